@@ -1,0 +1,5 @@
+//! Plain functions from the model to answers, the same for every vendor.
+
+pub mod filter;
+pub mod name;
+pub mod row;

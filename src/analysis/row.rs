@@ -1,0 +1,143 @@
+//! A kernel's fixed-size summary: all that is kept of it once its module has been read.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{BufferKind, Kernel, Module, Text, words};
+
+words! {
+    /// A number that the table shows. Its word is its name in filters and CSV.
+    Column {
+        Args = "args",
+        ArgBytes = "arg_bytes",
+        PushBytes = "push_bytes",
+        Bindings = "bindings",
+        Vgprs = "vgprs",
+        Agprs = "agprs",
+        Sgprs = "sgprs",
+        Registers = "registers",
+        Shared = "shared",
+        Scratch = "scratch",
+        Spills = "spills",
+        SpillBytes = "spill_bytes",
+        Subgroup = "subgroup",
+        Workgroup = "workgroup",
+        MaxWorkgroup = "max_workgroup",
+        Barriers = "barriers",
+        Code = "code",
+    }
+}
+
+impl Column {
+    /// The heading, and what the number means.
+    pub fn description(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Args => ("Args", "Declared arguments"),
+            Self::ArgBytes => ("Bytes", "Bytes that a launch writes, hidden arguments included"),
+            Self::PushBytes => ("Push", "Bytes of push constants"),
+            Self::Bindings => ("Bindings", "Descriptor bindings that it uses"),
+            Self::Vgprs => ("VGPRs", "Vector registers for each lane"),
+            Self::Agprs => ("AGPRs", "Accumulation registers; from gfx90a on, the VGPR count includes them"),
+            Self::Sgprs => ("SGPRs", "Scalar registers for each wave"),
+            Self::Registers => ("Regs", "Registers for each thread"),
+            Self::Shared => ("Shared", "Bytes of static shared memory (LDS, SLM)"),
+            Self::Scratch => ("Scratch", "Bytes of private or stack memory"),
+            Self::Spills => ("Spills", "Spilled vector and scalar registers"),
+            Self::SpillBytes => ("Spilled", "Bytes of spilled registers"),
+            Self::Subgroup => ("Lanes", "Wave, warp or SIMD width"),
+            Self::Workgroup => ("Group", "Work-items in the required workgroup"),
+            Self::MaxWorkgroup => ("Max group", "Work-items in the largest workgroup that it was built for"),
+            Self::Barriers => ("Barriers", "Barriers that it uses"),
+            Self::Code => ("Code", "Bytes of machine code"),
+        }
+    }
+
+    /// `index` is the kernel's place in the module.
+    pub fn of(self, module: &Module, index: usize, kernel: &Kernel) -> Option<u64> {
+        let resources = &kernel.resources;
+        let is_shader = kernel.args.is_empty() && kernel.stage.as_deref().is_some_and(|stage| stage != "kernel");
+        match self {
+            Self::Args => (!is_shader).then_some(kernel.args.len() as u64),
+            Self::ArgBytes => kernel.payload.as_ref().map(|payload| payload.size),
+            Self::PushBytes => (module.constant_buffers.iter())
+                .filter(|buffer| buffer.kind == BufferKind::PushConstant && buffer.is_used_by(index))
+                .filter_map(|buffer| buffer.size)
+                .max(),
+            Self::Bindings => (!module.bindings.is_empty()).then_some(kernel.used_bindings.len() as u64),
+            Self::Vgprs => resources.vgprs,
+            Self::Agprs => resources.agprs,
+            Self::Sgprs => resources.sgprs,
+            Self::Registers => resources.registers,
+            Self::Shared => resources.shared_bytes,
+            Self::Scratch => resources.scratch_bytes,
+            Self::Spills => resources.vgpr_spills.into_iter().chain(resources.sgpr_spills).reduce(u64::saturating_add),
+            Self::SpillBytes => resources.spill_bytes,
+            Self::Subgroup => resources.subgroup_size,
+            Self::Workgroup => kernel.required_workgroup_size.map(|size| size.into_iter().fold(1, u64::saturating_mul)),
+            Self::MaxWorkgroup => kernel.max_workgroup_size,
+            Self::Barriers => resources.barriers,
+            Self::Code => kernel.code_size,
+        }
+    }
+}
+
+/// One optional number for each [`Column`], in half the room of `Option`s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Values(u32, [u64; Column::ALL.len()]);
+
+impl Values {
+    pub fn get(&self, column: Column) -> Option<u64> {
+        (self.0 >> column as usize & 1 == 1).then_some(self.1[column as usize])
+    }
+
+    pub fn set(&mut self, column: Column, value: u64) {
+        self.0 |= 1 << column as usize;
+        self.1[column as usize] = value;
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub stage: Option<Text>,
+    pub values: Values,
+    /// Equal for two kernels whose declared arguments have the same offsets and sizes.
+    pub layout: Option<u32>,
+}
+
+impl Row {
+    pub fn of(module: &Module, index: usize, kernel: &Kernel) -> Self {
+        let mut values = Values::default();
+        for &column in Column::ALL {
+            if let Some(value) = column.of(module, index, kernel) {
+                values.set(column, value);
+            }
+        }
+        let layout = kernel.payload.as_ref().map(|payload| {
+            let mut hasher = FxHasher::default();
+            let declared = payload.slots.iter().filter(|slot| slot.implicit.is_none());
+            declared.for_each(|slot| (slot.arg, slot.offset, slot.size).hash(&mut hasher));
+            hasher.finish() as u32
+        });
+        Self { stage: kernel.stage.clone(), values, layout }
+    }
+}
+
+/// What the catalog keeps of a module.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// Without its kernels, buffers and other lists that can be read again.
+    pub module: Module,
+    pub kernels: Vec<(String, Row)>,
+}
+
+impl From<Module> for Summary {
+    fn from(mut module: Module) -> Self {
+        let kernels = std::mem::take(&mut module.kernels).into_iter().enumerate();
+        let kernels = kernels.map(|(index, kernel)| (Row::of(&module, index, &kernel), kernel.name));
+        let kernels = kernels.map(|(row, name)| (name, row)).collect();
+        let (constant_buffers, bindings, spec_constants, printf) = Default::default();
+        Self { module: Module { constant_buffers, bindings, spec_constants, printf, ..module }, kernels }
+    }
+}

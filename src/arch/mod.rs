@@ -1,0 +1,1 @@
+//! GPU architectures: their names and what they can do.

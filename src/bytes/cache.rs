@@ -1,0 +1,103 @@
+//! A bounded cache that turns many small reads into few large ones.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use super::{Result, Source};
+
+const MOST_BLOCKS: usize = 4;
+const LARGEST_BLOCK: u64 = 8 << 20;
+
+/// One read of a browser's `File` costs as much for 64 bytes as for 64 KiB, hence blocks.
+pub struct BlockCache<S> {
+    source: S,
+    smallest_block: u64,
+    /// Most recently used first.
+    blocks: RefCell<VecDeque<Block>>,
+}
+
+#[derive(Default)]
+struct Block {
+    start: u64,
+    bytes: Vec<u8>,
+}
+
+impl Block {
+    fn end(&self) -> u64 {
+        self.start + self.bytes.len() as u64
+    }
+
+    fn bytes_from(&self, offset: u64) -> Option<&[u8]> {
+        let skip = usize::try_from(offset.checked_sub(self.start)?).ok()?;
+        self.bytes.get(skip..).filter(|rest| !rest.is_empty())
+    }
+}
+
+impl<S: Source> BlockCache<S> {
+    pub fn new(source: S, smallest_block: u64) -> Self {
+        Self { source, smallest_block, blocks: RefCell::default() }
+    }
+
+    /// Copies what a block holds of the start of the range, and returns the rest of the buffer.
+    fn copy_cached<'b>(&self, offset: u64, buffer: &'b mut [u8]) -> &'b mut [u8] {
+        let mut blocks = self.blocks.borrow_mut();
+        let hit = blocks.iter().position(|block| block.bytes_from(offset).is_some());
+        let Some(block) = hit.and_then(|index| blocks.remove(index)) else { return buffer };
+        let cached = block.bytes_from(offset).unwrap_or_default();
+        let count = cached.len().min(buffer.len());
+        let (filled, rest) = buffer.split_at_mut(count);
+        filled.copy_from_slice(cached.split_at(count).0);
+        blocks.push_front(block);
+        rest
+    }
+
+    /// Doubles while each miss lands just behind the last block, as in a walk over packed headers.
+    fn block_size(&self, offset: u64) -> u64 {
+        match self.blocks.borrow().front() {
+            Some(last) if offset.checked_sub(last.end()).is_some_and(|gap| gap < self.smallest_block) => {
+                (2 * last.bytes.len() as u64).clamp(self.smallest_block, (32 * self.smallest_block).min(LARGEST_BLOCK))
+            }
+            _ => self.smallest_block,
+        }
+    }
+
+    fn load(&self, start: u64, size: u64) -> Result<()> {
+        let mut blocks = self.blocks.borrow_mut();
+        let evicted = if blocks.len() < MOST_BLOCKS { None } else { blocks.pop_back() };
+        let mut bytes = evicted.unwrap_or_default().bytes;
+        bytes.resize(size.min(self.source.size().saturating_sub(start)) as usize, 0);
+        self.source.read_at(start, &mut bytes)?;
+        blocks.push_front(Block { start, bytes });
+        Ok(())
+    }
+}
+
+impl<S: Source> Source for BlockCache<S> {
+    fn size(&self) -> u64 {
+        self.source.size()
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        let end = offset.saturating_add(buffer.len() as u64);
+        let rest = self.copy_cached(offset, buffer);
+        if rest.is_empty() {
+            return Ok(());
+        }
+        let offset = end - rest.len() as u64;
+        let size = self.block_size(offset);
+        if rest.len() as u64 >= size || end > self.size() {
+            return self.source.read_at(offset, rest);
+        }
+        self.load(offset, size)?;
+        self.copy_cached(offset, rest);
+        Ok(())
+    }
+
+    fn prefetch(&self, offset: u64, size: u64) {
+        let held = |block: &Block| block.start <= offset && offset.saturating_add(size) <= block.end();
+        if size <= LARGEST_BLOCK && !self.blocks.borrow().iter().any(held) {
+            // The read that needs these bytes reports the failure.
+            self.load(offset, size.max(self.smallest_block)).ok();
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! The one ELF reader: `object`'s tables as plain values, the same for both classes and byte orders.
+
+use std::borrow::Cow;
+
+use object::Endianness;
+use object::elf::{FileHeader32, FileHeader64};
+use object::read::elf::{Crel, FileHeader, NoteIterator, ProgramHeader, SectionHeader, Sym};
+
+use super::{Error, Region, Result, text_until_nul};
+
+pub const MAGIC: &[u8] = b"\x7fELF";
+
+pub const ET_REL: u16 = object::elf::ET_REL.0;
+pub const PT_LOAD: u32 = object::elf::PT_LOAD.0;
+pub const PT_NOTE: u32 = object::elf::PT_NOTE.0;
+pub const SHT_SYMTAB: u32 = object::elf::SHT_SYMTAB.0;
+pub const SHT_DYNSYM: u32 = object::elf::SHT_DYNSYM.0;
+pub const SHT_NOTE: u32 = object::elf::SHT_NOTE.0;
+pub const SHT_NOBITS: u32 = object::elf::SHT_NOBITS.0;
+pub const SHT_REL: u32 = object::elf::SHT_REL.0;
+pub const SHT_RELA: u32 = object::elf::SHT_RELA.0;
+pub const SHF_WRITE: u64 = object::elf::SHF_WRITE.0;
+pub const SHF_ALLOC: u64 = object::elf::SHF_ALLOC.0;
+pub const SHF_EXECINSTR: u64 = object::elf::SHF_EXECINSTR.0;
+pub const STT_OBJECT: u8 = object::elf::STT_OBJECT.0;
+pub const STT_FUNC: u8 = object::elf::STT_FUNC.0;
+
+type Elf32 = FileHeader32<Endianness>;
+type Elf64 = FileHeader64<Endianness>;
+
+/// Calls a function that is generic over `object`'s two header types.
+macro_rules! by_class {
+    ($is_64:expr, $function:ident($($argument:expr),*)) => {
+        if $is_64 { $function::<Elf64>($($argument),*) } else { $function::<Elf32>($($argument),*) }
+    };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Header {
+    pub is_64: bool,
+    pub endian: Endianness,
+    pub os_abi: u8,
+    pub abi_version: u8,
+    pub kind: u16,
+    pub machine: u16,
+    pub version: u32,
+    pub flags: u32,
+    /// Where the section table ends, which for most files is their end.
+    pub table_end: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Section<'a> {
+    pub name: Cow<'a, str>,
+    pub kind: u32,
+    pub flags: u64,
+    pub address: u64,
+    pub offset: u64,
+    pub size: u64,
+    pub link: u32,
+    pub info: u32,
+    pub align: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    pub kind: u32,
+    pub address: u64,
+    pub offset: u64,
+    pub file_size: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol<'a> {
+    name: &'a [u8],
+    pub kind: u8,
+    pub binding: u8,
+    pub other: u8,
+    pub section: usize,
+    pub value: u64,
+    pub size: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Note<'a> {
+    /// Without its NULs.
+    pub owner: &'a [u8],
+    pub kind: u32,
+    pub content: &'a [u8],
+    /// Where `content` lies in the whole data.
+    pub offset: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Relocation {
+    pub offset: u64,
+    pub symbol: usize,
+    pub kind: u32,
+    /// Absent in `SHT_REL`, where the addend is in the relocated bytes.
+    pub addend: Option<i64>,
+}
+
+pub struct Elf<'a> {
+    pub data: Region<'a>,
+    pub header: Header,
+    /// By index, the null section included.
+    pub sections: Vec<Section<'a>>,
+}
+
+impl Header {
+    /// `None` unless `head` starts with a whole ELF header.
+    pub fn parse(head: &[u8]) -> Option<Self> {
+        by_class!(head.get(4) == Some(&object::elf::ELFCLASS64.0), header(head))
+    }
+}
+
+impl<'a> Symbol<'a> {
+    pub fn name(&self) -> Cow<'a, str> {
+        text_until_nul(self.name)
+    }
+}
+
+impl<'a> Elf<'a> {
+    /// Reads the header, the section table and the sections' names, and nothing else.
+    pub fn parse(data: Region<'a>) -> Result<Self> {
+        let head = data.clipped(0, size_of::<Elf64>() as u64).all()?;
+        let header = Header::parse(head).ok_or_else(|| data.damaged(0, "the ELF header is cut short or invalid"))?;
+        if header.table_end > data.size() {
+            let (end, size) = (header.table_end, data.size());
+            let message = format!("cut short: the ELF section table ends at byte {end}, but there are only {size}");
+            return Err(data.damaged(size, message));
+        }
+        Ok(Self { data, header, sections: by_class!(header.is_64, sections(data, header.endian))? })
+    }
+
+    pub fn section(&self, name: &str) -> Option<&Section<'a>> {
+        self.sections.iter().find(|section| section.name == name)
+    }
+
+    /// Empty for a section that takes no room in the file.
+    pub fn content(&self, section: &Section<'_>) -> Result<Region<'a>> {
+        if section.kind == SHT_NOBITS {
+            return Ok(self.data.clipped(section.offset, 0));
+        }
+        self.data
+            .slice(section.offset, section.size)
+            .map_err(|error| error.context(format!("section {}", section.name)))
+    }
+
+    pub fn segments(&self) -> Result<Vec<Segment>> {
+        by_class!(self.header.is_64, segments(self.data, self.header.endian))
+    }
+
+    /// The symbols of the full table, or of the dynamic one in a stripped file.
+    pub fn symbols(&self) -> Result<Vec<Symbol<'a>>> {
+        let table = |kind| self.sections.iter().find(|section| section.kind == kind);
+        table(SHT_SYMTAB).or_else(|| table(SHT_DYNSYM)).map_or(Ok(Vec::new()), |table| self.symbols_in(table))
+    }
+
+    /// By index, the null symbol included.
+    pub fn symbols_in(&self, table: &Section<'_>) -> Result<Vec<Symbol<'a>>> {
+        let names = self.sections.get(table.link as usize);
+        let names = names.ok_or_else(|| self.data.damaged(table.offset, "the symbol table has no string table"))?;
+        let (entries, names) = (self.content(table)?.all()?, self.content(names)?.all()?);
+        Ok(by_class!(self.header.is_64, symbols(entries, names, self.header.endian)))
+    }
+
+    /// The notes of one section or segment, padded to 4 as in every GPU format.
+    pub fn notes(&self, content: Region<'a>) -> Result<Vec<Note<'a>>> {
+        let (bytes, endian) = (content.all()?, self.header.endian);
+        let note = |note: object::read::elf::Note<'a, Elf64>| Note {
+            owner: note.name(),
+            kind: note.n_type(endian).0,
+            content: note.desc(),
+            offset: content.start() + note.desc().as_ptr().addr().saturating_sub(bytes.as_ptr().addr()) as u64,
+        };
+        let notes = NoteIterator::<Elf64>::new(endian, 4, bytes)?.map(|next| next.map(note));
+        notes.collect::<Result<_, _>>().map_err(|error| content.damaged(0, error))
+    }
+
+    /// The entries of an `SHT_REL` or `SHT_RELA` section.
+    pub fn relocations(&self, table: &Section<'_>) -> Result<Vec<Relocation>> {
+        let entries = self.content(table)?.all()?;
+        Ok(by_class!(self.header.is_64, relocations(entries, table.kind == SHT_RELA, self.header.endian)))
+    }
+}
+
+fn header<E: FileHeader<Endian = Endianness>>(head: &[u8]) -> Option<Header> {
+    let raw = E::parse(head).ok()?;
+    let endian = raw.endian().ok()?;
+    let table_size = u64::from(raw.e_shnum(endian)) * u64::from(raw.e_shentsize(endian));
+    Some(Header {
+        is_64: raw.is_type_64(),
+        endian,
+        os_abi: raw.e_ident().os_abi.0,
+        abi_version: raw.e_ident().abi_version,
+        kind: raw.e_type(endian).0,
+        machine: raw.e_machine(endian).0,
+        version: raw.e_version(endian),
+        flags: raw.e_flags(endian).0,
+        table_end: raw.e_shoff(endian).into().saturating_add(table_size),
+    })
+}
+
+fn sections<E: FileHeader<Endian = Endianness>>(data: Region<'_>, endian: Endianness) -> Result<Vec<Section<'_>>> {
+    let raw = E::parse(data)?;
+    let table = raw.section_headers(endian, data)?;
+    let names = raw.shstrndx(endian, data).ok().and_then(|index| table.get(index as usize));
+    let names = match names {
+        Some(names) => data.bytes(names.sh_offset(endian).into(), names.sh_size(endian).into())?,
+        None if table.len() > 1 => return Err(Error::damaged("the ELF sections have no table of names")),
+        None => &[],
+    };
+    let section = |raw: &E::SectionHeader| Section {
+        name: text_until_nul(names.get(raw.sh_name(endian) as usize..).unwrap_or_default()),
+        kind: raw.sh_type(endian).0,
+        flags: raw.sh_flags(endian).0,
+        address: raw.sh_addr(endian).into(),
+        offset: raw.sh_offset(endian).into(),
+        size: raw.sh_size(endian).into(),
+        link: raw.sh_link(endian),
+        info: raw.sh_info(endian),
+        align: raw.sh_addralign(endian).into(),
+    };
+    Ok(table.iter().map(section).collect())
+}
+
+fn segments<E: FileHeader<Endian = Endianness>>(data: Region<'_>, endian: Endianness) -> Result<Vec<Segment>> {
+    let segment = |raw: &E::ProgramHeader| Segment {
+        kind: raw.p_type(endian).0,
+        address: raw.p_vaddr(endian).into(),
+        offset: raw.p_offset(endian).into(),
+        file_size: raw.p_filesz(endian).into(),
+    };
+    Ok(E::parse(data)?.program_headers(endian, data)?.iter().map(segment).collect())
+}
+
+fn whole_entries<T: object::Pod>(bytes: &[u8]) -> &[T] {
+    object::pod::slice_from_bytes(bytes, bytes.len() / size_of::<T>()).map_or(&[], |(entries, _)| entries)
+}
+
+fn symbols<'a, E: FileHeader>(entries: &[u8], names: &'a [u8], endian: E::Endian) -> Vec<Symbol<'a>> {
+    let symbol = |raw: &E::Sym| Symbol {
+        name: names.get(raw.st_name(endian) as usize..).unwrap_or_default(),
+        kind: raw.st_type().0,
+        binding: raw.st_bind().0,
+        other: raw.st_other().0,
+        section: raw.st_shndx(endian).0.into(),
+        value: raw.st_value(endian).into(),
+        size: raw.st_size(endian).into(),
+    };
+    whole_entries(entries).iter().map(symbol).collect()
+}
+
+fn relocations<E: FileHeader>(entries: &[u8], has_addends: bool, endian: E::Endian) -> Vec<Relocation> {
+    let relocation = |raw: Crel| Relocation {
+        offset: raw.r_offset,
+        symbol: raw.r_sym as usize,
+        kind: raw.r_type.0,
+        addend: has_addends.then_some(raw.r_addend),
+    };
+    if has_addends {
+        whole_entries::<E::Rela>(entries).iter().map(|raw| relocation(Crel::from_rela(raw, endian, false))).collect()
+    } else {
+        whole_entries::<E::Rel>(entries).iter().map(|raw| relocation(Crel::from_rel(raw, endian))).collect()
+    }
+}

@@ -1,0 +1,91 @@
+//! The one error type of the readers.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorKind {
+    /// The data contradicts its own format.
+    Damaged,
+    /// The data may be sound, but kernscope does not read it.
+    Unsupported,
+    /// The data is past one of [`limits`](super::limits).
+    Limit,
+    /// The system could not deliver the bytes.
+    Unreadable,
+}
+
+/// Boxed, so that a `Result` of a number still fits in registers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    offset: Option<u64>,
+}
+
+impl Error {
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details { kind, message: message.to_string(), offset: None }))
+    }
+
+    pub fn damaged(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Damaged, message)
+    }
+
+    pub fn unsupported(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Unsupported, message)
+    }
+
+    pub fn unreadable(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Unreadable, message)
+    }
+
+    /// Places the error in the file or unpacked data, unless an inner reader already has.
+    pub fn at(mut self, offset: u64) -> Self {
+        self.0.offset.get_or_insert(offset);
+        self
+    }
+
+    /// Says what was being read.
+    pub fn context(mut self, what: impl fmt::Display) -> Self {
+        self.0.message = format!("{what}: {}", self.0.message);
+        self
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub fn offset(&self) -> Option<u64> {
+        self.0.offset
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Libraries that read through `io::Read` hand back either our own error or their verdict on the data.
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::damaged)
+    }
+}
+
+impl From<object::Error> for Error {
+    fn from(error: object::Error) -> Self {
+        Self::damaged(error)
+    }
+}

@@ -1,0 +1,38 @@
+//! Every bound on what a file may ask for. Each lies well above what real libraries need.
+
+use super::{Error, ErrorKind, Result};
+
+const MIB: u64 = 1 << 20;
+const GIB: u64 = 1 << 30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    /// What is counted, to follow "the limit of N".
+    pub what: &'static str,
+    pub most: u64,
+}
+
+impl Limit {
+    pub fn check(self, value: u64) -> Result<()> {
+        if value <= self.most { Ok(()) } else { Err(self.exceeded()) }
+    }
+
+    pub fn exceeded(self) -> Error {
+        Error::new(ErrorKind::Limit, format_args!("past the limit of {} {}", self.most, self.what))
+    }
+}
+
+pub const CONTAINER_DEPTH: Limit = Limit { what: "nested containers", most: 32 };
+pub const MEMBERS: Limit = Limit { what: "members in one container", most: 1_000_000 };
+pub const HELD_BYTES: Limit = Limit { what: "bytes in one module or compressed entry", most: GIB };
+pub const UNIT_UNPACKED: Limit = Limit { what: "bytes unpacked from one entry and all inside it", most: 2 * GIB };
+pub const STREAM_UNPACKED: Limit = Limit { what: "bytes unpacked from one archive or member", most: 32 * GIB };
+pub const STREAM_RATIO: Limit = Limit { what: "times its stored size for a compressed stream", most: 200 };
+/// Streams this small may exceed [`STREAM_RATIO`]: padding compresses very well.
+pub const STREAM_RATIO_FROM: u64 = 256 * MIB;
+
+pub const METADATA_DEPTH: Limit = Limit { what: "levels of nested metadata", most: 64 };
+pub const TYPE_DEPTH: Limit = Limit { what: "levels of nested types", most: 64 };
+pub const EXPANDED_MEMBERS: Limit = Limit { what: "struct members in one module", most: 500_000 };
+
+pub const NAME_BYTES: Limit = Limit { what: "bytes in one name", most: 64 << 10 };

@@ -1,0 +1,205 @@
+//! Decompression, whole or as a stream. A size that a file states is a claim, checked before anything is allocated.
+
+use std::cell::RefCell;
+use std::io::{BufReader, Read};
+
+use serde::{Deserialize, Serialize};
+use structured_zstd::decoding::{ContentChecksum, FrameDecoder, StreamingDecoder};
+
+use super::{Error, Region, Result, limits};
+
+const PIECE_SIZE: usize = 4 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Codec {
+    /// One raw block. It needs a stated size.
+    Lz4,
+    Zstd,
+    Zlib,
+    Deflate,
+    Gzip,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Packing {
+    pub codec: Codec,
+    /// The unpacked size, where the container states it.
+    pub size: Option<u64>,
+    pub crc32: Option<u32>,
+}
+
+thread_local! {
+    static ZSTD: RefCell<FrameDecoder> = RefCell::new(zstd_decoder());
+    /// Fresh pages cost more than decompression does, so the last buffer is used again.
+    static SPARE: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Codec {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lz4 => "LZ4",
+            Self::Zstd => "zstd",
+            Self::Zlib => "zlib",
+            Self::Deflate => "deflate",
+            Self::Gzip => "gzip",
+        }
+    }
+
+    /// The most bytes that one stored byte can stand for.
+    fn best_ratio(self) -> u64 {
+        match self {
+            Self::Lz4 => 256,
+            Self::Zstd => 32_768,
+            Self::Zlib | Self::Deflate | Self::Gzip => 1_032,
+        }
+    }
+}
+
+/// Unpacked bytes. Dropping them frees their buffer for the next entry.
+pub struct Unpacked {
+    buffer: Vec<u8>,
+    size: usize,
+    /// Why a stream of unstated size ended early. The bytes before that point are sound.
+    pub damage: Option<Error>,
+}
+
+impl Unpacked {
+    pub fn bytes(&self) -> &[u8] {
+        self.buffer.get(..self.size).unwrap_or_default()
+    }
+}
+
+impl Drop for Unpacked {
+    fn drop(&mut self) {
+        SPARE.with_borrow_mut(|spare| {
+            if self.buffer.len() > spare.len() {
+                *spare = std::mem::take(&mut self.buffer);
+            }
+        });
+    }
+}
+
+impl Packing {
+    pub fn new(codec: Codec, size: Option<u64>) -> Self {
+        Self { codec, size, crc32: None }
+    }
+
+    /// Unpacks all of `stored` into memory.
+    pub fn unpack(self, stored: Region<'_>) -> Result<Unpacked> {
+        match self.size {
+            Some(size) => stored.scoped(|stored| self.unpack_sized(stored, size)).map_err(|error| self.blame(error)),
+            None => self.unpack_unsized(stored),
+        }
+    }
+
+    /// Unpacks `stored` piece by piece. The pieces given before an error are sound.
+    pub fn stream(self, stored: Region<'_>, piece: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        self.stream_pieces(stored, piece).map_err(|error| self.blame(error))
+    }
+
+    fn unpack_sized(self, stored: Region<'_>, size: u64) -> Result<Unpacked> {
+        limits::HELD_BYTES.check(size)?;
+        if size > stored.size().saturating_mul(self.codec.best_ratio()) {
+            return Err(Error::damaged(format_args!("{} bytes cannot unpack to the stated {size}", stored.size())));
+        }
+        let size = size as usize;
+        let buffer = Some(SPARE.take()).filter(|spare| spare.len() >= size).unwrap_or_else(|| vec![0; size]);
+        let mut unpacked = Unpacked { buffer, size, damage: None };
+        let output = unpacked.buffer.split_at_mut(size).0;
+        let written = match self.codec {
+            Codec::Lz4 => lz4_flex::block::decompress_into(stored.all()?, output).map_err(Error::damaged)?,
+            Codec::Zstd => {
+                let input = stored.all()?;
+                ZSTD.with_borrow_mut(|decoder| decoder.decode_all(input, output)).map_err(Error::damaged)?
+            }
+            Codec::Zlib | Codec::Deflate | Codec::Gzip => {
+                let mut decoder = self.decoder(stored)?;
+                decoder.read_exact(output)?;
+                size + decoder.read(&mut [0])?
+            }
+        };
+        self.check_size(written as u64)?;
+        if self.crc32.is_some() {
+            let mut crc = flate2::Crc::new();
+            crc.update(output);
+            self.check_crc(&crc)?;
+        }
+        Ok(unpacked)
+    }
+
+    fn unpack_unsized(self, stored: Region<'_>) -> Result<Unpacked> {
+        let mut buffer = Vec::new();
+        let outcome = self.stream(stored, &mut |piece| {
+            limits::HELD_BYTES.check((buffer.len() + piece.len()) as u64)?;
+            buffer.extend(piece);
+            Ok(())
+        });
+        match outcome {
+            Err(error) if buffer.is_empty() || error.kind() != super::ErrorKind::Damaged => Err(error),
+            outcome => Ok(Unpacked { size: buffer.len(), buffer, damage: outcome.err() }),
+        }
+    }
+
+    fn stream_pieces(self, stored: Region<'_>, piece: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        let check_limits = |size: u64| {
+            if size > limits::STREAM_RATIO_FROM {
+                limits::STREAM_RATIO.check(size / stored.size().max(1))?;
+            }
+            limits::STREAM_UNPACKED.check(size)
+        };
+        check_limits(self.size.unwrap_or(0))?;
+        let mut decoder = self.decoder(stored)?.take(self.size.map_or(u64::MAX, |size| size + 1));
+        let (mut total, mut crc) = (0, flate2::Crc::new());
+        loop {
+            let mut bytes = Vec::with_capacity(PIECE_SIZE);
+            let outcome = decoder.by_ref().take(PIECE_SIZE as u64).read_to_end(&mut bytes);
+            total += bytes.len() as u64;
+            check_limits(total)?;
+            if self.crc32.is_some() {
+                crc.update(&bytes);
+            }
+            piece(bytes)?;
+            if outcome? < PIECE_SIZE {
+                return self.check_size(total).and_then(|()| self.check_crc(&crc));
+            }
+        }
+    }
+
+    fn decoder<'a>(self, stored: Region<'a>) -> Result<Box<dyn Read + 'a>> {
+        let input = BufReader::with_capacity(stored.size().min(1 << 20) as usize, stored.stream());
+        Ok(match self.codec {
+            Codec::Lz4 => return Err(Error::damaged("the unpacked size is not stated")),
+            Codec::Zstd => Box::new(StreamingDecoder::new_with_decoder(input, zstd_decoder())),
+            Codec::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(input)),
+            Codec::Deflate => Box::new(flate2::bufread::DeflateDecoder::new(input)),
+            Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+        })
+    }
+
+    fn check_size(self, found: u64) -> Result<()> {
+        match self.size {
+            Some(stated) if stated != found => Err(Error::damaged(format_args!("it is not the stated {stated} bytes"))),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_crc(self, found: &flate2::Crc) -> Result<()> {
+        match self.crc32 {
+            Some(stated) if stated != found.sum() => Err(Error::damaged("its checksum does not match")),
+            _ => Ok(()),
+        }
+    }
+
+    fn blame(self, error: Error) -> Error {
+        error.context(format_args!("cannot unpack the {} data", self.codec.name()))
+    }
+}
+
+fn zstd_decoder() -> FrameDecoder {
+    let mut decoder = FrameDecoder::new();
+    decoder.set_content_checksum(ContentChecksum::Verify);
+    // An offload bundle is one frame whose window is its whole size. The limit is within the decoder's range.
+    decoder.set_max_window_size(limits::HELD_BYTES.most).ok();
+    decoder
+}

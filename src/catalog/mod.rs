@@ -1,0 +1,155 @@
+//! What is kept of an input: a small row for each kernel, and each name once.
+
+mod fold;
+mod names;
+mod table;
+
+use std::ops::Range;
+
+pub use names::{Name, NameId};
+pub use table::{Sort, SortKey, Table};
+
+use crate::analysis::name::Demangled;
+use crate::analysis::row::{Column, Row, Summary};
+use crate::job::Job;
+use crate::model::{Format, Module};
+use crate::scan::UnitId;
+use crate::text::counted;
+
+/// An index into [`Catalog::kernels`]. It follows the order of arrival, so it is not for links or reports.
+pub type KernelId = usize;
+
+pub struct ModuleEntry {
+    pub unit: UnitId,
+    /// Without kernels or buffers.
+    pub module: Module,
+    /// An index into [`Catalog::variants`].
+    pub variant: Option<usize>,
+    pub kernels: Range<KernelId>,
+}
+
+impl ModuleEntry {
+    /// What tells this module's kernels from their namesakes where no target does: most shaders are called `main`.
+    pub fn place(&self) -> Option<&str> {
+        let innermost = self.module.path.last().filter(|_| self.variant.is_none());
+        self.module.label.as_deref().or(innermost.map(|step| step.name.as_str()))
+    }
+}
+
+pub struct KernelEntry {
+    pub name: NameId,
+    pub module: usize,
+    pub row: Row,
+}
+
+/// One way in which kernels were built: machine code and PTX for the same target are two.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub target: String,
+    pub format: Format,
+    pub unlinked_copy: bool,
+}
+
+impl std::fmt::Display for Variant {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.target)?;
+        if matches!(self.format, Format::Ptx | Format::Spirv | Format::Bitcode) {
+            write!(out, " {}", self.format.title())?;
+        }
+        if self.unlinked_copy { out.write_str(" (unlinked)") } else { Ok(()) }
+    }
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    modules: Vec<ModuleEntry>,
+    kernels: Vec<KernelEntry>,
+    names: names::Names,
+    variants: Vec<Variant>,
+    variant_numbers: rustc_hash::FxHashMap<Variant, usize>,
+    /// The largest value in each column, for those that some kernel has.
+    largest: crate::analysis::row::Values,
+}
+
+impl Catalog {
+    pub fn add(&mut self, unit: &UnitId, summaries: Vec<Summary>) {
+        for Summary { module, kernels } in summaries {
+            let first = self.kernels.len();
+            for (name, row) in kernels {
+                for &column in Column::ALL {
+                    if let Some(largest) = row.values.get(column).max(self.largest.get(column)) {
+                        self.largest.set(column, largest);
+                    }
+                }
+                self.kernels.push(KernelEntry { name: self.names.intern(name), module: self.modules.len(), row });
+            }
+            let variant = module.target.clone().map(|target| {
+                let variant = Variant { target, format: module.format, unlinked_copy: module.unlinked_copy };
+                *self.variant_numbers.entry(variant).or_insert_with_key(|variant| {
+                    self.variants.push(variant.clone());
+                    self.variants.len() - 1
+                })
+            });
+            self.modules.push(ModuleEntry { unit: unit.clone(), module, variant, kernels: first..self.kernels.len() });
+        }
+    }
+
+    /// In the order of arrival; see [`file_order`](Self::file_order).
+    pub fn modules(&self) -> &[ModuleEntry] {
+        &self.modules
+    }
+
+    pub fn kernels(&self) -> &[KernelEntry] {
+        &self.kernels
+    }
+
+    pub fn names(&self) -> &[Name] {
+        self.names.all()
+    }
+
+    pub fn variants(&self) -> &[Variant] {
+        &self.variants
+    }
+
+    pub fn name_of(&self, kernel: KernelId) -> &Name {
+        &self.names()[self.kernels[kernel].name]
+    }
+
+    pub fn module_of(&self, kernel: KernelId) -> &ModuleEntry {
+        &self.modules[self.kernels[kernel].module]
+    }
+
+    pub fn variant_of(&self, kernel: KernelId) -> Option<&Variant> {
+        self.module_of(kernel).variant.map(|variant| &self.variants[variant])
+    }
+
+    /// The modules' indices in the order of the report.
+    pub fn file_order(&self) -> Vec<usize> {
+        let mut order: Vec<_> = (0..self.modules.len()).collect();
+        order.sort_by_key(|&module| &self.modules[module].unit);
+        order
+    }
+
+    /// The columns that some kernel has, each with its largest value.
+    pub fn columns(&self) -> Vec<(Column, u64)> {
+        Column::ALL.iter().filter_map(|&column| Some((column, self.largest.get(column)?))).collect()
+    }
+
+    /// `777 modules, 88,137 kernels`
+    pub fn totals(&self) -> String {
+        format!("{}, {}", counted(self.modules.len() as u64, "module"), counted(self.kernels.len() as u64, "kernel"))
+    }
+
+    /// A batch of new names. Unless `is_idle`, it waits until enough have gathered.
+    pub fn next_demangling(&mut self, is_idle: bool) -> Option<Job> {
+        self.names.next_batch(is_idle).map(|(first, names)| Job::Demangle { first, names })
+    }
+
+    pub fn has_names_to_demangle(&self) -> bool {
+        self.names.has_waiting()
+    }
+
+    pub fn set_demangled(&mut self, first: usize, names: Vec<Option<Demangled>>) {
+        self.names.set_demangled(first, names);
+    }
+}

@@ -1,0 +1,52 @@
+//! `kernscope INPUT...`: the kernel table, layouts, CSV or the JSON report.
+
+use std::path::PathBuf;
+
+use super::shell::{self, Failure, Status};
+use crate::analysis::filter::Filter;
+use crate::catalog::{Sort, Table};
+use crate::export::{self, Export, ExportKind};
+use crate::text::grouped;
+
+#[derive(clap::Args)]
+pub struct List {
+    /// Files or folders
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Keep only matching kernels, as in 'gemm vgprs>128 spills>0 target:gfx942'
+    #[arg(short, long, allow_hyphen_values = true)]
+    filter: Vec<String>,
+    /// Sort the table by name, target or a column; a leading minus puts the largest first
+    #[arg(short, long, value_name = "COLUMN", allow_hyphen_values = true, conflicts_with = "json")]
+    sort: Option<Sort>,
+    /// Print the whole report as JSON
+    #[arg(long, group = "output")]
+    json: bool,
+    /// Print the table as CSV, a record for each kernel of each module
+    #[arg(long, group = "output")]
+    csv: bool,
+}
+
+impl List {
+    pub fn run(self) -> Result<Status, Failure> {
+        let filter_text = self.filter.join(" ");
+        let filter = Filter::parse(&filter_text).map_err(Failure::Usage)?;
+        let opened = shell::open(&self.inputs, !self.json);
+        if self.json {
+            let log = shell::print(|out| opened.export(&Export { kind: ExportKind::Json, filter: filter_text }, out))?;
+            return Ok(shell::conclude(&log, &self.inputs));
+        }
+        let catalog = &opened.session.catalog;
+        let table = Table::unfolded(catalog, &filter, self.sort);
+        if self.csv {
+            shell::print(|out| export::csv::write(catalog, &table, out))?;
+        } else if !catalog.modules().is_empty() {
+            shell::print(|out| {
+                export::table::write(catalog, &table, &mut *out)?;
+                let matching = format!("; {} matching", grouped(table.kernel_count() as u64));
+                writeln!(out, "{}{}", catalog.totals(), if filter.is_empty() { "" } else { &matching })
+            })?;
+        }
+        Ok(shell::conclude(&opened.session.log(), &self.inputs))
+    }
+}

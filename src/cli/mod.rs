@@ -1,0 +1,33 @@
+//! The command line: flags in, text out. Each subcommand has a file of its own.
+
+mod list;
+mod shell;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use shell::{Failure, Status};
+
+const EXIT_STATUS: &str = "Exit status: 0 done; 1 the input has an error; 2 wrong usage; 3 a check failed.";
+
+/// Shows the argument layouts, constant buffers and resources of the GPU kernels in any binary.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    list: list::List,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome: Result<Status, Failure> = match arguments.command {
+        None => arguments.list.run(),
+    };
+    ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
+}

@@ -1,0 +1,88 @@
+//! What every subcommand shares: opening inputs, the two output streams and the exit status.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use crate::model::Log;
+use crate::native::Opened;
+use crate::text::printable;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+const CLEAR_LINE: &str = "\r\x1b[K";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done = 0,
+    Error = 1,
+    Usage = 2,
+}
+
+/// Why a subcommand stopped early.
+pub enum Failure {
+    Output(io::Error),
+    Usage(String),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl Failure {
+    pub fn report(self) -> Status {
+        let (message, status) = match self {
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return Status::Done,
+            Self::Output(error) => (format!("cannot write the output: {error}"), Status::Error),
+            Self::Usage(message) => (message, Status::Usage),
+        };
+        say(&format!("error: {message}"));
+        status
+    }
+}
+
+/// One line on standard error.
+pub fn say(message: &str) {
+    writeln!(io::stderr(), "{}", printable(message)).ok();
+}
+
+/// Runs `write` on standard output, buffered.
+pub fn print<T>(write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let value = write(&mut out)?;
+    out.flush().map(|()| value)
+}
+
+/// Surveys the inputs, with progress on a terminal.
+pub fn open(paths: &[PathBuf], wants_rows: bool) -> Opened {
+    if !io::stderr().is_terminal() {
+        return Opened::new(paths, wants_rows, &|_| ());
+    }
+    let last_shown = Mutex::new(Instant::now());
+    let opened = Opened::new(paths, wants_rows, &|session| {
+        if let Some(mut shown) = last_shown.lock().ok().filter(|shown| shown.elapsed() > PROGRESS_INTERVAL) {
+            *shown = Instant::now();
+            write!(io::stderr(), "{CLEAR_LINE}{:.0}%  {}", 100.0 * session.progress(), session.catalog.totals()).ok();
+        }
+    });
+    write!(io::stderr(), "{CLEAR_LINE}").ok();
+    opened
+}
+
+/// Prints the diagnostics, and gives the status that they call for.
+pub fn conclude(log: &Log, paths: &[PathBuf]) -> Status {
+    // A lone file's name is not in its paths.
+    let lone = match paths {
+        [path] => Some(path.to_string_lossy().into_owned()),
+        _ => None,
+    };
+    for diagnostic in &log.diagnostics {
+        let is_named = diagnostic.path.first().is_some_and(|step| step.kind == crate::model::StepKind::File);
+        let parts = [lone.clone().filter(|_| !is_named), Some(diagnostic.place()), Some(diagnostic.message.clone())];
+        let parts: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
+        say(&format!("{}: {}", diagnostic.severity, parts.join(": ")));
+    }
+    if log.has_error() { Status::Error } else { Status::Done }
+}

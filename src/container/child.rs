@@ -1,0 +1,112 @@
+//! What a container says about each thing inside it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::bytes::unpack::Packing;
+use crate::bytes::{Error, Region};
+use crate::model::{Format, Step, StepKind};
+
+/// Receives a container's children, in any order. They are read by rising offset.
+pub trait Children {
+    fn push(&mut self, child: Child);
+
+    /// Reports a child that cannot be read. `path` leads to it from the container, and may be empty.
+    fn error(&mut self, path: Vec<Step>, error: Error);
+
+    /// Reports something that is no damage, such as code that was moved to another file.
+    fn warn(&mut self, path: Vec<Step>, warning: Error);
+
+    /// Says more exactly than the container's name what this file is, should it hold no GPU code.
+    fn describe(&mut self, what: &str);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Expect {
+    /// A file of any kind: one without GPU code is passed over.
+    #[default]
+    Anything,
+    /// GPU code or a wrapper of it: anything else is an error.
+    Code,
+    /// This format, whatever the bytes look like.
+    Format(Format),
+}
+
+/// What a container knows that the module itself may not record. It holds for everything further in.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hint {
+    pub target: Option<String>,
+    pub label: Option<String>,
+    pub unlinked_copy: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Child {
+    /// From the container down to this child.
+    pub path: Vec<Step>,
+    /// Of the stored bytes, in the whole data.
+    pub offset: u64,
+    pub size: u64,
+    pub packing: Option<Packing>,
+    pub expect: Expect,
+    pub hint: Hint,
+}
+
+impl Step {
+    pub fn new(kind: StepKind, name: impl Into<String>, data: Region<'_>) -> Self {
+        Self { kind, name: name.into(), offset: data.start(), size: data.size(), ..Self::default() }
+    }
+}
+
+impl Child {
+    pub fn new(kind: StepKind, name: impl Into<String>, data: Region<'_>) -> Self {
+        let is_file = matches!(kind, StepKind::File | StepKind::Member | StepKind::Stream);
+        let expect = if is_file { Expect::Anything } else { Expect::Code };
+        Self { path: vec![Step::new(kind, name, data)], ..Self::unnamed(data, expect) }
+    }
+
+    /// A child that adds no step to the path, such as a module that also holds other modules.
+    pub fn unnamed(data: Region<'_>, expect: Expect) -> Self {
+        Self { offset: data.start(), size: data.size(), expect, ..Self::default() }
+    }
+
+    /// Names a layer between the container and the child.
+    pub fn within(mut self, outer: &Step) -> Self {
+        self.path.insert(0, outer.clone());
+        self
+    }
+
+    pub fn packed(mut self, packing: Packing) -> Self {
+        self.packing = Some(packing);
+        if let Some(step) = self.path.last_mut() {
+            step.compression = Some(packing.codec.name().into());
+            step.unpacked_size = packing.size;
+        }
+        self
+    }
+
+    pub fn expecting(self, expect: Expect) -> Self {
+        Self { expect, ..self }
+    }
+
+    pub fn hinted(self, hint: Hint) -> Self {
+        Self { hint, ..self }
+    }
+
+    /// The same child, seen from where `parent` is seen.
+    pub fn under(self, parent: &Child) -> Self {
+        let hint = Hint {
+            target: self.hint.target.or_else(|| parent.hint.target.clone()),
+            label: self.hint.label.or_else(|| parent.hint.label.clone()),
+            unlinked_copy: self.hint.unlinked_copy || parent.hint.unlinked_copy,
+        };
+        Self { path: parent.path.iter().cloned().chain(self.path).collect(), hint, ..self }
+    }
+
+    /// The content of this compressed child, once it is data of its own.
+    pub fn unpacked(mut self, size: u64) -> Self {
+        if let Some(step) = self.path.last_mut() {
+            step.unpacked_size = Some(size);
+        }
+        Self { offset: 0, size, packing: None, ..self }
+    }
+}

@@ -1,0 +1,114 @@
+//! The work that a web worker, a thread or a test can be given, and what comes back.
+
+mod run;
+
+pub use run::{Sources, run};
+
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::name::Demangled;
+use crate::analysis::row::Summary;
+use crate::bytes::Error;
+use crate::export::Export;
+use crate::model::{Kernel, Log, Module, Step};
+use crate::rewrite::Rewrite;
+use crate::scan::{SourceId, Unit, UnitId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Job {
+    /// Splits each unit, or else reads its rows if they are wanted. Gives `Found`, and for each unit `Split` or `Read`.
+    Survey { units: Vec<Unit>, rows: bool },
+    /// Gives a large compressed file as `Bytes`, for the shell to gather into a new source.
+    Unpack(Unit),
+    /// Gives `Names`. `first` is the catalog's number for the first name.
+    Demangle { first: usize, names: Vec<String> },
+    /// Gives `Detail`.
+    Detail { module: ModuleAddress, kernel: usize },
+    /// Gives `Exported` for each unit.
+    Export { units: Vec<Unit>, export: Export },
+    /// Gives `Bytes`.
+    Rewrite { module: ModuleAddress, rewrite: Rewrite },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Event {
+    Found(Vec<Unit>),
+    Split {
+        unit: UnitId,
+        log: Log,
+    },
+    Read {
+        unit: UnitId,
+        modules: Vec<Summary>,
+        log: Log,
+    },
+    Names {
+        first: usize,
+        names: Vec<Option<Demangled>>,
+    },
+    Detail(Box<Detail>),
+    Exported(Exported),
+    Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// The job ends here, unfinished.
+    Failed(Error),
+}
+
+/// All that is needed to read one module again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModuleAddress {
+    pub unit: Unit,
+    pub path: Vec<Step>,
+}
+
+/// One kernel with all that explains it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Detail {
+    /// Without its kernels.
+    pub module: Module,
+    pub index: usize,
+    /// Absent in a module that has none.
+    pub kernel: Option<Kernel>,
+}
+
+/// One unit's part of an export.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exported {
+    pub unit: UnitId,
+    /// How many modules the unit holds, whether or not a filter let them through.
+    pub modules: usize,
+    pub log: Log,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+impl Job {
+    pub fn units(&self) -> &[Unit] {
+        match self {
+            Self::Survey { units, .. } | Self::Export { units, .. } => units,
+            Self::Unpack(unit) => std::slice::from_ref(unit),
+            Self::Detail { module, .. } | Self::Rewrite { module, .. } => std::slice::from_ref(&module.unit),
+            Self::Demangle { .. } => &[],
+        }
+    }
+
+    /// For a job that failed after `answered` events: the event to give in its place, and what is left to run.
+    pub fn after_failure(self, answered: usize, error: Error) -> (Event, Option<Self>) {
+        match self {
+            Self::Export { mut units, export } if answered < units.len() => {
+                let rest = units.split_off(answered + 1);
+                let lost = &units[answered];
+                let part = Exported { unit: lost.id.clone(), modules: 0, log: lost.failure(&error), bytes: Vec::new() };
+                (Event::Exported(part), (!rest.is_empty()).then_some(Self::Export { units: rest, export }))
+            }
+            _ => (Event::Failed(error), None),
+        }
+    }
+
+    /// The sources that the job reads, each once.
+    pub fn sources(&self) -> Vec<SourceId> {
+        let mut sources: Vec<_> = self.units().iter().map(|unit| unit.source).collect();
+        sources.sort_unstable();
+        sources.dedup();
+        sources
+    }
+}

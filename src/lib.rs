@@ -1,0 +1,24 @@
+//! Reads GPU binaries: argument layouts, constant-buffer maps and capabilities, for AMD, NVIDIA, Intel and SPIR-V.
+
+pub mod analysis;
+pub mod arch;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+pub mod bytes;
+pub mod catalog;
+#[cfg(not(target_family = "wasm"))]
+pub mod cli;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+pub mod container;
+pub mod export;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+pub mod format;
+pub mod job;
+pub mod model;
+#[cfg(not(target_family = "wasm"))]
+pub mod native;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+pub mod rewrite;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+pub mod scan;
+pub mod session;
+pub mod text;

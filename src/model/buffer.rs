@@ -1,0 +1,141 @@
+//! Constant banks, blocks and data sections, and the members of any struct.
+
+use super::{Notation, Text};
+
+words! {
+    #[derive(Default)]
+    BufferKind {
+        Uniform = "uniform",
+        Storage = "storage",
+        PushConstant = "push_constant",
+        ShaderRecord = "shader_record",
+        /// What a buffer reference points to.
+        Reference = "reference",
+        /// NVIDIA's `c[slot]`.
+        Bank = "bank",
+        /// AMDIL's `cb` of that slot.
+        Hardware = "hardware",
+        /// AMDIL's constants in ordinary memory.
+        Software = "software",
+        #[default]
+        Data = "data",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    ScalarKind {
+        Signed = "signed",
+        Unsigned = "unsigned",
+        Float = "float",
+        Bool = "bool",
+        Pointer = "pointer",
+        /// The width is known and the meaning is not.
+        #[default]
+        Bits = "bits",
+    }
+}
+
+records! {
+    pub struct Buffer {
+        pub kind: BufferKind,
+        pub name: Option<String>,
+        pub type_name: Option<String>,
+        pub set: Option<u32>,
+        pub binding: Option<u32>,
+        pub slot: Option<u32>,
+        /// Without any run-time tail.
+        pub size: Option<u64>,
+        /// The size is the one at the specialisation constants' defaults.
+        pub specialized: bool,
+        pub writable: Option<bool>,
+        /// The packing rules that give these very offsets.
+        pub packing: Vec<Text>,
+        /// Indices of the module's kernels that use it, where that is known and not all do.
+        #[serde_with(skip_apply)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub used_by: Option<Vec<usize>>,
+        pub members: Vec<Member>,
+        /// Places that the loader fills with an address.
+        pub addresses: Vec<Address>,
+
+        pub note: Option<Text>,
+        /// What the bytes that no member covers are, in a buffer that is not a struct.
+        pub gap_note: Option<Text>,
+    }
+
+    /// A member is an array (if it has `dimensions`) of a struct (if it has `members`), a matrix or a scalar.
+    pub struct Member {
+        pub name: Option<String>,
+        /// In full, with any array lengths.
+        pub type_name: Option<String>,
+        /// Counts from the enclosing member, argument or buffer.
+        pub offset: u64,
+        /// Absent for a run-time array and for a bit-field.
+        pub size: Option<u64>,
+        /// The size is the one at the specialisation constants' defaults.
+        pub specialized: bool,
+        pub bit_offset: Option<u64>,
+        pub bit_size: Option<u64>,
+        /// Of the outermost dimension.
+        pub array_stride: Option<u64>,
+        /// Outermost first.
+        pub dimensions: Vec<Dimension>,
+        /// Of one innermost element of an array, without the padding to the next.
+        pub element_size: Option<u64>,
+        pub matrix_stride: Option<u64>,
+        pub row_major: Option<bool>,
+        /// How many vectors a matrix stores: its rows if it is row-major, else its columns.
+        pub matrix_vectors: Option<u64>,
+        pub scalar: Option<Scalar>,
+        /// Under an array, those of one innermost element.
+        pub members: Vec<Member>,
+        /// The `type_name` of the module's `reference` buffer that this member points to.
+        pub points_to: Option<String>,
+        /// The driver writes it; the source does not declare it.
+        pub implicit: bool,
+
+        pub note: Option<Text>,
+        /// Why there is a gap before this member.
+        pub gap_note: Option<Text>,
+        /// Why there are gaps after each element or vector, or at the end of a struct.
+        pub stride_note: Option<Text>,
+    }
+
+    #[derive(Copy)]
+    pub struct Dimension {
+        /// Absent if only known at run time.
+        pub length: Option<u64>,
+        pub stride: u64,
+    }
+
+    /// A number or a vector of numbers. In a matrix, one stored vector.
+    #[derive(Copy)]
+    pub struct Scalar {
+        pub kind: ScalarKind,
+        /// Of one component.
+        pub size: u8,
+        pub components: u8,
+    }
+
+    pub struct Address {
+        pub offset: u64,
+        pub symbol: String,
+    }
+}
+
+impl Buffer {
+    /// True also where the file does not tell.
+    pub fn is_used_by(&self, kernel: usize) -> bool {
+        self.used_by.as_ref().is_none_or(|users| users.contains(&kernel))
+    }
+
+    /// The notation in which disassembly spells this buffer's offsets, and its number there.
+    pub fn bank(&self) -> Option<(Notation, u32)> {
+        match self.kind {
+            BufferKind::Bank => Some((Notation::Bank, self.slot?)),
+            BufferKind::Hardware => Some((Notation::Register, self.slot?)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! A kernel or shader entry point, and the arguments that its source declares.
+
+use super::{Buffer, Descriptor, Fact, Member, Payload, Remark, Scalar, StageVariable, Text, UserData, Variable};
+
+words! {
+    ArgKind {
+        Value = "value",
+        Pointer = "pointer",
+        Image = "image",
+        Sampler = "sampler",
+        Pipe = "pipe",
+        Queue = "queue",
+    }
+}
+
+words! {
+    AddressSpace {
+        Global = "global",
+        Constant = "constant",
+        Local = "local",
+        Private = "private",
+        Generic = "generic",
+        Region = "region",
+    }
+}
+
+words! {
+    Access {
+        ReadOnly = "read_only",
+        WriteOnly = "write_only",
+        ReadWrite = "read_write",
+    }
+}
+
+words! {
+    Qualifier {
+        Const = "const",
+        Restrict = "restrict",
+        Volatile = "volatile",
+        /// The optimiser's finding, not a declaration.
+        NoWrite = "no_write",
+    }
+}
+
+words! {
+    /// Where argument names and types came from, when not from the format's own metadata.
+    NameOrigin {
+        Dwarf = "dwarf",
+        MangledName = "mangled_name",
+    }
+}
+
+records! {
+    pub struct Kernel {
+        /// As stored, so still mangled.
+        pub name: String,
+        pub stage: Option<Text>,
+        pub hardware_stage: Option<Text>,
+        #[serde_with(skip_apply)]
+        pub args: Vec<Arg>,
+        pub names_from: Option<NameOrigin>,
+        pub payload: Option<Payload>,
+        /// Intel's per-thread data.
+        pub thread_payload: Option<Payload>,
+        /// Those that belong to this kernel alone.
+        pub constant_buffers: Vec<Buffer>,
+        #[serde(default, skip_serializing_if = "Resources::is_empty")]
+        pub resources: Resources,
+        pub code_size: Option<u64>,
+
+        pub required_workgroup_size: Option<[u64; 3]>,
+        pub workgroup_size_hint: Option<[u64; 3]>,
+        pub max_workgroup_size: Option<u64>,
+        pub workgroup_size_spec_ids: Option<[Option<u32>; 3]>,
+        pub cluster_size: Option<[u64; 3]>,
+        pub max_cluster_size: Option<u64>,
+        pub vec_type_hint: Option<String>,
+        pub workgroup_variables: Vec<Variable>,
+
+        /// Sorted `[set, binding]` pairs.
+        pub used_bindings: Vec<[u32; 2]>,
+        pub inputs: Vec<StageVariable>,
+        pub outputs: Vec<StageVariable>,
+
+        pub descriptor: Option<Descriptor>,
+        pub user_data: Vec<UserData>,
+
+        pub remarks: Vec<Remark>,
+        pub facts: Vec<Fact>,
+    }
+
+    pub struct Arg {
+        pub kind: Option<ArgKind>,
+        pub name: Option<String>,
+        pub type_name: Option<String>,
+        pub size: Option<u64>,
+        pub align: Option<u64>,
+        pub address_space: Option<AddressSpace>,
+        pub access: Option<Access>,
+        /// What the compiler found that the code does.
+        pub actual_access: Option<Access>,
+        pub pointee_align: Option<u64>,
+        pub qualifiers: Vec<Qualifier>,
+        pub scalar: Option<Scalar>,
+        pub members: Vec<Member>,
+        /// Boxed because few arguments have one, and a library has millions of arguments.
+        #[serde_with(skip_apply)]
+        #[serde(flatten)]
+        pub mapping: Option<Box<ArgMapping>>,
+        pub note: Option<Text>,
+    }
+
+    /// How clspv passes an OpenCL argument to Vulkan.
+    pub struct ArgMapping {
+        pub passed_as: Text,
+        pub set: Option<u32>,
+        pub binding: Option<u32>,
+        pub offset: Option<u64>,
+        pub spec_id: Option<u32>,
+        pub element_size: Option<u64>,
+    }
+
+    pub struct Resources {
+        /// Includes the AGPRs where the two share one register file.
+        pub vgprs: Option<u64>,
+        pub sgprs: Option<u64>,
+        pub agprs: Option<u64>,
+        /// NVIDIA's registers a thread; Intel's GRF count; GPRs on AMD's VLIW chips.
+        pub registers: Option<u64>,
+        pub vgpr_spills: Option<u64>,
+        pub sgpr_spills: Option<u64>,
+        /// Intel: bytes of scratch that hold spilled registers.
+        pub spill_bytes: Option<u64>,
+        /// Static LDS, shared memory or SLM.
+        pub shared_bytes: Option<u64>,
+        /// For each work-item; on Intel, for each hardware thread.
+        pub scratch_bytes: Option<u64>,
+        pub region_bytes: Option<u64>,
+        pub dynamic_stack: Option<bool>,
+        pub subgroup_size: Option<u64>,
+        pub barriers: Option<u64>,
+    }
+}
+
+impl Resources {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}

@@ -1,0 +1,69 @@
+//! The vendor-neutral description of GPU code. Serialised, it is the JSON report.
+//!
+//! What a file does not record is `None` or empty, and is left out of the report. Sizes and offsets are bytes.
+//! Fields named `note`, `gap_note`, `marks`, `actions` and `facts` explain things to people. Readers fill them
+//! only for the kernels on view, so a report has none.
+
+/// Declares report types: absent values are not written, and read back as absent.
+macro_rules! records {
+    ($($record:item)*) => {$(
+        #[serde_with::apply(
+            Option => #[serde(default, skip_serializing_if = "Option::is_none")],
+            Vec => #[serde(default, skip_serializing_if = "Vec::is_empty")],
+            bool => #[serde(default, skip_serializing_if = "std::ops::Not::not")],
+        )]
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        $record
+    )*};
+}
+
+/// Declares an enumeration whose variants each have one fixed word, in the report and in the views.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$attribute:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$attribute])* #[serde(rename = $word)] $variant,)*
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn word(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+
+            pub fn from_word(word: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|variant| variant.word() == word)
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.pad(self.word())
+            }
+        }
+    };
+}
+pub(crate) use words;
+
+mod amd;
+mod buffer;
+mod diagnostic;
+mod kernel;
+mod module;
+mod payload;
+mod shader;
+
+pub use amd::*;
+pub use buffer::*;
+pub use diagnostic::*;
+pub use kernel::*;
+pub use module::*;
+pub use payload::*;
+pub use shader::*;
+
+/// Text that is usually one of our own constants, and so usually costs no allocation.
+pub type Text = std::borrow::Cow<'static, str>;

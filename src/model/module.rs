@@ -1,0 +1,183 @@
+//! A module: one GPU program, and where it lies.
+
+use super::{Binding, Buffer, Kernel, SpecConstant, Text};
+
+words! {
+    #[derive(Default)]
+    Format {
+        AmdHsa = "amdhsa",
+        AmdPal = "amdpal",
+        AmdIl = "amdil",
+        Spirv = "spirv",
+        Zebin = "zebin",
+        PatchTokens = "patchtokens",
+        Cubin = "cubin",
+        Ptx = "ptx",
+        #[default]
+        Bitcode = "bitcode",
+    }
+}
+
+impl Format {
+    /// The name that people use.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::AmdHsa => "AMD code object",
+            Self::AmdPal => "AMD PAL pipeline",
+            Self::AmdIl => "AMDIL",
+            Self::Spirv => "SPIR-V",
+            Self::Zebin => "Intel zebin",
+            Self::PatchTokens => "Intel patch tokens",
+            Self::Cubin => "cubin",
+            Self::Ptx => "PTX",
+            Self::Bitcode => "LLVM bitcode",
+        }
+    }
+}
+
+words! {
+    #[derive(Default)]
+    StepKind {
+        /// One of several files, or a file of a folder.
+        #[default]
+        File = "file",
+        /// A file in an archive.
+        Member = "member",
+        /// The content of a gzip or zstd file.
+        Stream = "stream",
+        Section = "section",
+        /// The builds of one source file, among which a loader picks one: an offload bundle, a fatbin, a fat binary.
+        Bundle = "bundle",
+        /// One build in a bundle, or one image in a section.
+        Entry = "entry",
+        /// Bytes found by searching other data.
+        Embedded = "embedded",
+    }
+}
+
+words! {
+    /// Something that the user can do with a module, beyond saving it.
+    Action {
+        Repair = "repair",
+        EditMetadata = "edit_metadata",
+        WriteDataSections = "write_data_sections",
+        PlanBuffers = "plan_buffers",
+        PredictPayload = "predict_payload",
+    }
+}
+
+words! {
+    RemarkKind {
+        /// Two records of one fact differ, as metadata and descriptor can.
+        Disagreement = "disagreement",
+        /// The compiler wrote something invalid.
+        CompilerFault = "compiler_fault",
+        /// Worth knowing, and no fault.
+        Note = "note",
+    }
+}
+
+/// One sentence about a module or kernel that only its format's reader can know.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Remark {
+    pub kind: RemarkKind,
+    pub text: String,
+}
+
+records! {
+    pub struct Module {
+        pub format: Format,
+        pub target: Option<String>,
+        /// The containers around the module, outermost first.
+        pub path: Vec<Step>,
+        /// Where the module starts in its file or, if it is compressed, where the outermost compressed data does.
+        pub offset: u64,
+        pub size: u64,
+        /// Absent where the module is compressed together with others.
+        pub stored_size: Option<u64>,
+        /// The host file's symbol for these bytes.
+        pub label: Option<String>,
+        /// An input of the device linker that is kept beside the linked code, and never runs.
+        pub unlinked_copy: bool,
+        pub relocatable: bool,
+        pub producer: Option<String>,
+
+        pub code_object_version: Option<u32>,
+        pub generic_version: Option<u32>,
+        pub spirv_version: Option<String>,
+        pub ptx_version: Option<String>,
+        /// The CUDA toolkit that built it.
+        pub toolkit_version: Option<String>,
+        pub ip_version: Option<String>,
+        pub flavor: Option<Text>,
+
+        pub capabilities: Vec<Text>,
+        pub extensions: Vec<String>,
+        #[serde_with(skip_apply)]
+        pub kernels: Vec<Kernel>,
+        pub constant_buffers: Vec<Buffer>,
+        pub bindings: Vec<Binding>,
+        pub spec_constants: Vec<SpecConstant>,
+        pub printf: Vec<Printf>,
+        pub remarks: Vec<Remark>,
+
+        pub actions: Vec<Action>,
+        pub facts: Vec<Fact>,
+    }
+
+    /// One container on the way to a module.
+    #[derive(Eq, Hash)]
+    pub struct Step {
+        pub kind: StepKind,
+        pub name: String,
+        /// Counts from the start of the file, or of the nearest unpacked data around it.
+        pub offset: u64,
+        /// As stored.
+        pub size: u64,
+        pub compression: Option<Text>,
+        pub unpacked_size: Option<u64>,
+    }
+
+    pub struct Printf {
+        pub id: Option<u64>,
+        pub hash: Option<String>,
+        #[serde_with(skip_apply)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub arg_sizes: Option<Vec<u64>>,
+        pub format: String,
+    }
+
+    /// A key and value in the vendor's own words, for the Metadata view.
+    pub struct Fact {
+        pub label: String,
+        pub value: Option<String>,
+        pub children: Vec<Fact>,
+    }
+}
+
+impl Module {
+    /// Keeps the kernels with these rising indices, and renumbers what refers to them.
+    pub fn keep_kernels(&mut self, kept: &[usize]) {
+        let mut indices = 0..;
+        self.kernels.retain(|_| indices.next().is_some_and(|index| kept.binary_search(&index).is_ok()));
+        let buffers = self.constant_buffers.iter_mut().filter_map(|buffer| buffer.used_by.as_mut());
+        for users in buffers.chain(self.bindings.iter_mut().map(|binding| &mut binding.used_by)) {
+            *users = users.iter().filter_map(|user| kept.binary_search(user).ok()).collect();
+        }
+    }
+}
+
+impl Fact {
+    pub fn new(label: impl Into<String>, value: impl ToString) -> Self {
+        Self { label: label.into(), value: Some(value.to_string()), children: Vec::new() }
+    }
+
+    pub fn group(label: impl Into<String>, children: Vec<Fact>) -> Self {
+        Self { label: label.into(), value: None, children }
+    }
+}
+
+/// A path on one line.
+pub fn path_text(path: &[Step]) -> String {
+    path.iter().map(|step| step.name.as_str()).collect::<Vec<_>>().join(" > ")
+}

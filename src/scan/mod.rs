@@ -1,0 +1,117 @@
+//! From bytes to modules: the one detection by content, and the walk through containers.
+
+mod split;
+mod unit;
+mod walk;
+
+pub use split::split;
+pub use unit::{SourceId, Unit, UnitId};
+pub use walk::{Visitor, walk};
+
+use crate::bytes::{Error, ErrorKind, Region, Result, limits};
+use crate::container::{CONTAINERS, Child, Children, Container, Expect, HOSTS, OTHER};
+use crate::format::{FORMATS, FormatReader};
+use crate::model::{Diagnostic, Log, Severity, Skipped, Step};
+
+const HEAD_SIZE: u64 = 4096;
+
+enum Content {
+    Empty,
+    Container(&'static Container),
+    Module(&'static FormatReader),
+}
+
+fn detect(child: &Child, data: Region<'_>) -> Result<Content> {
+    if let Expect::Format(format) = child.expect {
+        let reader = FORMATS.iter().find(|reader| reader.format == format);
+        return reader.map(Content::Module).ok_or_else(|| Error::unsupported(format_args!("no reader for {format}")));
+    }
+    let head = data.clipped(0, HEAD_SIZE).all()?;
+    let among =
+        |list: &'static [Container]| list.iter().find(|kind| (kind.matches)(head, data)).map(Content::Container);
+    let module = || FORMATS.iter().find(|reader| (reader.matches)(head, data)).map(Content::Module);
+    match among(CONTAINERS).or_else(module).or_else(|| among(HOSTS)) {
+        Some(content) => Ok(content),
+        None if child.expect == Expect::Code => {
+            Err(data.damaged(0, "GPU code should start here, but the bytes are in no format that kernscope knows"))
+        }
+        None if head.is_empty() => Ok(Content::Empty),
+        None => Ok(Content::Container(&OTHER)),
+    }
+}
+
+/// Where the outermost compressed data on a path starts: the last place that a file offset can name.
+fn packed_at(path: &[Step]) -> Option<u64> {
+    path.iter().find(|step| step.compression.is_some()).map(|step| step.offset)
+}
+
+/// Says what went wrong at the end of `path`, and where.
+pub fn diagnose(severity: Severity, path: Vec<Step>, error: &Error) -> Diagnostic {
+    let verdict = match (severity, error.kind()) {
+        (Severity::Error, ErrorKind::Damaged) => "damaged: ",
+        (Severity::Error, ErrorKind::Unsupported) => "not supported: ",
+        (Severity::Error, ErrorKind::Limit) => "refused: ",
+        (Severity::Error, ErrorKind::Unreadable) => "unreadable: ",
+        (Severity::Warning, _) => "",
+    };
+    let (message, offset) = match (packed_at(&path), error.offset()) {
+        (Some(start), Some(inner)) => (format!("{verdict}{error} (byte {inner} of the unpacked data)"), Some(start)),
+        (start, exact) => (format!("{verdict}{error}"), start.or(exact).or(path.last().map(|step| step.offset))),
+    };
+    Diagnostic { severity, message, offset, path }
+}
+
+/// Runs a container, handing on its children as they come and logging the rest.
+fn list(container: &Container, parent: &Child, data: Region<'_>, log: &mut Log, found: &mut dyn FnMut(Child)) {
+    let mut listing = Listing { parent, log, found, children: 0, problems: 0, what: container.name.into() };
+    let outcome = data.scoped(|data| (container.children)(data, &mut listing));
+    let outcome = outcome.and(limits::MEMBERS.check(listing.children + listing.problems));
+    if let Err(error) = outcome {
+        listing.log.diagnostics.push(diagnose(Severity::Error, parent.path.clone(), &error));
+    } else if listing.children + listing.problems == 0 {
+        listing.log.skipped.push(Skipped { path: parent.path.clone(), reason: listing.what });
+    }
+}
+
+struct Listing<'a> {
+    parent: &'a Child,
+    log: &'a mut Log,
+    found: &'a mut dyn FnMut(Child),
+    children: u64,
+    problems: u64,
+    what: String,
+}
+
+impl Listing<'_> {
+    fn has_room(&self) -> bool {
+        self.children + self.problems <= limits::MEMBERS.most
+    }
+
+    fn report(&mut self, severity: Severity, path: Vec<Step>, error: &Error) {
+        self.problems += 1;
+        if self.has_room() {
+            self.log.diagnostics.push(diagnose(severity, [self.parent.path.clone(), path].concat(), error));
+        }
+    }
+}
+
+impl Children for Listing<'_> {
+    fn push(&mut self, child: Child) {
+        self.children += 1;
+        if self.has_room() {
+            (self.found)(child.under(self.parent));
+        }
+    }
+
+    fn error(&mut self, path: Vec<Step>, error: Error) {
+        self.report(Severity::Error, path, &error);
+    }
+
+    fn warn(&mut self, path: Vec<Step>, warning: Error) {
+        self.report(Severity::Warning, path, &warning);
+    }
+
+    fn describe(&mut self, what: &str) {
+        self.what = what.into();
+    }
+}

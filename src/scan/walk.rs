@@ -1,0 +1,113 @@
+//! Reading one unit to the bottom: unpack, detect, and descend or read.
+
+use super::{Content, Unit, detect, diagnose, list, packed_at};
+use crate::bytes::{Error, Region, Result, limits};
+use crate::container::Child;
+use crate::format::{Context, Depth, FormatReader};
+use crate::model::{Log, Module, Severity, Skipped, Step};
+
+pub struct Visitor<'a> {
+    pub depth: Depth,
+    /// Reads only the module at the end of this path.
+    pub only: Option<&'a [Step]>,
+    /// Takes each module with its own unpacked bytes, in file order.
+    pub module: &'a mut dyn FnMut(Module, Region<'_>),
+}
+
+pub fn walk(unit: &Unit, source: Region<'_>, visitor: Visitor<'_>) -> Log {
+    let mut walk = Walk { visitor, log: Log::default(), unpacked: 0 };
+    walk.enter(&unit.child, source, unit.id.places.len() as u64);
+    walk.log
+}
+
+struct Walk<'a> {
+    visitor: Visitor<'a>,
+    log: Log,
+    unpacked: u64,
+}
+
+impl Walk<'_> {
+    /// `whole` is the file or unpacked data that the child's offset counts from.
+    fn enter(&mut self, child: &Child, whole: Region<'_>, level: u64) {
+        if let Err(error) = whole.scoped(|whole| self.open(child, whole, level)) {
+            self.report(Severity::Error, child, &error);
+        }
+    }
+
+    fn open(&mut self, child: &Child, whole: Region<'_>, level: u64) -> Result<()> {
+        limits::CONTAINER_DEPTH.check(level)?;
+        let stored = whole.slice(child.offset, child.size)?;
+        let Some(packing) = child.packing else { return self.identify(child, whole, stored, level) };
+        let unpacked = packing.unpack(stored)?;
+        let data = Region::from(unpacked.bytes());
+        if let Some(damage) = &unpacked.damage {
+            self.report(Severity::Error, child, damage);
+        }
+        self.unpacked += data.size();
+        limits::UNIT_UNPACKED.check(self.unpacked)?;
+        self.identify(&child.clone().unpacked(data.size()), data, data, level)
+    }
+
+    fn identify(&mut self, child: &Child, whole: Region<'_>, data: Region<'_>, level: u64) -> Result<()> {
+        match detect(child, data)? {
+            Content::Empty => self.log.skipped.push(Skipped { path: child.path.clone(), reason: "empty".into() }),
+            Content::Module(reader) => self.read(reader, child, data)?,
+            Content::Container(container) => {
+                let (mut children, only) = (Vec::new(), self.visitor.only);
+                list(container, child, data, &mut self.log, &mut |child| {
+                    if only.is_none_or(|wanted| leads_to(&child.path, wanted)) {
+                        children.push(child);
+                    }
+                });
+                children.sort_by_key(|child| child.offset);
+                for child in &children {
+                    if self.unpacked <= limits::UNIT_UNPACKED.most {
+                        self.enter(child, whole, level + 1);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, reader: &FormatReader, child: &Child, data: Region<'_>) -> Result<()> {
+        if self.visitor.only.is_some_and(|wanted| wanted.len() != child.path.len()) {
+            return Ok(());
+        }
+        let mut context = Context::new(self.visitor.depth, child.hint.target.as_deref());
+        let outcome = (reader.read)(data, &mut context);
+        for (severity, problem) in context.problems {
+            self.report(severity, child, &problem.context(reader.format.title()));
+        }
+        let module = outcome.map_err(|error| error.context(reader.format.title()))?;
+        let module = Module {
+            format: reader.format,
+            target: module.target.or_else(|| child.hint.target.clone()),
+            path: child.path.clone(),
+            offset: packed_at(&child.path).unwrap_or(child.offset),
+            size: data.size(),
+            stored_size: stored_size(&child.path, data.size()),
+            label: child.hint.label.clone(),
+            unlinked_copy: child.hint.unlinked_copy,
+            ..module
+        };
+        (self.visitor.module)(module, data);
+        Ok(())
+    }
+
+    fn report(&mut self, severity: Severity, child: &Child, error: &Error) {
+        self.log.diagnostics.push(diagnose(severity, child.path.clone(), error));
+    }
+}
+
+fn leads_to(path: &[Step], wanted: &[Step]) -> bool {
+    path.len() <= wanted.len() && path.iter().zip(wanted).all(|(a, b)| a.offset == b.offset && a.name == b.name)
+}
+
+fn stored_size(path: &[Step], size: u64) -> Option<u64> {
+    match path.split_last() {
+        Some((_, outer)) if packed_at(outer).is_some() => None,
+        Some((last, _)) if last.compression.is_some() => Some(last.size),
+        _ => Some(size),
+    }
+}

@@ -1,0 +1,202 @@
+//! One opened input: which jobs are still to be run for it, and what they have found.
+//!
+//! Every shell drives the same loop: take [`Session::next_job`], run it anywhere, pass its events to
+//! [`Session::accept`], and end it with [`Session::finish`].
+
+mod ledger;
+
+use std::collections::BTreeMap;
+
+pub use ledger::Ledger;
+
+use crate::bytes::{Error, ErrorKind};
+use crate::catalog::Catalog;
+use crate::container::Child;
+use crate::export::Export;
+use crate::job::{Event, Job, ModuleAddress};
+use crate::model::{Log, Step, StepKind};
+use crate::scan::{SourceId, Unit, UnitId};
+
+/// A job's units weigh about this much, unless one alone is heavier.
+const BATCH_WEIGHT: u64 = 8 << 20;
+const BATCH_UNITS: usize = 256;
+/// A plain module this large is read only in part, so it counts for no more.
+const PARTIAL_READ_WEIGHT: u64 = 1 << 20;
+
+/// A file, or a folder or several files taken as one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    pub name: String,
+    pub is_collection: bool,
+    /// In the order of the shell's sources.
+    pub files: Vec<InputFile>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputFile {
+    pub name: String,
+    pub size: u64,
+}
+
+#[derive(Default)]
+pub struct Session {
+    pub catalog: Catalog,
+    pub ledger: Ledger,
+    wants_rows: bool,
+    waiting: BTreeMap<UnitId, Unit>,
+    running: BTreeMap<UnitId, Unit>,
+    /// The units that hold modules and not other units.
+    leaves: BTreeMap<UnitId, Unit>,
+    jobs_running: usize,
+    jobs_started: u32,
+}
+
+impl Session {
+    /// Without `wants_rows`, the session only finds the units, which is all that an export needs.
+    pub fn new(inputs: &[Input], wants_rows: bool) -> Self {
+        let mut session = Self { ledger: Ledger::new(inputs), wants_rows, ..Self::default() };
+        // A lone file's name stays out of its paths, so that its report does not depend on what it is called.
+        let is_named = !matches!(inputs, [Input { is_collection: false, .. }]);
+        for (index, file) in inputs.iter().flat_map(|input| &input.files).enumerate() {
+            let step = Step { kind: StepKind::File, name: file.name.clone(), size: file.size, ..Step::default() };
+            let child =
+                Child { path: is_named.then_some(step).into_iter().collect(), size: file.size, ..Child::default() };
+            session.add(Unit { id: UnitId { file: index, places: Vec::new() }, source: index, child });
+        }
+        session
+    }
+
+    /// `None` when nothing can start now. More may come while other jobs run.
+    pub fn next_job(&mut self) -> Option<Job> {
+        let job = self.catalog.next_demangling(self.waiting.is_empty()).or_else(|| self.next_batch())?;
+        self.jobs_running += 1;
+        Some(job)
+    }
+
+    pub fn accept(&mut self, event: Event) {
+        match event {
+            Event::Found(units) => units.into_iter().for_each(|unit| self.add(unit)),
+            Event::Split { unit, log } => {
+                self.running.remove(&unit);
+                self.ledger.record(unit, 0, log);
+            }
+            Event::Read { unit, modules, log } => {
+                self.ledger.record(unit.clone(), modules.len(), log);
+                self.catalog.add(&unit, modules);
+                self.leaves.extend(self.running.remove_entry(&unit));
+            }
+            Event::Names { first, names } => self.catalog.set_demangled(first, names),
+            Event::Detail(_) | Event::Exported(_) | Event::Bytes(_) | Event::Failed(_) => {}
+        }
+    }
+
+    /// Whether the bytes of a [`Job::Unpack`] are sound. A stream of unstated size is, up to any damage.
+    pub fn keeps_unpacked(unit: &Unit, outcome: &Result<(), Error>) -> bool {
+        let is_sized = unit.child.packing.is_some_and(|packing| packing.size.is_some());
+        outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Damaged && !is_sized)
+    }
+
+    /// Takes the source into which the shell gathered the bytes of a [`Job::Unpack`].
+    pub fn accept_unpacked(&mut self, unit: &Unit, source: SourceId, size: u64) {
+        if size > 0 {
+            self.add(Unit { id: unit.id.child(0, 0), source, child: unit.child.clone().unpacked(size) });
+        }
+    }
+
+    /// Ends a job. A failure costs the first unit that has no answer yet; the others are queued again.
+    pub fn finish(&mut self, job: &Job, mut failure: Option<Error>) {
+        self.jobs_running -= 1;
+        for unit in job.units() {
+            let Some(unit) = self.running.remove(&unit.id) else { continue };
+            if let Some(error) = failure.take() {
+                self.ledger.record(unit.id.clone(), 0, unit.failure(&error));
+            } else if !unit.is_stream() {
+                self.add(unit);
+            }
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.jobs_running == 0 && self.waiting.is_empty() && !self.catalog.has_names_to_demangle()
+    }
+
+    /// The share of the known work that is done. It can fall as more work is found.
+    pub fn progress(&self) -> f64 {
+        let weight = |units: &BTreeMap<_, Unit>| units.values().map(|unit| unit.child.size as f64).sum::<f64>();
+        let done = weight(&self.leaves);
+        done / (done + weight(&self.waiting) + weight(&self.running)).max(1.0)
+    }
+
+    /// All diagnostics so far, in file order. Once the session is done, an input without modules has an error.
+    pub fn log(&self) -> Log {
+        self.ledger.log(self.is_done())
+    }
+
+    pub fn address(&self, module: usize) -> Option<ModuleAddress> {
+        let entry = self.catalog.modules().get(module)?;
+        Some(ModuleAddress { unit: self.leaves.get(&entry.unit)?.clone(), path: entry.module.path.clone() })
+    }
+
+    /// The jobs that read every unit again, in file order.
+    pub fn export_jobs(&self, export: &Export) -> Vec<Job> {
+        let mut units = self.leaves.values().cloned().peekable();
+        let batches = std::iter::from_fn(|| {
+            let mut batch = Batch::new(BATCH_WEIGHT / 2);
+            while let Some(unit) = units.next_if(|unit| batch.takes(unit)) {
+                batch.push(unit);
+            }
+            Some(batch.units).filter(|units| !units.is_empty())
+        });
+        batches.map(|units| Job::Export { units, export: export.clone() }).collect()
+    }
+
+    fn add(&mut self, unit: Unit) {
+        let needs_survey = self.wants_rows || unit.may_split() || unit.is_stream();
+        if needs_survey { &mut self.waiting } else { &mut self.leaves }.insert(unit.id.clone(), unit);
+    }
+
+    fn next_batch(&mut self) -> Option<Job> {
+        // The first batches are small, so that the first rows come at once.
+        let mut batch = Batch::new(BATCH_WEIGHT >> 4_u32.saturating_sub(self.jobs_started / 2));
+        while let Some(entry) = self.waiting.first_entry().filter(|entry| batch.takes(entry.get())) {
+            let unit = entry.remove();
+            self.running.insert(unit.id.clone(), unit.clone());
+            batch.push(unit);
+        }
+        let job = match batch.units.first()? {
+            unit if unit.is_stream() => Job::Unpack(unit.clone()),
+            _ => Job::Survey { units: batch.units, rows: self.wants_rows },
+        };
+        self.jobs_started += 1;
+        Some(job)
+    }
+}
+
+struct Batch {
+    units: Vec<Unit>,
+    room: u64,
+}
+
+impl Batch {
+    fn new(room: u64) -> Self {
+        Self { units: Vec::new(), room }
+    }
+
+    fn cost(unit: &Unit) -> u64 {
+        match unit.child.packing {
+            Some(_) if unit.is_stream() => u64::MAX,
+            Some(_) => unit.weight(),
+            None if unit.weight() > BATCH_WEIGHT => unit.weight(),
+            None => unit.weight().min(PARTIAL_READ_WEIGHT),
+        }
+    }
+
+    fn takes(&self, unit: &Unit) -> bool {
+        self.units.is_empty() || (self.units.len() < BATCH_UNITS && Self::cost(unit) < self.room)
+    }
+
+    fn push(&mut self, unit: Unit) {
+        self.room = self.room.saturating_sub(Self::cost(&unit));
+        self.units.push(unit);
+    }
+}

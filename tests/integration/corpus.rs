@@ -1,0 +1,60 @@
+//! Every sample's report against what the vendor's tools say of it. `tests/corpus/README.md` gives the rules.
+
+use serde_json::Value;
+
+use crate::support::{kernscope, samples};
+
+const UNORDERED: [&str; 6] = ["constant_buffers", "bindings", "spec_constants", "printf", "capabilities", "extensions"];
+
+#[test]
+fn reports_agree_with_the_vendors_tools() {
+    let mut faults = Vec::new();
+    for sample in samples() {
+        let expected = std::fs::read(format!("{}.expected.json", sample.display())).unwrap();
+        let expected: Value = serde_json::from_slice(&expected).unwrap();
+        let run = kernscope(["--json".as_ref(), sample.as_os_str()]);
+        if run.status != i32::from(expected["_error"] == true) {
+            faults.push(format!("{}: status {}: {}", sample.display(), run.status, run.stderr));
+        }
+        faults.extend(difference(&expected, &run.json(), "").map(|fault| format!("{}: {fault}", sample.display())));
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// The first place where `actual` departs from `expected`. `key` is the name under which both were found.
+fn difference(expected: &Value, actual: &Value, key: &str) -> Option<String> {
+    match (expected, actual) {
+        (Value::Object(fields), Value::Object(_)) => (fields.iter().filter(|(name, _)| !name.starts_with('_')))
+            .find_map(|(name, value)| difference(value, &actual[name], name).map(|fault| format!(".{name}{fault}"))),
+        (Value::Array(expected), Value::Null) if expected.is_empty() => None,
+        (Value::Array(expected), Value::Array(actual)) => list_difference(expected, actual, key),
+        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
+            (a.as_f64() != b.as_f64()).then(|| format!(": expected {a}, got {b}"))
+        }
+        _ => (expected != actual).then(|| format!(": expected {expected}, got {actual}")),
+    }
+}
+
+fn list_difference(expected: &[Value], actual: &[Value], key: &str) -> Option<String> {
+    let is_unordered = UNORDERED.contains(&key);
+    if !is_unordered && expected.len() != actual.len() {
+        return Some(format!(": expected {} entries, got {}", expected.len(), actual.len()));
+    }
+    let identity: &[&str] = match key {
+        "modules" => &["format", "target"],
+        "kernels" => &["name", "stage"],
+        _ => &[],
+    };
+    let mut left: Vec<_> = actual.iter().collect();
+    expected.iter().enumerate().find_map(|(index, entry)| {
+        let pairs_with = |other: &&Value| match is_unordered {
+            true => difference(entry, other, "").is_none(),
+            false => identity.iter().all(|field| entry.get(field).is_none_or(|value| *value == other[field])),
+        };
+        let fault = match left.iter().position(pairs_with) {
+            Some(partner) => difference(entry, left.remove(partner), ""),
+            None => Some(format!(": nothing matches {entry}")),
+        };
+        fault.map(|fault| format!("[{index}]{fault}"))
+    })
+}

@@ -1,0 +1,39 @@
+//! Running the command as a user does.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn kernscope(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_kernscope")).args(arguments).current_dir(corpus("")).output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(!stderr.contains("panicked"), "{stderr}");
+    Run { status: output.status.code().unwrap(), stdout, stderr }
+}
+
+impl Run {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.stderr))
+    }
+}
+
+/// The command runs in this folder, so its arguments can name the same files without it.
+pub fn corpus(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus").join(name)
+}
+
+/// Every file of the corpus that has a vendor's answer beside it.
+pub fn samples() -> Vec<PathBuf> {
+    let files =
+        walkdir::WalkDir::new(corpus("")).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    files.filter_map(|path| path.to_str()?.strip_suffix(".expected.json").map(PathBuf::from)).collect()
+}
