@@ -1,1 +1,3 @@
 //! GPU architectures: their names and what they can do.
+
+pub mod amd_processors;

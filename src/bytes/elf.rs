@@ -123,6 +123,15 @@ impl<'a> Symbol<'a> {
 impl<'a> Elf<'a> {
     /// Reads the header, the section table and the sections' names, and nothing else.
     pub fn parse(data: Region<'a>) -> Result<Self> {
+        Self::read(data, true)
+    }
+
+    /// Saves the read of the sections' names, which are left empty.
+    pub fn parse_unnamed(data: Region<'a>) -> Result<Self> {
+        Self::read(data, false)
+    }
+
+    fn read(data: Region<'a>, is_named: bool) -> Result<Self> {
         let head = data.clipped(0, size_of::<Elf64>() as u64).all()?;
         let header = Header::parse(head).ok_or_else(|| data.damaged(0, "the ELF header is cut short or invalid"))?;
         if header.table_end > data.size() {
@@ -130,7 +139,7 @@ impl<'a> Elf<'a> {
             let message = format!("cut short: the ELF section table ends at byte {end}, but there are only {size}");
             return Err(data.damaged(size, message));
         }
-        Ok(Self { data, header, sections: by_class!(header.is_64, sections(data, header.endian))? })
+        Ok(Self { data, header, sections: by_class!(header.is_64, sections(data, header.endian, is_named))? })
     }
 
     pub fn section(&self, name: &str) -> Option<&Section<'a>> {
@@ -144,7 +153,7 @@ impl<'a> Elf<'a> {
         }
         self.data
             .slice(section.offset, section.size)
-            .map_err(|error| error.context(format!("section {}", section.name)))
+            .map_err(|error| error.context(format!("section {}", section.name).trim_end()))
     }
 
     pub fn segments(&self) -> Result<Vec<Segment>> {
@@ -162,7 +171,17 @@ impl<'a> Elf<'a> {
         let names = self.sections.get(table.link as usize);
         let names = names.ok_or_else(|| self.data.damaged(table.offset, "the symbol table has no string table"))?;
         let (entries, names) = (self.content(table)?.all()?, self.content(names)?.all()?);
-        Ok(by_class!(self.header.is_64, symbols(entries, names, self.header.endian)))
+        Ok(self.parse_symbols(entries, names))
+    }
+
+    pub fn parse_symbols(&self, entries: &[u8], names: &'a [u8]) -> Vec<Symbol<'a>> {
+        by_class!(self.header.is_64, symbols(entries, names, self.header.endian))
+    }
+
+    /// The section that holds a symbol, and the symbol's offset in it.
+    pub fn place_of(&self, symbol: &Symbol<'_>) -> Option<(&Section<'a>, u64)> {
+        let section = self.sections.get(symbol.section).filter(|_| symbol.section != 0)?;
+        Some((section, symbol.value.checked_sub(if self.header.kind == ET_REL { 0 } else { section.address })?))
     }
 
     /// The notes of one section or segment, padded to 4 as in every GPU format.
@@ -202,12 +221,19 @@ fn header<E: FileHeader<Endian = Endianness>>(head: &[u8]) -> Option<Header> {
     })
 }
 
-fn sections<E: FileHeader<Endian = Endianness>>(data: Region<'_>, endian: Endianness) -> Result<Vec<Section<'_>>> {
+fn sections<E: FileHeader<Endian = Endianness>>(
+    data: Region<'_>,
+    endian: Endianness,
+    is_named: bool,
+) -> Result<Vec<Section<'_>>> {
     let raw = E::parse(data)?;
     let table = raw.section_headers(endian, data)?;
     let names = raw.shstrndx(endian, data).ok().and_then(|index| table.get(index as usize));
     let names = match names {
-        Some(names) => data.bytes(names.sh_offset(endian).into(), names.sh_size(endian).into())?,
+        Some(names) => {
+            let names = data.slice(names.sh_offset(endian).into(), names.sh_size(endian).into())?;
+            if is_named { names.all()? } else { &[] }
+        }
         None if table.len() > 1 => return Err(Error::damaged("the ELF sections have no table of names")),
         None => &[],
     };

@@ -32,6 +32,10 @@ pub const STREAM_RATIO: Limit = Limit { what: "times its stored size for a compr
 pub const STREAM_RATIO_FROM: u64 = 256 * MIB;
 
 pub const METADATA_DEPTH: Limit = Limit { what: "levels of nested metadata", most: 64 };
+pub const METADATA_VALUES: Limit = Limit { what: "values in one tree of metadata", most: 4_000_000 };
+pub const KERNELS: Limit = Limit { what: "kernels in one module", most: 250_000 };
+pub const ARGUMENTS: Limit = Limit { what: "arguments of one kernel", most: 65_536 };
+pub const SYMBOL_NAME_BYTES: Limit = Limit { what: "bytes of symbol names in one module", most: 256 * MIB };
 pub const TYPE_DEPTH: Limit = Limit { what: "levels of nested types", most: 64 };
 pub const EXPANDED_MEMBERS: Limit = Limit { what: "struct members in one module", most: 500_000 };
 

@@ -20,7 +20,20 @@ pub struct Region<'a> {
 #[derive(Clone, Copy)]
 enum Backing<'a> {
     Memory(&'a [u8]),
-    Ranged(&'a dyn Source, &'a Arena),
+    Ranged(&'a dyn Source, &'a Arena, Held<'a>),
+}
+
+/// A part of a source that is in memory already.
+#[derive(Clone, Copy, Default)]
+struct Held<'a> {
+    start: u64,
+    bytes: &'a [u8],
+}
+
+impl<'a> Held<'a> {
+    fn get(self, start: u64, size: u64) -> Option<&'a [u8]> {
+        self.bytes.get(usize::try_from(start.checked_sub(self.start)?).ok()?..)?.get(..usize::try_from(size).ok()?)
+    }
 }
 
 impl<'a> From<&'a [u8]> for Region<'a> {
@@ -32,14 +45,16 @@ impl<'a> From<&'a [u8]> for Region<'a> {
 impl<'a> Region<'a> {
     /// Runs `read` on the whole of `source`.
     pub fn of_source<T>(source: &dyn Source, read: impl FnOnce(Region<'_>) -> T) -> T {
-        read(Region { backing: Backing::Ranged(source, &Arena::new()), start: 0, size: source.size() })
+        read(Region { backing: Backing::Ranged(source, &Arena::new(), Held::default()), start: 0, size: source.size() })
     }
 
     /// Runs `read`, then frees all that it asked [`bytes`](Self::bytes) for.
     pub fn scoped<T>(self, read: impl FnOnce(Region<'_>) -> T) -> T {
         match self.backing {
             Backing::Memory(_) => read(self),
-            Backing::Ranged(source, _) => read(Region { backing: Backing::Ranged(source, &Arena::new()), ..self }),
+            Backing::Ranged(source, _, held) => {
+                read(Region { backing: Backing::Ranged(source, &Arena::new(), held), ..self })
+            }
         }
     }
 
@@ -78,7 +93,10 @@ impl<'a> Region<'a> {
         let start = self.slice(offset, size)?.start;
         match self.backing {
             Backing::Memory(bytes) => Ok(bytes.get(start as usize..(start + size) as usize).unwrap_or_default()),
-            Backing::Ranged(source, arena) => {
+            Backing::Ranged(source, arena, held) => {
+                if let Some(bytes) = held.get(start, size) {
+                    return Ok(bytes);
+                }
                 limits::HELD_BYTES.check(size)?;
                 let mut bytes = vec![0; size as usize];
                 source.read_at(start, &mut bytes)?;
@@ -91,12 +109,19 @@ impl<'a> Region<'a> {
         self.bytes(0, self.size)
     }
 
+    /// The same region, after one read of this range that then serves all [`bytes`](Self::bytes) within it.
+    pub fn holding(self, offset: u64, size: u64) -> Result<Self> {
+        let Backing::Ranged(source, arena, _) = self.backing else { return Ok(self) };
+        let part = self.clipped(offset, size);
+        Ok(Self { backing: Backing::Ranged(source, arena, Held { start: part.start, bytes: part.all()? }), ..self })
+    }
+
     /// Reads without keeping anything.
     pub fn copy_to(self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         let size = buffer.len() as u64;
         match self.backing {
             Backing::Memory(_) => buffer.copy_from_slice(self.bytes(offset, size)?),
-            Backing::Ranged(source, _) => source.read_at(self.slice(offset, size)?.start, buffer)?,
+            Backing::Ranged(source, ..) => source.read_at(self.slice(offset, size)?.start, buffer)?,
         }
         Ok(())
     }

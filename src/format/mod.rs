@@ -1,7 +1,12 @@
 //! One reader for each format of the report: a raw layer in the vendor's words, and its mapping to the model.
 
+pub mod amdgpu;
+pub mod amdhsa;
 mod bitcode;
 mod context;
+pub mod msgpack;
+pub mod variables;
+pub mod yaml;
 
 pub use context::{Context, Depth};
 
@@ -19,5 +24,6 @@ pub struct FormatReader {
 /// Tried in order.
 pub const FORMATS: &[FormatReader] = &[
     // Binary formats with a magic number.
+    amdhsa::READER,
     bitcode::READER,
 ];

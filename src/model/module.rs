@@ -175,6 +175,16 @@ impl Fact {
     pub fn group(label: impl Into<String>, children: Vec<Fact>) -> Self {
         Self { label: label.into(), value: None, children }
     }
+
+    /// A few short values go on one line; other items stay children.
+    pub fn list(label: impl Into<String>, items: Vec<Fact>) -> Self {
+        let values =
+            items.iter().map(|item| item.value.as_deref().filter(|value| value.len() <= 20 && items.len() <= 8));
+        match values.collect::<Option<Vec<_>>>() {
+            Some(values) => Self::new(label, format_args!("[{}]", values.join(", "))),
+            None => Self::group(label, items),
+        }
+    }
 }
 
 /// A path on one line.

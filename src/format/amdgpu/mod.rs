@@ -1,0 +1,152 @@
+//! What all AMDGPU ELF files share, whatever their ABI: notes, symbols and the target.
+
+mod dynamic;
+mod symbols;
+mod target;
+
+pub use symbols::{Entry, EntryPoints};
+
+use super::{Context, Depth};
+use crate::bytes::elf::{self, Elf, Header, Note};
+use crate::bytes::{Region, Result, text_until_nul};
+use crate::model::{Action, Fact, Module};
+
+pub const ABI_HSA: u8 = 64;
+pub const ABI_PAL: u8 = 65;
+pub const ABI_MESA: u8 = 66;
+
+/// A note's owner and type, which only mean something together.
+pub type NoteKind = (&'static [u8], u32);
+pub const METADATA_NOTE: NoteKind = (b"AMDGPU", 32);
+pub const VERSION_NOTE: NoteKind = (b"AMD", 1);
+pub const ISA_VERSION_NOTE: NoteKind = (b"AMD", 3);
+pub const YAML_NOTE: NoteKind = (b"AMD", 10);
+pub const ISA_NAME_NOTE: NoteKind = (b"AMD", 11);
+pub const PAL_REGISTERS_NOTE: NoteKind = (b"AMD", 12);
+
+/// Constants that may lie among the descriptors before reading both in one piece stops paying.
+const NEARBY_BYTES: u64 = 64 << 10;
+
+/// The OS ABI, if `head` starts an AMDGPU ELF file.
+pub fn abi(head: &[u8]) -> Option<u8> {
+    Header::parse(head).filter(|header| header.machine == object::elf::EM_AMDGPU.0).map(|header| header.os_abi)
+}
+
+pub struct CodeObject<'a> {
+    pub elf: Elf<'a>,
+    pub notes: Vec<Note<'a>>,
+}
+
+impl<'a> CodeObject<'a> {
+    /// Rows need no section names, which would cost one more read in each module.
+    pub fn open(data: Region<'a>, context: &mut Context<'_>) -> Result<Self> {
+        let mut elf = if context.depth == Depth::Rows { Elf::parse_unnamed(data)? } else { Elf::parse(data)? };
+        elf.data = data.holding(0, leading_tables_end(&elf))?;
+        let mut notes = Vec::new();
+        for area in note_areas(&elf)? {
+            match elf.notes(area) {
+                Ok(found) => notes.extend(found),
+                Err(error) => context.error(error.context("notes")),
+            }
+        }
+        Ok(Self { elf, notes })
+    }
+
+    pub fn notes(&self, kind: NoteKind) -> impl Iterator<Item = &Note<'a>> {
+        self.notes.iter().filter(move |note| (note.owner, note.kind) == kind)
+    }
+
+    /// Only the HSA ABI has versions. The first two share a header value, and differ in a note.
+    pub fn version(&self) -> Option<u32> {
+        let noted = || self.notes(VERSION_NOTE).find_map(|note| note.content.first_chunk().copied());
+        (self.elf.header.os_abi == ABI_HSA).then(|| match self.elf.header.abi_version {
+            0 => noted().map_or(2, u32::from_le_bytes).min(2),
+            later => u32::from(later) + 2,
+        })
+    }
+
+    /// Whether a runtime would look for MessagePack notes in it.
+    pub fn takes_metadata(&self) -> bool {
+        let header = &self.elf.header;
+        let is_usual = header.is_64 && header.endian == object::Endianness::Little;
+        is_usual && (header.os_abi == ABI_PAL || self.version().is_some_and(|version| version >= 3))
+    }
+
+    /// All but the target and what the metadata holds.
+    pub fn module(&self, depth: Depth) -> Module {
+        let (version, is_shown) = (self.version(), depth.focus().is_some());
+        Module {
+            relocatable: self.elf.header.kind == elf::ET_REL,
+            producer: self.producer(),
+            code_object_version: version,
+            generic_version: Some(self.elf.header.flags >> 24).filter(|&generic| generic > 0 && version >= Some(6)),
+            actions: (is_shown && self.takes_metadata()).then_some(Action::EditMetadata).into_iter().collect(),
+            facts: if is_shown { self.facts() } else { Vec::new() },
+            ..Module::default()
+        }
+    }
+
+    /// The compilers that `.comment` names, or else the linker.
+    fn producer(&self) -> Option<String> {
+        let comment = self.elf.content(self.elf.section(".comment")?).ok()?.clipped(0, 4096).all().ok()?;
+        let mut lines: Vec<_> = comment.split(|&byte| byte == 0).map(text_until_nul).collect();
+        lines.retain(|line| !line.is_empty());
+        lines.dedup();
+        if !lines.iter().all(|line| line.starts_with("Linker:")) {
+            lines.retain(|line| !line.starts_with("Linker:"));
+        }
+        (!lines.is_empty()).then(|| lines.join("; "))
+    }
+
+    fn facts(&self) -> Vec<Fact> {
+        let header = &self.elf.header;
+        let abi = match header.os_abi {
+            ABI_HSA => "HSA",
+            ABI_PAL => "PAL",
+            ABI_MESA => "Mesa",
+            _ => "no AMD runtime",
+        };
+        let fields = vec![
+            Fact::new("Type", if header.kind == elf::ET_REL { "relocatable: must be linked first" } else { "linked" }),
+            Fact::new("OS ABI", format_args!("{} ({abi})", header.os_abi)),
+            Fact::new("ABI version", header.abi_version),
+            Fact::new("Flags", format_args!("{:#x}", header.flags)),
+        ];
+        let note = |note: &Note<'_>| {
+            let label = format!("{} {}", text_until_nul(note.owner), note.kind);
+            match (note.owner, note.kind) {
+                ISA_NAME_NOTE => Fact::new(label, text_until_nul(note.content)),
+                _ => Fact::new(label, crate::text::counted(note.content.len() as u64, "byte")),
+            }
+        };
+        let notes = (!self.notes.is_empty()).then(|| Fact::group("Notes", self.notes.iter().map(note).collect()));
+        [Fact::group("ELF header", fields)].into_iter().chain(notes).collect()
+    }
+}
+
+/// The note sections or, in a file without any, the note segments.
+pub fn note_areas<'a>(elf: &Elf<'a>) -> Result<Vec<Region<'a>>> {
+    let sections = elf.sections.iter().filter(|section| section.kind == elf::SHT_NOTE);
+    let mut areas = sections.map(|section| elf.content(section)).collect::<Result<Vec<_>>>()?;
+    if areas.is_empty() {
+        for segment in elf.segments()?.iter().filter(|segment| segment.kind == elf::PT_NOTE) {
+            areas.push(elf.data.slice(segment.offset, segment.file_size).map_err(|error| error.context("notes"))?);
+        }
+    }
+    if areas.iter().map(|area| area.size()).fold(0, u64::saturating_add) > elf.data.size() {
+        return Err(elf.data.damaged(0, "the notes overlap each other"));
+    }
+    Ok(areas)
+}
+
+/// A linker puts the notes, the dynamic symbols and the descriptors ahead of the code, where one read gets them all.
+fn leading_tables_end(elf: &Elf<'_>) -> u64 {
+    let symbols = elf.sections.iter().find(|section| section.kind == elf::SHT_DYNSYM);
+    let most_constants = symbols.map_or(0, |symbols| symbols.size.saturating_mul(2)).saturating_add(NEARBY_BYTES);
+    let is_table = |section: &&elf::Section<'_>| {
+        let is_read_only = section.flags & (elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_EXECINSTR) == elf::SHF_ALLOC;
+        is_read_only && (section.kind != object::elf::SHT_PROGBITS.0 || section.size <= most_constants)
+    };
+    let last = elf.sections.iter().skip(1).take_while(is_table).last();
+    last.map_or(0, |section| section.offset.saturating_add(section.size))
+}

@@ -1,0 +1,95 @@
+//! The symbols that mark a kernel or shader: its code and its descriptor.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::dynamic::{self, Image};
+use crate::bytes::elf::{Elf, SHT_DYNSYM, STT_FUNC, STT_OBJECT, Symbol};
+use crate::bytes::{Region, Result, limits};
+
+/// Marks an `amd_kernel_code_t` with the code behind it.
+const STT_AMDGPU_HSA_KERNEL: u8 = 10;
+
+/// The symbols `NAME` and `NAME.kd`.
+#[derive(Clone)]
+pub struct Entry<'a> {
+    pub name: Cow<'a, str>,
+    pub code: Option<Symbol<'a>>,
+    pub descriptor: Option<Symbol<'a>>,
+}
+
+impl Entry<'_> {
+    pub fn kernel_code(&self) -> Option<&Symbol<'_>> {
+        self.code.as_ref().filter(|code| code.kind == STT_AMDGPU_HSA_KERNEL)
+    }
+
+    pub fn code_size(&self) -> Option<u64> {
+        self.code.map(|code| code.size).filter(|&size| size > 0)
+    }
+}
+
+#[derive(Default)]
+pub struct EntryPoints<'a> {
+    /// In the order of their descriptors, or else their code, which is the same in every symbol table.
+    pub entries: Vec<Entry<'a>>,
+    numbers: FxHashMap<Cow<'a, str>, usize>,
+    image: Image,
+}
+
+impl<'a> EntryPoints<'a> {
+    /// Prefers the dynamic symbols: they are what a loader sees, and they lie beside the notes.
+    pub fn read(elf: &Elf<'a>) -> Result<Self> {
+        let (mut symbols, image) = match elf.sections.iter().find(|section| section.kind == SHT_DYNSYM) {
+            Some(table) => (elf.symbols_in(table)?, Image::default()),
+            None if elf.sections.is_empty() => dynamic::symbols(elf)?,
+            None => (elf.symbols()?, Image::default()),
+        };
+        symbols.retain(|symbol| {
+            symbol.section != 0 && matches!(symbol.kind, STT_FUNC | STT_OBJECT | STT_AMDGPU_HSA_KERNEL)
+        });
+        symbols.sort_by_key(|symbol| (symbol.kind != STT_OBJECT, symbol.section, symbol.value));
+        let (mut found, mut name_bytes) = (Self { image, ..Self::default() }, 0);
+        found.numbers.reserve(symbols.len() / 2);
+        for symbol in symbols {
+            let name = symbol.name();
+            name_bytes += name.len() as u64;
+            limits::SYMBOL_NAME_BYTES.check(name_bytes)?;
+            found.add(name, symbol);
+        }
+        limits::KERNELS.check(found.entries.len() as u64)?;
+        Ok(found)
+    }
+
+    fn add(&mut self, name: Cow<'a, str>, symbol: Symbol<'a>) {
+        let name = match (symbol.kind, name) {
+            (STT_OBJECT, Cow::Borrowed(name)) => name.strip_suffix(".kd").map(Cow::Borrowed),
+            (STT_OBJECT, Cow::Owned(name)) => name.strip_suffix(".kd").map(|stem| stem.to_owned().into()),
+            (_, name) => Some(name),
+        };
+        let Some(name) = name else { return };
+        let number = *self.numbers.entry(name).or_insert_with_key(|name| {
+            self.entries.push(Entry { name: name.clone(), code: None, descriptor: None });
+            self.entries.len() - 1
+        });
+        if let Some(entry) = self.entries.get_mut(number) {
+            *(if symbol.kind == STT_OBJECT { &mut entry.descriptor } else { &mut entry.code }) = Some(symbol);
+        }
+    }
+
+    /// The entry of this name, with its index.
+    pub fn find(&self, name: &str) -> Option<(usize, &Entry<'a>)> {
+        let number = *self.numbers.get(name)?;
+        Some((number, self.entries.get(number)?))
+    }
+
+    /// The first `size` bytes at a symbol.
+    pub fn content(&self, elf: &Elf<'a>, symbol: &Symbol<'_>, size: u64) -> Result<Region<'a>> {
+        let rest = match elf.place_of(symbol) {
+            Some((section, offset)) => Some(elf.content(section)?.tail(offset)),
+            None => self.image.at(elf.data, symbol.value),
+        };
+        let outside = || elf.data.damaged(0, format_args!("symbol {} lies outside its section", symbol.name()));
+        rest.and_then(|rest| rest.slice(0, size).ok()).ok_or_else(outside)
+    }
+}

@@ -1,0 +1,166 @@
+//! Joins what the notes say of each kernel with its symbols and its descriptor.
+
+use super::descriptor::RawDescriptor;
+use super::record::KernelRecord;
+use super::{layout, printf, remarks};
+use crate::arch::amd_processors::IsaVersion;
+use crate::bytes::{Error, Result, limits};
+use crate::format::amdgpu::{CodeObject, Entry, EntryPoints};
+use crate::format::msgpack::Cursor;
+use crate::format::{Context, Depth};
+use crate::model::{Fact, Kernel, Module, Payload};
+
+pub struct Builder<'a, 'c> {
+    object: &'a CodeObject<'a>,
+    entry_points: &'a EntryPoints<'a>,
+    pub context: &'a mut Context<'c>,
+    module: Module,
+    isa: Option<IsaVersion>,
+    /// For each entry point, whether some metadata describes it.
+    described: Vec<bool>,
+    records: u64,
+    bad_printfs: u64,
+}
+
+impl<'a, 'c> Builder<'a, 'c> {
+    pub fn new(
+        module: Module,
+        object: &'a CodeObject<'a>,
+        entry_points: &'a EntryPoints<'a>,
+        context: &'a mut Context<'c>,
+    ) -> Self {
+        let isa = module.target.as_deref().and_then(IsaVersion::of_target);
+        let described = vec![false; entry_points.entries.len()];
+        let module = Module { kernels: Vec::with_capacity(described.len()), ..module };
+        Self { object, entry_points, context, module, isa, described, records: 0, bad_printfs: 0 }
+    }
+
+    pub fn depth(&self) -> Depth {
+        self.context.depth
+    }
+
+    /// Whether the next kernel is the one on view.
+    pub fn wants_facts(&self) -> bool {
+        self.depth().focus() == Some(self.module.kernels.len())
+    }
+
+    /// A value that cannot be shown says why in its place, so that the diagnostics are those of every depth.
+    pub fn fact(&self, mut value: Cursor<'_>, label: &[u8]) -> Fact {
+        let label = String::from_utf8_lossy(label);
+        value.fact(label.to_string()).unwrap_or_else(|error| Fact::new(label, format_args!("not shown: {error}")))
+    }
+
+    pub fn add_note_facts(&mut self, facts: Vec<Fact>) {
+        if !facts.is_empty() {
+            self.module.facts.push(Fact::group("Metadata note", facts));
+        }
+    }
+
+    pub fn add_printf(&mut self, entry: &str) {
+        match printf::parse(entry) {
+            Some(printf) => self.module.printf.push(printf),
+            None => self.bad_printfs += 1,
+        }
+    }
+
+    /// `index` and `offset` place the record in its note, should it be faulty.
+    pub fn add_record(&mut self, record: Result<KernelRecord<'_>>, index: usize, offset: u64) -> Result<()> {
+        self.records += 1;
+        limits::KERNELS.check(self.records)?;
+        if let Err(error) = record.and_then(|record| self.add_described(record)) {
+            self.context.error(error.context(format_args!("the metadata of kernel {index}")).at(offset));
+        }
+        Ok(())
+    }
+
+    fn add_described(&mut self, mut record: KernelRecord<'_>) -> Result<()> {
+        let stem = record.symbol.as_deref().map(|symbol| symbol.strip_suffix(".kd").unwrap_or(symbol));
+        if record.kernel.name.is_empty() {
+            record.kernel.name = stem.ok_or_else(|| Error::damaged("it has no name"))?.into();
+        }
+        let found = self.entry_points.find(stem.unwrap_or(&record.kernel.name));
+        if let Some(described) = found.and_then(|(number, _)| self.described.get_mut(number)) {
+            *described = true;
+        }
+        let entry = found.map(|(_, entry)| entry);
+        let descriptor = entry.and_then(|entry| self.descriptor(entry));
+        record.kernel.remarks = match &descriptor {
+            Some(descriptor) => remarks::against_descriptor(&record, descriptor, self.module.code_object_version),
+            None => {
+                let symbol = record.symbol.as_deref().unwrap_or(&record.kernel.name);
+                vec![remarks::disagreement(format!(
+                    "The metadata names {symbol}, but a loader finds no such descriptor."
+                ))]
+            }
+        };
+        record.kernel.remarks.extend(record.role.map(remarks::on_role));
+        self.add_kernel(record, entry, descriptor);
+        Ok(())
+    }
+
+    fn descriptor(&mut self, entry: &Entry<'_>) -> Option<RawDescriptor> {
+        let descriptor = RawDescriptor::of_entry(entry, self.entry_points, &self.object.elf, self.isa);
+        descriptor.map_err(|error| self.context.error(error)).ok().flatten()
+    }
+
+    fn add_kernel(&mut self, record: KernelRecord<'_>, entry: Option<&Entry<'_>>, descriptor: Option<RawDescriptor>) {
+        let KernelRecord { mut kernel, kernarg_size, mut payload, .. } = record;
+        let explains = self.depth().explains(self.module.kernels.len());
+        if !payload.slots.is_sorted_by_key(|slot| slot.offset) {
+            payload.slots.sort_by_key(|slot| slot.offset);
+        }
+        let stated = kernarg_size.or_else(|| descriptor?.stated_kernarg_size());
+        let covered = || payload.slots.iter().map(|slot| slot.offset.saturating_add(slot.size)).max();
+        if let Some(size) = stated.or_else(covered) {
+            (payload.size, payload.predicted) = (size, stated.is_none());
+            payload.reserved = layout::reserved(&payload, self.module.code_object_version, explains);
+            kernel.payload = Some(payload);
+        }
+        let header_size = descriptor.and_then(|descriptor| descriptor.kernel_code).map_or(0, |code| code.code_offset);
+        kernel.code_size = entry.and_then(|entry| entry.code_size()?.checked_sub(header_size));
+        // Zeros stand for "not set".
+        kernel.max_workgroup_size.take_if(|size| *size == 0);
+        kernel.required_workgroup_size.take_if(|size| *size == [0; 3]);
+        kernel.remarks.append(&mut remarks::on_layout(&kernel));
+        kernel.descriptor = descriptor.as_ref().filter(|_| self.depth() != Depth::Rows).map(RawDescriptor::decoded);
+        if explains {
+            layout::explain(&mut kernel, descriptor.as_ref());
+        }
+        if self.wants_facts() {
+            kernel.facts.extend(descriptor.iter().flat_map(RawDescriptor::facts));
+        }
+        self.module.kernels.push(kernel);
+    }
+
+    /// Adds the kernels that only a symbol tells of.
+    pub fn finish(mut self) -> Module {
+        let described = std::mem::take(&mut self.described);
+        for (entry, _) in self.entry_points.entries.iter().zip(described).filter(|(_, is_described)| !is_described) {
+            self.add_undescribed(entry);
+        }
+        if self.bad_printfs > 0 {
+            let message = format_args!("{} of the printf entries are not ID:COUNT:SIZES:FORMAT", self.bad_printfs);
+            self.context.error(Error::damaged(message).at(self.object.elf.data.start()));
+        }
+        self.module
+    }
+
+    fn add_undescribed(&mut self, entry: &Entry<'_>) {
+        let descriptor = self.descriptor(entry);
+        // Outside HSA nothing marks a shader, so every exported function counts.
+        let is_exported = entry.code.is_some_and(|code| code.binding != object::elf::STB_LOCAL.0);
+        if descriptor.is_none() && !(is_exported && self.module.code_object_version.is_none()) {
+            return;
+        }
+        let kernel = Kernel {
+            name: entry.name.to_string(),
+            resources: descriptor.as_ref().map(RawDescriptor::resources).unwrap_or_default(),
+            remarks: vec![remarks::note("No metadata describes this kernel, so its arguments are not known.")],
+            ..Kernel::default()
+        };
+        let align = descriptor.and_then(|descriptor| descriptor.kernel_code?.kernarg_align);
+        let record =
+            KernelRecord { kernel, payload: Payload { align, ..Payload::default() }, ..KernelRecord::default() };
+        self.add_kernel(record, Some(entry), descriptor);
+    }
+}

@@ -1,0 +1,95 @@
+//! AMD code objects of the HSA ABI, versions 2 to 6, and AMDGPU ELF files of ABIs that have no metadata.
+
+mod builder;
+pub mod descriptor;
+mod hidden;
+mod layout;
+mod messagepack_note;
+pub mod printf;
+pub mod record;
+mod remarks;
+mod yaml_note;
+
+use builder::Builder;
+
+use super::amdgpu::{self, CodeObject, EntryPoints};
+use super::{Context, Depth, FormatReader, variables};
+use crate::arch::amd_processors::Processor;
+use crate::bytes::elf::Elf;
+use crate::bytes::{Error, Region, Result};
+use crate::model::{Buffer, Format, Module};
+
+const NEWEST_VERSION: u32 = 6;
+
+pub const READER: FormatReader = FormatReader {
+    format: Format::AmdHsa,
+    matches: |head, _| amdgpu::abi(head).is_some_and(|abi| abi != amdgpu::ABI_PAL),
+    read,
+};
+
+fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
+    let object = CodeObject::open(data, context)?;
+    let entry_points = EntryPoints::read(&object.elf).map_err(|error| context.error(error)).unwrap_or_default();
+    let module = describe(&object, context);
+    let mut builder = Builder::new(module, &object, &entry_points, context);
+    for note in &object.notes {
+        let outcome = match (note.owner, note.kind) {
+            amdgpu::METADATA_NOTE => messagepack_note::read(note, &mut builder),
+            amdgpu::YAML_NOTE => yaml_note::read(note, &mut builder),
+            _ => Ok(()),
+        };
+        if let Err(error) = outcome {
+            builder.context.error(error.context("the metadata note").at(note.offset));
+        }
+    }
+    let mut module = builder.finish();
+    if context.depth != Depth::Rows {
+        let buffers = data_buffers(&object.elf, context.depth.explains_module());
+        module.constant_buffers =
+            buffers.map_err(|error| context.error(error.context("variables"))).unwrap_or_default();
+    }
+    Ok(module)
+}
+
+/// The module without its kernels and tables.
+fn describe(object: &CodeObject<'_>, context: &mut Context<'_>) -> Module {
+    let mut module = object.module(context.depth);
+    let is_known = Processor::numbered(object.elf.header.flags as u8).is_some();
+    let stated = object.notes(amdgpu::METADATA_NOTE).filter(|_| !is_known).find_map(messagepack_note::stated_target);
+    module.target = object.target(stated.as_deref(), context);
+    match module.code_object_version {
+        None => {
+            module.flavor = (object.elf.header.os_abi == amdgpu::ABI_MESA).then_some("mesa".into());
+            module.remarks.push(remarks::note("This code is not for the HSA ABI, so HIP and ROCm cannot load it."));
+        }
+        Some(version) if version > NEWEST_VERSION => {
+            let message = format_args!("version {version} is not known, and is read as version {NEWEST_VERSION}");
+            context.warn(Error::unsupported(message).at(object.elf.data.start()));
+        }
+        Some(_) => {}
+    }
+    module
+}
+
+fn data_buffers(elf: &Elf<'_>, explains: bool) -> Result<Vec<Buffer>> {
+    let is_variable =
+        |name: &str| !(name.ends_with(".kd") || name.ends_with(".runtime_handle") || name.starts_with("__hip_cuid_"));
+    let mut members = variables::by_section(elf, &elf.symbols()?, is_variable)?;
+    let sections = elf.sections.iter().enumerate().filter_map(|(index, section)| {
+        let (_, note) = DATA_SECTIONS.iter().find(|(prefix, _)| section.name.starts_with(prefix))?;
+        let gap_note = "Alignment, kernel descriptors or data that has no symbol.";
+        let buffer = variables::data_buffer(section, members.remove(&index)?);
+        Some(if explains {
+            Buffer { note: Some((*note).into()), gap_note: Some(gap_note.into()), ..buffer }
+        } else {
+            buffer
+        })
+    });
+    Ok(sections.collect())
+}
+
+const DATA_SECTIONS: [(&str, &str); 3] = [
+    (".rodata", "Variables that kernels only read: constants and, with newer compilers, __constant__ variables."),
+    (".data", "Variables with an initial value: __device__ ones and, with older compilers, __constant__ ones too."),
+    (".bss", "Variables that start as zeros: __device__ ones and, with older compilers, __constant__ ones too."),
+];

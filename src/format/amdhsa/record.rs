@@ -1,0 +1,108 @@
+//! A kernel as its metadata describes it, whether that is MessagePack or YAML.
+
+use std::borrow::Cow;
+
+use super::hidden;
+use crate::bytes::{Error, Result, limits};
+use crate::model::{Access, AddressSpace, Arg, ArgKind, Kernel, Payload, Qualifier, Slot};
+
+#[derive(Default)]
+pub struct KernelRecord<'a> {
+    /// All that maps straight to the model.
+    pub kernel: Kernel,
+    /// The descriptor's symbol.
+    pub symbol: Option<Cow<'a, str>>,
+    pub kernarg_size: Option<u64>,
+    pub payload: Payload,
+    pub workgroup_processor_mode: Option<bool>,
+    pub role: Option<Role>,
+}
+
+/// Why the compiler made a kernel that the source does not declare.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Constructor,
+    Destructor,
+    EnqueuedBlock,
+}
+
+/// Words are spelled as in MessagePack notes.
+#[derive(Default)]
+pub struct ArgRecord<'a> {
+    pub offset: Option<u64>,
+    pub size: Option<u64>,
+    pub align: Option<u64>,
+    pub pointee_align: Option<u64>,
+    pub value_kind: Option<&'a [u8]>,
+    pub name: Option<&'a [u8]>,
+    pub type_name: Option<&'a [u8]>,
+    pub address_space: Option<&'a [u8]>,
+    pub access: Option<&'a [u8]>,
+    pub actual_access: Option<&'a [u8]>,
+    pub is_const: bool,
+    pub is_restrict: bool,
+    pub is_volatile: bool,
+}
+
+impl KernelRecord<'_> {
+    pub fn reserve_args(&mut self, count: usize) -> Result<()> {
+        limits::ARGUMENTS.check((self.payload.slots.len() + count) as u64)?;
+        self.payload.slots.reserve(count);
+        self.kernel.args.reserve(count.min(32));
+        Ok(())
+    }
+
+    #[inline]
+    pub fn add_arg(&mut self, record: &ArgRecord<'_>) -> Result<()> {
+        let (Some(offset), Some(size)) = (record.offset, record.size) else {
+            return Err(Error::damaged(if record.size.is_none() { "it has no size" } else { "it has no offset" }));
+        };
+        let implicit = record.value_kind.and_then(hidden::name);
+        let arg = implicit.is_none().then_some(self.kernel.args.len());
+        if arg.is_some() {
+            self.kernel.args.push(record.arg());
+        }
+        self.payload.slots.push(Slot { offset, size, arg, implicit, ..Slot::default() });
+        Ok(())
+    }
+}
+
+impl ArgRecord<'_> {
+    #[inline]
+    fn arg(&self) -> Arg {
+        let text = |bytes: &[u8]| (!bytes.is_empty()).then(|| String::from_utf8_lossy(bytes).into_owned());
+        let access = |word: &[u8]| Access::ALL.iter().copied().find(|known| known.word().as_bytes() == word);
+        let space = |word: &[u8]| AddressSpace::ALL.iter().copied().find(|known| known.word().as_bytes() == word);
+        let qualifiers = [
+            (self.is_const, Qualifier::Const),
+            (self.is_restrict, Qualifier::Restrict),
+            (self.is_volatile, Qualifier::Volatile),
+        ];
+        Arg {
+            kind: self.value_kind.and_then(arg_kind),
+            name: self.name.and_then(text),
+            type_name: self.type_name.and_then(text),
+            size: self.size,
+            align: self.align,
+            address_space: self.address_space.and_then(space),
+            access: self.access.and_then(access),
+            actual_access: self.actual_access.and_then(access),
+            pointee_align: self.pointee_align,
+            qualifiers: qualifiers.into_iter().filter_map(|(holds, qualifier)| holds.then_some(qualifier)).collect(),
+            ..Arg::default()
+        }
+    }
+}
+
+/// The kind of a declared argument, if this `.value_kind` is known.
+pub fn arg_kind(value_kind: &[u8]) -> Option<ArgKind> {
+    Some(match value_kind {
+        b"by_value" => ArgKind::Value,
+        b"global_buffer" | b"dynamic_shared_pointer" => ArgKind::Pointer,
+        b"image" => ArgKind::Image,
+        b"sampler" => ArgKind::Sampler,
+        b"pipe" => ArgKind::Pipe,
+        b"queue" => ArgKind::Queue,
+        _ => return None,
+    })
+}
