@@ -47,6 +47,7 @@ pub struct Header {
     pub flags: u32,
     /// Where the section table ends, which for most files is their end.
     pub table_end: u64,
+    pub segment_table_end: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -72,7 +73,8 @@ pub struct Segment {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Symbol<'a> {
-    name: &'a [u8],
+    /// The string table from the name on, for comparing without measuring it.
+    pub name: &'a [u8],
     pub kind: u8,
     pub binding: u8,
     pub other: u8,
@@ -208,6 +210,7 @@ fn header<E: FileHeader<Endian = Endianness>>(head: &[u8]) -> Option<Header> {
     let raw = E::parse(head).ok()?;
     let endian = raw.endian().ok()?;
     let table_size = u64::from(raw.e_shnum(endian)) * u64::from(raw.e_shentsize(endian));
+    let segment_table_size = u64::from(raw.e_phnum(endian)) * u64::from(raw.e_phentsize(endian));
     Some(Header {
         is_64: raw.is_type_64(),
         endian,
@@ -218,6 +221,7 @@ fn header<E: FileHeader<Endian = Endianness>>(head: &[u8]) -> Option<Header> {
         version: raw.e_version(endian),
         flags: raw.e_flags(endian).0,
         table_end: raw.e_shoff(endian).into().saturating_add(table_size),
+        segment_table_end: raw.e_phoff(endian).into().saturating_add(segment_table_size),
     })
 }
 

@@ -24,6 +24,8 @@ impl Limit {
 
 pub const CONTAINER_DEPTH: Limit = Limit { what: "nested containers", most: 32 };
 pub const MEMBERS: Limit = Limit { what: "members in one container", most: 1_000_000 };
+pub const BUNDLE_ENTRIES: Limit = Limit { what: "entries in one bundle or package", most: 4096 };
+pub const SEARCH_PASSES: Limit = Limit { what: "passes over data full of false starts of GPU code", most: 16 };
 pub const HELD_BYTES: Limit = Limit { what: "bytes in one module or compressed entry", most: GIB };
 pub const UNIT_UNPACKED: Limit = Limit { what: "bytes unpacked from one entry and all inside it", most: 2 * GIB };
 pub const STREAM_UNPACKED: Limit = Limit { what: "bytes unpacked from one archive or member", most: 32 * GIB };

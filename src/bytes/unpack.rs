@@ -1,7 +1,7 @@
 //! Decompression, whole or as a stream. A size that a file states is a claim, checked before anything is allocated.
 
 use std::cell::RefCell;
-use std::io::{BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 
 use serde::{Deserialize, Serialize};
 use structured_zstd::decoding::{ContentChecksum, FrameDecoder, StreamingDecoder};
@@ -44,6 +44,26 @@ impl Codec {
             Self::Deflate => "deflate",
             Self::Gzip => "gzip",
         }
+    }
+
+    /// Whether a stream can start with these bytes.
+    pub fn may_start(self, start: [u8; 4]) -> bool {
+        match self {
+            Self::Zstd => structured_zstd::decoding::is_frame(&start),
+            Self::Zlib => start[0] & 0xf == 8 && u16::from_be_bytes([start[0], start[1]]).is_multiple_of(31),
+            Self::Gzip => start.starts_with(b"\x1f\x8b\x08"),
+            Self::Lz4 | Self::Deflate => true,
+        }
+    }
+
+    /// The zstd frame or deflate stream that starts `data`, where nothing states its size.
+    /// `spend` is told of the bytes examined, and can end the walk.
+    pub fn first_stream<'a>(self, data: Region<'a>, spend: &dyn Fn(u64) -> Result<()>) -> Result<Region<'a>> {
+        let size = match self {
+            Self::Zstd => zstd_frame_size(data, spend),
+            _ => deflate_size(data, self == Self::Zlib, spend),
+        };
+        data.slice(0, size.map_err(|error| error.context(format_args!("the {} data", self.name())).at(data.start()))?)
     }
 
     /// The most bytes that one stored byte can stand for.
@@ -193,6 +213,40 @@ impl Packing {
 
     fn blame(self, error: Error) -> Error {
         error.context(format_args!("cannot unpack the {} data", self.codec.name()))
+    }
+}
+
+/// Steps from one block's header to the next, so that a frame is never held whole.
+fn zstd_frame_size(data: Region<'_>, spend: &dyn Fn(u64) -> Result<()>) -> Result<u64> {
+    const REPEATED_BYTE: u32 = 1;
+    let start: [u8; 5] = data.array(0)?;
+    let checksum_size = u64::from(start[4] & 4);
+    let mut size = structured_zstd::decoding::frame_header_size(&start).map_err(Error::damaged)? as u64;
+    loop {
+        spend(3)?;
+        let [low, middle, high] = data.array(size)?;
+        let block = u32::from_le_bytes([low, middle, high, 0]);
+        size += 3 + if block >> 1 & 3 == REPEATED_BYTE { 1 } else { u64::from(block >> 3) };
+        if block & 1 == 1 {
+            return Ok(size + checksum_size);
+        }
+    }
+}
+
+fn deflate_size(data: Region<'_>, has_header: bool, spend: &dyn Fn(u64) -> Result<()>) -> Result<u64> {
+    let (mut state, mut input) = (flate2::Decompress::new(has_header), BufReader::new(data.stream()));
+    let mut output = vec![0; 32 << 10];
+    loop {
+        let before = state.total_in();
+        let status = state.decompress(input.fill_buf()?, &mut output, flate2::FlushDecompress::None);
+        let consumed = state.total_in() - before;
+        input.consume(consumed as usize);
+        spend(consumed + 256)?;
+        match status.map_err(Error::damaged)? {
+            flate2::Status::StreamEnd => return Ok(state.total_in()),
+            flate2::Status::BufError => return Err(Error::damaged("cut short")),
+            flate2::Status::Ok => {}
+        }
     }
 }
 

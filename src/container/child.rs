@@ -18,6 +18,47 @@ pub trait Children {
 
     /// Says more exactly than the container's name what this file is, should it hold no GPU code.
     fn describe(&mut self, what: &str);
+
+    /// Whether the data being listed already has a [`StepKind::Bundle`] step of its own.
+    fn is_bundle(&self) -> bool;
+}
+
+/// Puts layers, such as a section, between a container and all that it reports.
+pub struct Nested<'a> {
+    out: &'a mut dyn Children,
+    /// Its path and hint count.
+    pub outer: Child,
+}
+
+impl<'a> Nested<'a> {
+    pub fn new(out: &'a mut dyn Children, path: Vec<Step>) -> Self {
+        Self { out, outer: Child { path, ..Child::default() } }
+    }
+}
+
+impl Children for Nested<'_> {
+    fn push(&mut self, child: Child) {
+        // A compressed child without a step of its own marks the layer around it.
+        let packing = child.packing;
+        let child = child.under(&self.outer);
+        self.out.push(packing.into_iter().fold(child, Child::packed));
+    }
+
+    fn error(&mut self, path: Vec<Step>, error: Error) {
+        self.out.error([self.outer.path.clone(), path].concat(), error);
+    }
+
+    fn warn(&mut self, path: Vec<Step>, warning: Error) {
+        self.out.warn([self.outer.path.clone(), path].concat(), warning);
+    }
+
+    fn describe(&mut self, what: &str) {
+        self.out.describe(what);
+    }
+
+    fn is_bundle(&self) -> bool {
+        self.outer.path.last().map_or_else(|| self.out.is_bundle(), |step| step.kind == StepKind::Bundle)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,12 +108,6 @@ impl Child {
     /// A child that adds no step to the path, such as a module that also holds other modules.
     pub fn unnamed(data: Region<'_>, expect: Expect) -> Self {
         Self { offset: data.start(), size: data.size(), expect, ..Self::default() }
-    }
-
-    /// Names a layer between the container and the child.
-    pub fn within(mut self, outer: &Step) -> Self {
-        self.path.insert(0, outer.clone());
-        self
     }
 
     pub fn packed(mut self, packing: Packing) -> Self {

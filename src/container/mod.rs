@@ -1,8 +1,19 @@
 //! Wrappers around GPU code. A container only lists its children; the scan unpacks and identifies them.
 
+mod archive;
+mod bundle;
 mod child;
+mod fatbin;
+mod finder;
+mod host;
+mod other;
+mod package;
+mod search;
+mod series;
+mod zip;
 
-pub use child::{Child, Children, Expect, Hint};
+pub use child::{Child, Children, Expect, Hint, Nested};
+pub use other::OTHER;
 
 use crate::bytes::{Region, Result};
 
@@ -16,11 +27,17 @@ pub struct Container {
 }
 
 /// Tried in order, before any format.
-pub const CONTAINERS: &[Container] = &[];
+pub const CONTAINERS: &[Container] = &[
+    // First, as a tar archive starts with a file's name, which can look like any magic.
+    archive::TAR,
+    bundle::CONTAINER,
+    package::CONTAINER,
+    fatbin::CONTAINER,
+    archive::AR,
+    zip::CONTAINER,
+    archive::GZIP,
+    archive::ZSTD,
+];
 
 /// CPU programs. Tried after every format, since most GPU formats are ELF files too.
-pub const HOSTS: &[Container] = &[];
-
-/// Takes a file that nothing else matches.
-pub const OTHER: Container =
-    Container { name: "not in a format that kernscope knows", matches: |_, _| true, children: |_, _| Ok(()) };
+pub const HOSTS: &[Container] = &[host::elf::CONTAINER, host::windows::CONTAINER];

@@ -1,6 +1,7 @@
 //! Text made from the model, written piece by piece so that no whole report is ever held.
 
 pub mod csv;
+pub mod file_name;
 pub mod json;
 pub mod table;
 

@@ -11,7 +11,7 @@ pub use walk::{Visitor, walk};
 use crate::bytes::{Error, ErrorKind, Region, Result, limits};
 use crate::container::{CONTAINERS, Child, Children, Container, Expect, HOSTS, OTHER};
 use crate::format::{FORMATS, FormatReader};
-use crate::model::{Diagnostic, Log, Severity, Skipped, Step};
+use crate::model::{Diagnostic, Log, Severity, Skipped, Step, StepKind};
 
 const HEAD_SIZE: u64 = 4096;
 
@@ -40,6 +40,13 @@ fn detect(child: &Child, data: Region<'_>) -> Result<Content> {
     }
 }
 
+/// Whether the data starts with a module or a wrapper of modules, and not with a host file.
+pub fn is_gpu_code(data: Region<'_>) -> bool {
+    let Ok(head) = data.clipped(0, HEAD_SIZE).all() else { return false };
+    let mut tests = FORMATS.iter().map(|reader| reader.matches).chain(CONTAINERS.iter().map(|kind| kind.matches));
+    tests.any(|matches| matches(head, data))
+}
+
 /// Where the outermost compressed data on a path starts: the last place that a file offset can name.
 fn packed_at(path: &[Step]) -> Option<u64> {
     path.iter().find(|step| step.compression.is_some()).map(|step| step.offset)
@@ -63,7 +70,8 @@ pub fn diagnose(severity: Severity, path: Vec<Step>, error: &Error) -> Diagnosti
 
 /// Runs a container, handing on its children as they come and logging the rest.
 fn list(container: &Container, parent: &Child, data: Region<'_>, log: &mut Log, found: &mut dyn FnMut(Child)) {
-    let mut listing = Listing { parent, log, found, children: 0, problems: 0, what: container.name.into() };
+    let mut listing =
+        Listing { parent, log, found, children: 0, problems: 0, unclaimed: data.size(), what: container.name.into() };
     let outcome = data.scoped(|data| (container.children)(data, &mut listing));
     let outcome = outcome.and(limits::MEMBERS.check(listing.children + listing.problems));
     if let Err(error) = outcome {
@@ -79,6 +87,8 @@ struct Listing<'a> {
     found: &'a mut dyn FnMut(Child),
     children: u64,
     problems: u64,
+    /// Bytes that no child has yet. Children that shared bytes could multiply the work at each level.
+    unclaimed: u64,
     what: String,
 }
 
@@ -97,6 +107,12 @@ impl Listing<'_> {
 
 impl Children for Listing<'_> {
     fn push(&mut self, child: Child) {
+        // A module that lists itself, with no step, shares its bytes with those that it holds.
+        let claim = if child.path.is_empty() { 0 } else { child.size };
+        let Some(unclaimed) = self.unclaimed.checked_sub(claim) else {
+            return self.error(child.path, Error::damaged("it overlaps other parts of its container"));
+        };
+        self.unclaimed = unclaimed;
         self.children += 1;
         if self.has_room() {
             (self.found)(child.under(self.parent));
@@ -113,5 +129,9 @@ impl Children for Listing<'_> {
 
     fn describe(&mut self, what: &str) {
         self.what = what.into();
+    }
+
+    fn is_bundle(&self) -> bool {
+        self.parent.path.last().is_some_and(|step| step.kind == StepKind::Bundle)
     }
 }

@@ -1,0 +1,83 @@
+//! Archives and compressed files: ar, tar, gzip and zstd.
+
+use object::read::archive::ArchiveFile;
+
+use super::{Child, Children, Container};
+use crate::bytes::unpack::{Codec, Packing};
+use crate::bytes::{Error, Region, Result};
+use crate::model::{Step, StepKind};
+
+pub const AR: Container = Container {
+    name: "an empty static library",
+    matches: |head, _| head.starts_with(&object::archive::MAGIC) || head.starts_with(&object::archive::THIN_MAGIC),
+    children: ar_members,
+};
+
+pub const TAR: Container = Container {
+    name: "a tar archive with no files",
+    matches: |head, _| matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")),
+    children: tar_members,
+};
+
+pub const GZIP: Container = Container {
+    name: "a gzip file",
+    matches: |head, _| head.first_chunk().is_some_and(|start| Codec::Gzip.may_start(*start)),
+    children: |data, out| stream(Codec::Gzip, data, out),
+};
+
+pub const ZSTD: Container = Container {
+    name: "a zstd file",
+    matches: |head, _| head.first_chunk().is_some_and(|start| Codec::Zstd.may_start(*start)),
+    children: |data, out| stream(Codec::Zstd, data, out),
+};
+
+fn stream(codec: Codec, data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+    out.push(Child::new(StepKind::Stream, codec.name(), data).packed(Packing::new(codec, None)));
+    Ok(())
+}
+
+fn ar_members(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+    let archive = ArchiveFile::parse(data)?;
+    let mut end = 0;
+    for member in archive.members() {
+        let member = member.map_err(|error| data.damaged(end, error))?;
+        let name = String::from_utf8_lossy(member.name());
+        if archive.is_thin() {
+            let message =
+                format_args!("a thin archive holds only the paths of its members, such as {name}: open those");
+            out.warn(Vec::new(), Error::unsupported(message));
+            break;
+        }
+        let (offset, size) = member.file_range();
+        end = offset.saturating_add(size);
+        push_member(&name, data, offset, size, out);
+    }
+    Ok(())
+}
+
+fn tar_members(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+    let mut archive = tar::Archive::new(data.stream());
+    let mut end = 0;
+    for entry in archive.entries_with_seek()? {
+        let entry = entry.map_err(|error| Error::from(error).at(data.start() + end))?;
+        let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+        let (offset, size, kind) = (entry.raw_file_position(), entry.size(), entry.header().entry_type());
+        end = offset.saturating_add(size).min(data.size());
+        if kind.is_gnu_sparse() {
+            let step = Step::new(StepKind::Member, name, data.clipped(offset, 0));
+            out.warn(vec![step], Error::unsupported("passed over a sparse file: unpack it with tar first"));
+        } else if kind.is_file() || kind.is_contiguous() {
+            push_member(&name, data, offset, size, out);
+        }
+    }
+    Ok(())
+}
+
+/// A member that is cut short is reported, and read as far as it goes.
+pub fn push_member(name: &str, archive: Region<'_>, offset: u64, size: u64, out: &mut dyn Children) {
+    let member = Child::new(StepKind::Member, name, archive.clipped(offset, size));
+    if let Err(error) = archive.slice(offset, size) {
+        out.error(member.path.clone(), error);
+    }
+    out.push(member);
+}

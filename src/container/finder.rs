@@ -1,0 +1,72 @@
+//! Finding magic numbers in data of any size, with a bound on the work that false ones can cause.
+
+use std::cell::Cell;
+
+use memchr::memmem;
+
+use crate::bytes::{Region, Result, limits};
+
+const CHUNK_SIZE: u64 = 1 << 20;
+/// What looking at one match counts as, in bytes.
+const MATCH_EFFORT: u64 = 32;
+
+/// Counts the bytes examined, so that candidates which overlap cannot make a search quadratic.
+pub struct Effort {
+    spent: Cell<u64>,
+    size: u64,
+}
+
+impl Effort {
+    pub fn new(data: Region<'_>) -> Self {
+        Self { spent: Cell::new(0), size: data.size().max(CHUNK_SIZE) }
+    }
+
+    pub fn spend(&self, bytes: u64) -> Result<()> {
+        self.spent.set(self.spent.get().saturating_add(bytes));
+        limits::SEARCH_PASSES.check(self.spent.get() / self.size)
+    }
+}
+
+pub struct Finder<'a> {
+    data: Region<'a>,
+    magics: Vec<&'a [u8]>,
+    effort: &'a Effort,
+    chunk: Vec<u8>,
+    /// Every match that starts before this offset is in `matches`, or was passed.
+    searched: u64,
+    /// Offsets and indices of magics, last first.
+    matches: Vec<(u64, usize)>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(data: Region<'a>, magics: Vec<&'a [u8]>, effort: &'a Effort) -> Self {
+        Self { data, magics, effort, chunk: Vec::new(), searched: 0, matches: Vec::new() }
+    }
+
+    /// The offset and the magic's index of the next match at or after `from`. No match is given twice.
+    pub fn next(&mut self, from: u64) -> Result<Option<(u64, usize)>> {
+        loop {
+            match self.matches.pop() {
+                Some((offset, _)) if offset < from => {}
+                Some(found) => return self.effort.spend(MATCH_EFFORT).map(|()| Some(found)),
+                None if self.searched.max(from) >= self.data.size() => return Ok(None),
+                None => self.search_chunk(self.searched.max(from))?,
+            }
+        }
+    }
+
+    fn search_chunk(&mut self, start: u64) -> Result<()> {
+        let overlap = self.magics.iter().map(|magic| magic.len() as u64).max().unwrap_or(0);
+        let part = self.data.clipped(start, CHUNK_SIZE + overlap);
+        self.effort.spend(part.size())?;
+        self.chunk.resize(part.size() as usize, 0);
+        part.copy_to(0, &mut self.chunk)?;
+        for (index, magic) in self.magics.iter().enumerate() {
+            let places = memmem::find_iter(&self.chunk, magic).map(|place| place as u64);
+            self.matches.extend(places.filter(|&place| place < CHUNK_SIZE).map(|place| (start + place, index)));
+        }
+        self.matches.sort_unstable_by(|a, b| b.cmp(a));
+        self.searched = start + CHUNK_SIZE;
+        Ok(())
+    }
+}

@@ -1,0 +1,64 @@
+//! ELF files for a CPU.
+
+use object::elf::{ET_CORE, ET_DYN, ET_EXEC, PT_INTERP, SHT_PROGBITS};
+
+use super::{Host, Section, Symbol, salvage, search_whole};
+use crate::bytes::elf::{self, Elf};
+use crate::bytes::{Region, Result};
+use crate::container::{Children, Container};
+
+/// Data sections that hold only the toolchain's own tables.
+const TABLES: &[&str] = &[".debug", ".zdebug", ".eh_frame", ".gcc_except_table", ".got", ".comment"];
+
+pub const CONTAINER: Container = Container {
+    name: "an ELF file of a kind that kernscope does not read",
+    matches: |head, _| head.starts_with(elf::MAGIC),
+    children,
+};
+
+fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+    let elf = match Elf::parse(data) {
+        Ok(elf) => elf,
+        Err(damage) => return salvage(data, damage, out),
+    };
+    if let Some(what) = describe(&elf) {
+        out.describe(what);
+    }
+    if elf.sections.len() <= 1 {
+        return search_whole(data, out);
+    }
+    Host::new(data, elf.sections.iter().map(section).collect(), || symbols(&elf)).list(out)
+}
+
+fn describe(elf: &Elf<'_>) -> Option<&'static str> {
+    let has_loader = || elf.segments().is_ok_and(|all| all.iter().any(|segment| segment.kind == PT_INTERP.0));
+    match elf.header.kind {
+        elf::ET_REL => Some("a host object file"),
+        kind if kind == ET_EXEC.0 || (kind == ET_DYN.0 && has_loader()) => Some("a host program"),
+        kind if kind == ET_DYN.0 => Some("a host library"),
+        kind if kind == ET_CORE.0 => Some("a core dump"),
+        _ => None,
+    }
+}
+
+fn section<'a>(section: &elf::Section<'a>) -> Section<'a> {
+    let is_table = TABLES.iter().any(|name| section.name.starts_with(name));
+    Section {
+        name: section.name.clone(),
+        range: (section.kind != elf::SHT_NOBITS).then_some((section.offset, section.size)),
+        is_data: section.kind == SHT_PROGBITS.0 && section.flags & elf::SHF_EXECINSTR == 0 && !is_table,
+    }
+}
+
+/// A damaged symbol table costs only the labels.
+fn symbols<'a>(elf: &Elf<'a>) -> Vec<Symbol<'a>> {
+    let variable = |symbol: elf::Symbol<'a>| {
+        let section =
+            elf.sections.get(symbol.section).filter(|it| symbol.section != 0 && it.kind != elf::SHT_NOBITS)?;
+        let offset = symbol.value.checked_sub(section.address)?.checked_add(section.offset)?;
+        // Assemblers and `ld -b binary` give no type; `$d` only marks where data starts.
+        let is_named = symbol.name.first().is_some_and(|first| !b"\0$".contains(first));
+        (is_named && symbol.kind <= elf::STT_OBJECT).then_some(Symbol { offset, size: symbol.size, name: symbol.name })
+    };
+    elf.symbols().unwrap_or_default().into_iter().filter_map(variable).collect()
+}

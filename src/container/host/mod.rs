@@ -1,0 +1,155 @@
+//! CPU programs, libraries and objects: the sections that compilers fill with GPU code, and a search of the others.
+
+pub mod elf;
+pub mod windows;
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+
+use super::finder::Effort;
+use super::search::search;
+use super::series::Series;
+use super::{Children, Nested, bundle, fatbin, package};
+use crate::bytes::{Error, Region, Result};
+use crate::model::{Step, StepKind};
+
+type SectionReader = fn(&Host<'_>, &Section<'_>, &mut Nested<'_>) -> Result<()>;
+
+/// By the start of the name, since a PE image cuts names to 8 bytes. The first that fits is taken.
+const GPU_SECTIONS: &[(&str, SectionReader)] = &[
+    (".hip_fat", hip_bundles),
+    (".llvm.of", |host, section, out| host.series(&package::SERIES, section, out)),
+    (LINKED_FATBINS, |host, section, out| host.series(&fatbin::SERIES, section, out)),
+    ("__nv_rel", unlinked_fatbins),
+    (bundle::MAGIC, bare_entry),
+];
+
+const LINKED_FATBINS: &str = ".nv_fatb";
+const KPACK_REFERENCE: &str = ".rocm_kp";
+
+pub struct Host<'a> {
+    pub data: Region<'a>,
+    pub sections: Vec<Section<'a>>,
+    effort: Effort,
+    symbols: LazyCell<Vec<Symbol<'a>>, Box<dyn FnOnce() -> Vec<Symbol<'a>> + 'a>>,
+}
+
+pub struct Section<'a> {
+    pub name: Cow<'a, str>,
+    /// Counts from the start of the host file. `None` if the file has no bytes for the section.
+    pub range: Option<(u64, u64)>,
+    /// Whether it holds the program's data, and not its code or tables.
+    pub is_data: bool,
+}
+
+/// A variable of the host program.
+struct Symbol<'a> {
+    /// Counts from the start of the host file.
+    offset: u64,
+    /// 0 if not recorded.
+    size: u64,
+    /// Ends at a NUL, if it has one.
+    name: &'a [u8],
+}
+
+impl<'a> Host<'a> {
+    /// `symbols` is called only once something is found.
+    fn new(data: Region<'a>, sections: Vec<Section<'a>>, symbols: impl FnOnce() -> Vec<Symbol<'a>> + 'a) -> Self {
+        let sorted = move || {
+            let mut symbols = symbols();
+            symbols.sort_by_key(|symbol| (symbol.offset, symbol.size));
+            symbols
+        };
+        Self { data, sections, effort: Effort::new(data), symbols: LazyCell::new(Box::new(sorted)) }
+    }
+
+    fn list(&self, out: &mut dyn Children) -> Result<()> {
+        let reader_of = |section: &Section<'_>| GPU_SECTIONS.iter().find(|(name, _)| section.name.starts_with(name));
+        let named = self.sections.iter().filter_map(|section| Some((section, reader_of(section)?.1)));
+        // The named sections come first: their modules can be read while the search goes on.
+        let others = self.sections.iter().filter(|section| section.is_data && reader_of(section).is_none());
+        let search: SectionReader = |host, section, out| host.search(host.content(section, out), out);
+        for (section, read) in named.chain(others.map(|section| (section, search))) {
+            self.effort.spend(0)?;
+            let (offset, size) = section.range.unwrap_or_default();
+            let step = Step::new(StepKind::Section, section.name.clone(), self.data.clipped(offset, size));
+            let mut out = Nested::new(out, vec![step]);
+            if let Err(error) = read(self, section, &mut out) {
+                out.error(Vec::new(), error);
+            }
+        }
+        Ok(())
+    }
+
+    /// As much of the section as the file has. It reports what is missing.
+    pub fn content(&self, section: &Section<'_>, out: &mut dyn Children) -> Region<'a> {
+        let (offset, size) = section.range.unwrap_or_default();
+        match (section.range, self.data.slice(offset, size)) {
+            (None, _) => {
+                let message = "this is a separate debug file: the GPU code is in the file that it was split from";
+                out.warn(Vec::new(), Error::unsupported(message));
+            }
+            (_, Err(error)) => out.error(Vec::new(), error),
+            _ => {}
+        }
+        self.data.clipped(offset, size)
+    }
+
+    /// Searches a part of the host, and labels what it finds by the host's symbols.
+    pub fn search(&self, data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+        search(data, &self.effort, &|offset| self.label(offset - self.data.start()), out)
+    }
+
+    fn series(&self, series: &Series, section: &Section<'_>, out: &mut dyn Children) -> Result<()> {
+        series.list_with(self.content(section, out), &self.effort, out)
+    }
+
+    fn has_section(&self, name_start: &str) -> bool {
+        self.sections.iter().any(|section| section.name.starts_with(name_start))
+    }
+
+    fn label(&self, offset: u64) -> Option<String> {
+        let after = self.symbols.partition_point(|symbol| symbol.offset <= offset);
+        let symbol = self.symbols.get(after.checked_sub(1)?)?;
+        let name = crate::bytes::text_until_nul(symbol.name);
+        match offset - symbol.offset {
+            0 => Some(name.into()),
+            inside => (inside < symbol.size).then(|| format!("{name}+{inside:#x}")),
+        }
+    }
+}
+
+fn hip_bundles(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
+    if !host.has_section(KPACK_REFERENCE) {
+        return host.series(&bundle::SERIES, section, out);
+    }
+    let message = "the GPU code was moved out to .kpack files, which ROCm installs apart from the library";
+    out.warn(Vec::new(), Error::unsupported(message));
+    Ok(())
+}
+
+fn unlinked_fatbins(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
+    out.outer.hint.unlinked_copy = host.has_section(LINKED_FATBINS);
+    host.series(&fatbin::SERIES, section, out)
+}
+
+/// In an object file, a section named after a bundle's entry is that entry. A linker joins such sections.
+fn bare_entry(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
+    let content = host.content(section, out);
+    match bundle::entry(section.name.trim_start_matches(bundle::MAGIC), content) {
+        Some(entry) if entry.hint.target.is_some() || content.array(0) == Ok(*b"BC\xc0\xde") => out.push(entry),
+        Some(_) => host.search(content, out)?,
+        None => {}
+    }
+    Ok(())
+}
+
+/// Reports why a host's sections cannot be listed, and looks for what is still whole.
+fn salvage(data: Region<'_>, damage: Error, out: &mut dyn Children) -> Result<()> {
+    out.error(Vec::new(), damage);
+    search_whole(data, out)
+}
+
+pub fn search_whole(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+    search(data, &Effort::new(data), &|_| None, out)
+}

@@ -1,0 +1,69 @@
+//! Files in no format that kernscope reads: what they are, and a search of their bytes.
+
+use memchr::memmem;
+
+use super::host::search_whole;
+use super::{Children, Container};
+use crate::bytes::{Error, Region, Result};
+
+const HEAD_SIZE: u64 = 8 << 10;
+
+/// Takes a file that nothing else matches.
+pub const OTHER: Container = Container { name: "not in a format that kernscope knows", matches: |_, _| true, children };
+
+/// Files that may well hold GPU code, out of reach.
+const CLOSED: &[(&[u8], &str)] = &[
+    (b"\xfd7zXZ\0", "compressed with xz; unpack it first, with xz -d"),
+    (b"BZh91AY", "compressed with bzip2; unpack it first, with bzip2 -d"),
+    (b"\x04\x22\x4d\x18", "compressed with LZ4; unpack it first, with lz4 -d"),
+    (b"7z\xbc\xaf\x27\x1c", "a 7z archive; unpack it first, with 7z x"),
+    (b"Rar!\x1a\x07", "a RAR archive; unpack it first"),
+    (b"\xed\xab\xee\xdb", "an RPM package; unpack it first, with rpm2archive"),
+    (b"KPAK", "a ROCm kpack archive, which kernscope cannot open"),
+    (b"version https://git-lfs", "a Git LFS pointer; fetch the real file with git lfs pull"),
+];
+
+const BINARIES: &[(&[u8], &str)] = &[
+    (b"DXBC", "a DirectX shader (DXBC or DXIL); compile the HLSL with dxc -spirv instead"),
+    (b"MTLB", "a Metal library, which kernscope does not read"),
+    (b"\xcf\xfa\xed\xfe", "a Mach-O file for macOS"),
+    (b"\0\0\xff\xff", "a Windows import record"),
+];
+
+/// Words that give a text away. The first that occurs decides.
+const TEXTS: &[(&[&str], &str)] = &[
+    (&["OpCapability "], "SPIR-V assembly; assemble it with spirv-as"),
+    (&[".amdgcn_target", ".amdhsa_kernel"], "AMD GPU assembly; assemble it with clang"),
+    (&["target triple = "], "LLVM IR as text; compile it with llc"),
+    (&["hip_runtime.h"], "HIP source; compile it with hipcc -c"),
+    (&["__global__", "cuda_runtime.h"], "CUDA or HIP source; compile it with nvcc -c or hipcc -c"),
+    (&["<metal_stdlib>"], "Metal source, which kernscope does not read"),
+    (&["__kernel ", "kernel void "], "OpenCL C source; compile it with clang or ocloc"),
+    (&["#version "], "GLSL source; compile it with glslang -V"),
+    (&["[numthreads(", "cbuffer ", "SV_Position"], "HLSL source; compile it with dxc -spirv"),
+    (&["@workgroup_size", "@vertex", "@fragment"], "WGSL source; convert it to SPIR-V with naga or tint"),
+    (&["0x07230203"], "SPIR-V written out as numbers; open the .spv file or the program that includes it"),
+    (&["<!DOCTYPE html", "<!doctype html"], "a web page; a download may have saved the page in place of the file"),
+];
+
+fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+    let head = data.clipped(0, HEAD_SIZE).all()?;
+    let starting = |table: &[(&[u8], &'static str)]| table.iter().find(|row| head.starts_with(row.0)).map(|row| row.1);
+    if let Some(what) = starting(CLOSED) {
+        out.warn(Vec::new(), Error::unsupported(format_args!("not opened: the file is {what}")));
+        return Ok(());
+    }
+    let common = || infer::get(head).map(|kind| format!("of the type {}", kind.mime_type()));
+    if let Some(what) = starting(BINARIES).or_else(|| text_kind(head)).map(String::from).or_else(common) {
+        out.describe(&what);
+    }
+    search_whole(data, out)
+}
+
+fn text_kind(head: &[u8]) -> Option<&'static str> {
+    if head.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
+        return None;
+    }
+    let occurs = |word: &&str| memmem::find(head, word.as_bytes()).is_some();
+    Some(TEXTS.iter().find(|(words, _)| words.iter().any(occurs)).map_or("text", |(_, what)| what))
+}

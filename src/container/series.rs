@@ -1,0 +1,114 @@
+//! Wrappers that lie end to end, one for each source file. A damaged one costs only itself.
+
+use super::finder::{Effort, Finder};
+use super::{Child, Children, Nested};
+use crate::bytes::{Error, Region, Result};
+use crate::model::{Step, StepKind};
+
+/// A kind of wrapper whose size follows from its own headers.
+pub struct Series {
+    pub noun: &'static str,
+    pub magics: &'static [&'static [u8]],
+    /// Reads the wrapper at the start of the data, and gives its size. Parts given before an error are whole.
+    pub read: fn(Region<'_>, &Effort, &mut Parts) -> Result<u64>,
+}
+
+/// What one wrapper holds. A child without a path is the whole wrapper, compressed.
+#[derive(Default)]
+pub struct Parts {
+    pub children: Vec<Child>,
+    pub errors: Vec<(Vec<Step>, Error)>,
+    pub warnings: Vec<(Vec<Step>, Error)>,
+}
+
+impl Series {
+    pub fn starts(&self, head: &[u8]) -> bool {
+        self.magics.iter().any(|magic| head.starts_with(magic))
+    }
+
+    /// The size of the wrapper at the start of the data, if it holds at least one whole entry.
+    pub fn measure(&self, data: Region<'_>, effort: &Effort) -> Option<u64> {
+        let (parts, outcome) = self.parts(data, effort);
+        let whole_until = parts.children.iter().map(|child| child.offset + child.size - data.start()).max()?;
+        Some(outcome.unwrap_or(whole_until))
+    }
+
+    pub fn list(&self, data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+        self.list_with(data, &Effort::new(data), out)
+    }
+
+    pub fn list_with(&self, data: Region<'_>, effort: &Effort, out: &mut dyn Children) -> Result<()> {
+        let mut finder = Finder::new(data, self.magics.to_vec(), effort);
+        let (mut start, mut number) = (skip_zeros(data, 0, effort)?, 0);
+        while start < data.size() {
+            number += 1;
+            let (mut parts, outcome) = self.parts(data.tail(start), effort);
+            let stated_end = outcome.as_ref().map_or(data.size(), |size| start + size);
+            let mut next = skip_zeros(data, stated_end, effort)?;
+            let is_followed = next == data.size() || self.starts_at(data, next);
+            if let Some(damage) = outcome.err().or_else(|| (!is_followed).then(|| self.missing(data, next))) {
+                // The stated size may be what is wrong, so the next wrapper may start before it ends.
+                next = self.next_sound(data, &mut finder, start + 1, effort)?;
+                parts.children.retain(|child| child.offset + child.size <= data.start() + next);
+                parts.errors.push((Vec::new(), damage));
+            }
+            let own = data.clipped(start, stated_end.min(next) - start);
+            parts.hand_over(Step::new(StepKind::Bundle, format!("{} {number}", self.noun), own), out);
+            start = next;
+        }
+        Ok(())
+    }
+
+    fn parts(&self, data: Region<'_>, effort: &Effort) -> (Parts, Result<u64>) {
+        let mut parts = Parts::default();
+        let outcome = match self.starts_at(data, 0) {
+            true => data.scoped(|data| (self.read)(data, effort, &mut parts)),
+            false => Err(self.missing(data, 0)),
+        };
+        (parts, outcome)
+    }
+
+    fn starts_at(&self, data: Region<'_>, offset: u64) -> bool {
+        data.scoped(|data| self.magics.iter().any(|magic| data.bytes(offset, magic.len() as u64) == Ok(magic)))
+    }
+
+    fn missing(&self, data: Region<'_>, offset: u64) -> Error {
+        data.damaged(offset, format_args!("no {} starts where the next one should", self.noun))
+    }
+
+    fn next_sound(&self, data: Region<'_>, finder: &mut Finder<'_>, from: u64, effort: &Effort) -> Result<u64> {
+        while let Some((offset, _)) = finder.next(from)? {
+            if self.measure(data.tail(offset), effort).is_some() {
+                return Ok(offset);
+            }
+        }
+        Ok(data.size())
+    }
+}
+
+impl Parts {
+    fn hand_over(self, step: Step, out: &mut dyn Children) {
+        // A compressed bundle has named itself before it was unpacked.
+        let steps = if out.is_bundle() { Vec::new() } else { vec![step] };
+        let mut out = Nested::new(out, steps);
+        self.children.into_iter().for_each(|child| out.push(child));
+        self.errors.into_iter().for_each(|(path, error)| out.error(path, error));
+        self.warnings.into_iter().for_each(|(path, warning)| out.warn(path, warning));
+    }
+}
+
+/// Where the padding from `offset` on ends.
+fn skip_zeros(data: Region<'_>, mut offset: u64, effort: &Effort) -> Result<u64> {
+    let mut window = [0; 512];
+    while offset < data.size() {
+        let part = data.clipped(offset, window.len() as u64);
+        let window = window.split_at_mut(part.size() as usize).0;
+        part.copy_to(0, window)?;
+        if let Some(place) = window.iter().position(|&byte| byte != 0) {
+            return Ok(offset + place as u64);
+        }
+        effort.spend(part.size())?;
+        offset += part.size();
+    }
+    Ok(data.size())
+}
