@@ -40,12 +40,16 @@ pub fn parse_number(text: &str) -> Option<u64> {
     digits.parse::<u64>().ok()?.checked_mul(factor)
 }
 
-/// Spells out the characters that would drive a terminal, break a line or reorder the text around them.
+/// Whether a character would drive a terminal, break a line or reorder the text around it.
+pub fn acts_on_display(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out the characters that [act on a display](acts_on_display).
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let is_plain = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
-    if is_plain || !text.contains(acts) {
+    if is_plain || !text.contains(acts_on_display) {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars().map(|c| if acts_on_display(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

@@ -2,6 +2,7 @@
 
 mod cache;
 pub mod elf;
+mod encoding;
 mod error;
 pub mod limits;
 mod reader;
@@ -10,6 +11,7 @@ mod source;
 pub mod unpack;
 
 pub use cache::BlockCache;
+pub use encoding::decode_text;
 pub use error::{Error, ErrorKind, Result};
 pub use reader::{Reader, text_until_nul};
 pub use region::{Region, RegionStream};

@@ -1,6 +1,7 @@
 //! The command line: flags in, text out. Each subcommand has a file of its own.
 
 mod list;
+mod metadata;
 mod shell;
 
 use std::process::ExitCode;
@@ -22,12 +23,16 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Print an AMD code object's metadata as JSON, or write a copy with edited metadata
+    Metadata(metadata::Metadata),
+}
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome: Result<Status, Failure> = match arguments.command {
         None => arguments.list.run(),
+        Some(Command::Metadata(metadata)) => metadata.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
 }

@@ -21,6 +21,7 @@ pub enum Status {
 
 /// Why a subcommand stopped early.
 pub enum Failure {
+    Input(String),
     Output(io::Error),
     Usage(String),
 }
@@ -36,6 +37,7 @@ impl Failure {
         let (message, status) = match self {
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return Status::Done,
             Self::Output(error) => (format!("cannot write the output: {error}"), Status::Error),
+            Self::Input(message) => (message, Status::Error),
             Self::Usage(message) => (message, Status::Usage),
         };
         say(&format!("error: {message}"));

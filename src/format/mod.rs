@@ -2,6 +2,7 @@
 
 pub mod amdgpu;
 pub mod amdhsa;
+mod amdpal;
 mod bitcode;
 mod context;
 pub mod msgpack;
@@ -25,5 +26,6 @@ pub struct FormatReader {
 pub const FORMATS: &[FormatReader] = &[
     // Binary formats with a magic number.
     amdhsa::READER,
+    amdpal::READER,
     bitcode::READER,
 ];

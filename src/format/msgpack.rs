@@ -194,25 +194,42 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// The next value with all that it holds. A list of scalars goes on one line.
-    pub fn fact(&mut self, label: String) -> Result<Fact> {
-        self.nested_fact(label, 0, &mut 0)
+    /// The bytes from here to a cursor that has gone further.
+    pub fn bytes_until(&self, later: &Self) -> &'a [u8] {
+        self.rest.split_at(self.rest.len().saturating_sub(later.rest.len())).0
     }
 
-    fn nested_fact(&mut self, label: String, depth: u64, count: &mut u64) -> Result<Fact> {
+    /// Passes over one value, and gives its encoding.
+    pub fn value_bytes(&mut self) -> Result<&'a [u8]> {
+        let start = *self;
+        self.skip().map(|()| start.bytes_until(self))
+    }
+
+    /// The next value with all that it holds, but for these keys of its own. A failure shows in the value's place.
+    pub fn fact(mut self, label: &str, left_out: &[&str]) -> Fact {
+        let fact = self.nested_fact(label.into(), left_out, 0, &mut 0);
+        fact.unwrap_or_else(|error| Fact::new(label, format_args!("not shown: {error}")))
+    }
+
+    fn nested_fact(&mut self, label: String, left_out: &[&str], depth: u64, count: &mut u64) -> Result<Fact> {
         *count += 1;
         limits::METADATA_DEPTH.check(depth).and(limits::METADATA_VALUES.check(*count))?;
         Ok(match self.token()? {
             Token::List(length) => {
-                let items = (0..length).map(|index| self.nested_fact(index.to_string(), depth + 1, count));
+                let items = (0..length).map(|index| self.nested_fact(index.to_string(), &[], depth + 1, count));
                 Fact::list(label, items.collect::<Result<_>>()?)
             }
             Token::Map(length) => {
-                let entries = (0..length).map(|_| {
-                    let key = self.nested_fact(String::new(), depth + 1, count)?;
-                    self.nested_fact(key.value.unwrap_or_default(), depth + 1, count)
-                });
-                Fact::group(label, entries.collect::<Result<_>>()?)
+                let mut entries = Vec::new();
+                for _ in 0..length {
+                    let key = self.nested_fact(String::new(), &[], depth + 1, count)?.value.unwrap_or_default();
+                    if left_out.contains(&key.as_str()) {
+                        self.skip()?;
+                    } else {
+                        entries.push(self.nested_fact(key, &[], depth + 1, count)?);
+                    }
+                }
+                Fact::group(label, entries)
             }
             scalar => Fact::new(label, scalar),
         })

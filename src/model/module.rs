@@ -167,6 +167,16 @@ impl Module {
     }
 }
 
+impl Remark {
+    pub fn note(text: impl Into<String>) -> Self {
+        Self { kind: RemarkKind::Note, text: text.into() }
+    }
+
+    pub fn disagreement(text: impl Into<String>) -> Self {
+        Self { kind: RemarkKind::Disagreement, text: text.into() }
+    }
+}
+
 impl Fact {
     pub fn new(label: impl Into<String>, value: impl ToString) -> Self {
         Self { label: label.into(), value: Some(value.to_string()), children: Vec::new() }

@@ -1,5 +1,7 @@
 //! Changes to a module, from bytes to bytes. They go through the raw layers, since the model drops what it does not show.
 
+mod metadata;
+
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::{Region, Result};
@@ -10,12 +12,18 @@ use crate::model::Module;
 pub enum Rewrite {
     /// The module itself, unpacked.
     Copy,
+    /// An AMD code object's MessagePack notes, as a JSON array with one object for each.
+    ReadMetadata,
+    /// The code object with the notes of this JSON text.
+    SetMetadata(String),
 }
 
 impl Rewrite {
-    pub fn apply(&self, _module: &Module, data: Region<'_>) -> Result<Vec<u8>> {
+    pub fn apply(&self, module: &Module, data: Region<'_>) -> Result<Vec<u8>> {
         match self {
             Self::Copy => Ok(data.all()?.to_vec()),
+            Self::ReadMetadata => metadata::read(module, data.all()?).map(String::into_bytes),
+            Self::SetMetadata(json) => metadata::write(module, data.all()?, json),
         }
     }
 }

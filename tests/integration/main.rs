@@ -1,4 +1,6 @@
 //! Tests through the command and the library. They share one binary, so that they are linked once.
 
+mod amd;
+mod amd_metadata;
 mod corpus;
 mod support;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::dynamic::{self, Image};
 use crate::bytes::elf::{Elf, SHT_DYNSYM, STT_FUNC, STT_OBJECT, Symbol};
 use crate::bytes::{Region, Result, limits};
+use crate::model::{Kernel, Remark};
 
 /// Marks an `amd_kernel_code_t` with the code behind it.
 const STT_AMDGPU_HSA_KERNEL: u8 = 10;
@@ -24,6 +25,16 @@ impl Entry<'_> {
         self.code.as_ref().filter(|code| code.kind == STT_AMDGPU_HSA_KERNEL)
     }
 
+    pub fn is_exported(&self) -> bool {
+        self.code.is_some_and(|code| code.binding != object::elf::STB_LOCAL.0)
+    }
+
+    /// The kernel that only its symbols tell of.
+    pub fn undescribed(&self) -> Kernel {
+        let remarks = vec![Remark::note("No metadata describes this kernel, so its arguments are not known.")];
+        Kernel { name: self.name.to_string(), code_size: self.code_size(), remarks, ..Kernel::default() }
+    }
+
     pub fn code_size(&self) -> Option<u64> {
         self.code.map(|code| code.size).filter(|&size| size > 0)
     }
@@ -38,13 +49,22 @@ pub struct EntryPoints<'a> {
 }
 
 impl<'a> EntryPoints<'a> {
-    /// Prefers the dynamic symbols: they are what a loader sees, and they lie beside the notes.
+    /// From the fullest symbol table that the file has.
     pub fn read(elf: &Elf<'a>) -> Result<Self> {
-        let (mut symbols, image) = match elf.sections.iter().find(|section| section.kind == SHT_DYNSYM) {
-            Some(table) => (elf.symbols_in(table)?, Image::default()),
-            None if elf.sections.is_empty() => dynamic::symbols(elf)?,
-            None => (elf.symbols()?, Image::default()),
-        };
+        let (symbols, image) =
+            if elf.sections.is_empty() { dynamic::symbols(elf)? } else { (elf.symbols()?, Image::default()) };
+        Self::index(symbols, image)
+    }
+
+    /// From the dynamic symbols, if any: they lie beside the notes, and lack only kernels with internal linkage.
+    pub fn read_exported(elf: &Elf<'a>) -> Result<Self> {
+        match elf.sections.iter().find(|section| section.kind == SHT_DYNSYM) {
+            Some(table) => Self::index(elf.symbols_in(table)?, Image::default()),
+            None => Self::read(elf),
+        }
+    }
+
+    fn index(mut symbols: Vec<Symbol<'a>>, image: Image) -> Result<Self> {
         symbols.retain(|symbol| {
             symbol.section != 0 && matches!(symbol.kind, STT_FUNC | STT_OBJECT | STT_AMDGPU_HSA_KERNEL)
         });

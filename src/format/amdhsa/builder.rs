@@ -6,13 +6,14 @@ use super::{layout, printf, remarks};
 use crate::arch::amd_processors::IsaVersion;
 use crate::bytes::{Error, Result, limits};
 use crate::format::amdgpu::{CodeObject, Entry, EntryPoints};
-use crate::format::msgpack::Cursor;
 use crate::format::{Context, Depth};
-use crate::model::{Fact, Kernel, Module, Payload};
+use crate::model::{Fact, Kernel, Module, Payload, Remark};
 
 pub struct Builder<'a, 'c> {
     object: &'a CodeObject<'a>,
     entry_points: &'a EntryPoints<'a>,
+    /// Read only once a kernel is not among `entry_points`.
+    with_local: Option<EntryPoints<'a>>,
     pub context: &'a mut Context<'c>,
     module: Module,
     isa: Option<IsaVersion>,
@@ -32,10 +33,10 @@ impl<'a, 'c> Builder<'a, 'c> {
         let isa = module.target.as_deref().and_then(IsaVersion::of_target);
         let described = vec![false; entry_points.entries.len()];
         let module = Module { kernels: Vec::with_capacity(described.len()), ..module };
-        Self { object, entry_points, context, module, isa, described, records: 0, bad_printfs: 0 }
+        Self { object, entry_points, with_local: None, context, module, isa, described, records: 0, bad_printfs: 0 }
     }
 
-    pub fn depth(&self) -> Depth {
+    fn depth(&self) -> Depth {
         self.context.depth
     }
 
@@ -44,16 +45,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.depth().focus() == Some(self.module.kernels.len())
     }
 
-    /// A value that cannot be shown says why in its place, so that the diagnostics are those of every depth.
-    pub fn fact(&self, mut value: Cursor<'_>, label: &[u8]) -> Fact {
-        let label = String::from_utf8_lossy(label);
-        value.fact(label.to_string()).unwrap_or_else(|error| Fact::new(label, format_args!("not shown: {error}")))
-    }
-
-    pub fn add_note_facts(&mut self, facts: Vec<Fact>) {
-        if !facts.is_empty() {
-            self.module.facts.push(Fact::group("Metadata note", facts));
-        }
+    pub fn add_module_fact(&mut self, fact: impl FnOnce() -> Fact) {
+        self.module.facts.extend(self.depth().focus().map(|_| fact()));
     }
 
     pub fn add_printf(&mut self, entry: &str) {
@@ -78,24 +71,30 @@ impl<'a, 'c> Builder<'a, 'c> {
         if record.kernel.name.is_empty() {
             record.kernel.name = stem.ok_or_else(|| Error::damaged("it has no name"))?.into();
         }
-        let found = self.entry_points.find(stem.unwrap_or(&record.kernel.name));
-        if let Some(described) = found.and_then(|(number, _)| self.described.get_mut(number)) {
-            *described = true;
-        }
-        let entry = found.map(|(_, entry)| entry);
-        let descriptor = entry.and_then(|entry| self.descriptor(entry));
+        let entry = self.claim(stem.unwrap_or(&record.kernel.name));
+        let descriptor = entry.as_ref().and_then(|entry| self.descriptor(entry));
         record.kernel.remarks = match &descriptor {
             Some(descriptor) => remarks::against_descriptor(&record, descriptor, self.module.code_object_version),
             None => {
                 let symbol = record.symbol.as_deref().unwrap_or(&record.kernel.name);
-                vec![remarks::disagreement(format!(
-                    "The metadata names {symbol}, but a loader finds no such descriptor."
+                vec![Remark::disagreement(format!(
+                    "The metadata names {symbol}, but the symbols have no such descriptor."
                 ))]
             }
         };
         record.kernel.remarks.extend(record.role.map(remarks::on_role));
-        self.add_kernel(record, entry, descriptor);
+        self.add_kernel(record, entry.as_ref(), descriptor);
         Ok(())
+    }
+
+    /// Finds a kernel's symbols, and marks them as described.
+    fn claim(&mut self, name: &str) -> Option<Entry<'a>> {
+        if let Some((number, entry)) = self.entry_points.find(name) {
+            *self.described.get_mut(number)? = true;
+            return Some(entry.clone());
+        }
+        let all = self.with_local.get_or_insert_with(|| EntryPoints::read(&self.object.elf).unwrap_or_default());
+        all.find(name).map(|(_, entry)| entry.clone())
     }
 
     fn descriptor(&mut self, entry: &Entry<'_>) -> Option<RawDescriptor> {
@@ -148,16 +147,11 @@ impl<'a, 'c> Builder<'a, 'c> {
     fn add_undescribed(&mut self, entry: &Entry<'_>) {
         let descriptor = self.descriptor(entry);
         // Outside HSA nothing marks a shader, so every exported function counts.
-        let is_exported = entry.code.is_some_and(|code| code.binding != object::elf::STB_LOCAL.0);
-        if descriptor.is_none() && !(is_exported && self.module.code_object_version.is_none()) {
+        if descriptor.is_none() && !(entry.is_exported() && self.module.code_object_version.is_none()) {
             return;
         }
-        let kernel = Kernel {
-            name: entry.name.to_string(),
-            resources: descriptor.as_ref().map(RawDescriptor::resources).unwrap_or_default(),
-            remarks: vec![remarks::note("No metadata describes this kernel, so its arguments are not known.")],
-            ..Kernel::default()
-        };
+        let resources = descriptor.as_ref().map(RawDescriptor::resources).unwrap_or_default();
+        let kernel = Kernel { resources, ..entry.undescribed() };
         let align = descriptor.and_then(|descriptor| descriptor.kernel_code?.kernarg_align);
         let record =
             KernelRecord { kernel, payload: Payload { align, ..Payload::default() }, ..KernelRecord::default() };

@@ -119,12 +119,17 @@ impl RawDescriptor {
         is_stated.then_some(self.kernarg_size)
     }
 
-    fn is_from(&self, major: u32, minor: u32) -> bool {
-        self.isa.is_some_and(|isa| (isa.major, isa.minor) >= (major, minor))
+    fn has_wave32(&self) -> bool {
+        self.isa.is_some_and(|isa| isa.major >= 10)
+    }
+
+    /// These have only waves of 32, and more registers of both kinds.
+    fn is_gfx125x(&self) -> bool {
+        self.isa.is_some_and(|isa| (isa.major, isa.minor) == (12, 5))
     }
 
     pub fn wavefront_size(&self) -> Option<u64> {
-        let is_32 = bits(self.properties, 10, 1) == 1 || self.is_from(12, 5) && !self.is_from(13, 0);
+        let is_32 = bits(self.properties, 10, 1) == 1 || self.is_gfx125x();
         self.kernel_code.map_or(Some(if is_32 { 32 } else { 64 }), |code| code.wavefront_size)
     }
 
@@ -133,12 +138,12 @@ impl RawDescriptor {
     }
 
     pub fn workgroup_processor_mode(&self) -> Option<bool> {
-        self.is_from(10, 0).then_some(bits(self.rsrc[0], 29, 1) == 1)
+        (self.has_wave32() && !self.is_gfx125x()).then_some(bits(self.rsrc[0], 29, 1) == 1)
     }
 
     pub fn next_free_vgpr(&self) -> Option<u32> {
         let granule = match self.isa? {
-            IsaVersion { major: 12, minor: 5.., .. } => 16,
+            _ if self.is_gfx125x() => 16,
             isa if isa.has_unified_registers() || self.wavefront_size() == Some(32) => 8,
             _ => 4,
         };
@@ -182,7 +187,7 @@ impl RawDescriptor {
             next_free_sgpr: self.next_free_sgpr(),
             accum_offset: is_unified.then_some((bits(third, 0, 6) + 1) * 4),
             tg_split: is_unified.then_some(bits(third, 16, 1)),
-            wavefront_size32: self.is_from(10, 0).then_some(bits(self.properties, 10, 1)),
+            wavefront_size32: self.has_wave32().then_some(bits(self.properties, 10, 1)),
             workgroup_processor_mode: self.workgroup_processor_mode().map(u32::from),
             float_round_mode_32: bits(first, 12, 2),
             float_round_mode_16_64: bits(first, 14, 2),
@@ -195,7 +200,7 @@ impl RawDescriptor {
             system_sgpr_workgroup_id_z: bits(second, 9, 1),
             system_sgpr_workgroup_info: bits(second, 10, 1),
             system_vgpr_workitem_id: bits(second, 11, 2),
-            user_sgpr_count: bits(second, 1, if self.is_from(12, 5) { 6 } else { 5 }),
+            user_sgpr_count: bits(second, 1, if self.is_gfx125x() { 6 } else { 5 }),
             user_sgpr_kernarg_preload_length: preloaded.as_ref().map(|dwords| dwords.end - dwords.start),
             user_sgpr_kernarg_preload_offset: preloaded.map(|dwords| dwords.start),
             user_sgprs: self.user_sgprs().map(|(name, _)| name.into()).collect(),

@@ -7,22 +7,16 @@ use crate::bytes::elf::Note;
 use crate::format::msgpack::Cursor;
 
 pub fn read(note: &Note<'_>, builder: &mut Builder<'_, '_>) -> Result<()> {
-    let mut facts = Vec::new();
-    let outcome = Cursor::new(note.content, note.offset).fields(|key, value| {
-        if key != b"amdhsa.kernels" && builder.depth().focus().is_some() {
-            facts.push(builder.fact(*value, key));
-        }
-        match key {
-            b"amdhsa.kernels" => (0..value.list()?).try_for_each(|index| read_kernel(index, value, builder)),
-            b"amdhsa.printf" => (0..value.list()?).try_for_each(|_| {
-                builder.add_printf(&value.text()?.unwrap_or_default());
-                Ok(())
-            }),
-            _ => value.skip(),
-        }
-    });
-    builder.add_note_facts(facts);
-    outcome
+    let mut cursor = Cursor::new(note.content, note.offset);
+    builder.add_module_fact(|| cursor.fact("Metadata note", &["amdhsa.kernels"]));
+    cursor.fields(|key, value| match key {
+        b"amdhsa.kernels" => (0..value.list()?).try_for_each(|index| read_kernel(index, value, builder)),
+        b"amdhsa.printf" => (0..value.list()?).try_for_each(|_| {
+            builder.add_printf(&value.text()?.unwrap_or_default());
+            Ok(())
+        }),
+        _ => value.skip(),
+    })
 }
 
 /// `amdhsa.target`, which comes after the kernels and so is only sought when the header does not tell.
@@ -43,8 +37,7 @@ fn read_kernel(index: u32, cursor: &mut Cursor<'_>, builder: &mut Builder<'_, '_
         *cursor = start;
         cursor.skip().map_err(|error| error.context(format_args!("kernel {index}")))?;
     } else if builder.wants_facts() {
-        let facts = builder.fact(start, b"Metadata");
-        record.kernel.facts.push(facts);
+        record.kernel.facts.push(start.fact("Metadata", &[]));
     }
     builder.add_record(outcome.map(|()| record), index as usize, start.offset())
 }

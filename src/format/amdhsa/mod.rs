@@ -17,7 +17,7 @@ use super::{Context, Depth, FormatReader, variables};
 use crate::arch::amd_processors::Processor;
 use crate::bytes::elf::Elf;
 use crate::bytes::{Error, Region, Result};
-use crate::model::{Buffer, Format, Module};
+use crate::model::{Buffer, Format, Module, Remark};
 
 const NEWEST_VERSION: u32 = 6;
 
@@ -29,7 +29,10 @@ pub const READER: FormatReader = FormatReader {
 
 fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
     let object = CodeObject::open(data, context)?;
-    let entry_points = EntryPoints::read(&object.elf).map_err(|error| context.error(error)).unwrap_or_default();
+    let has_metadata = object.notes(amdgpu::METADATA_NOTE).next().is_some();
+    let entry_points =
+        if has_metadata { EntryPoints::read_exported(&object.elf) } else { EntryPoints::read(&object.elf) };
+    let entry_points = entry_points.map_err(|error| context.error(error)).unwrap_or_default();
     let module = describe(&object, context);
     let mut builder = Builder::new(module, &object, &entry_points, context);
     for note in &object.notes {
@@ -60,7 +63,7 @@ fn describe(object: &CodeObject<'_>, context: &mut Context<'_>) -> Module {
     match module.code_object_version {
         None => {
             module.flavor = (object.elf.header.os_abi == amdgpu::ABI_MESA).then_some("mesa".into());
-            module.remarks.push(remarks::note("This code is not for the HSA ABI, so HIP and ROCm cannot load it."));
+            module.remarks.push(Remark::note("This code is not for the HSA ABI, so HIP and ROCm cannot load it."));
         }
         Some(version) if version > NEWEST_VERSION => {
             let message = format_args!("version {version} is not known, and is read as version {NEWEST_VERSION}");

@@ -22,3 +22,15 @@ pub fn parse(entry: &str) -> Option<Printf> {
     let format = ESCAPES.iter().fold(rest.to_owned(), |format, (escape, meaning)| format.replace(escape, meaning));
     Some(Printf { id: Some(id), hash: None, arg_sizes: Some(arg_sizes), format })
 }
+
+/// The entry for these parts. `free_id` is asked only if they have neither id nor hash.
+pub fn spell(printf: &Printf, free_id: impl FnOnce() -> u64) -> String {
+    if let Some(hash) = &printf.hash {
+        return format!("0:0:{hash},{}", printf.format);
+    }
+    let sizes = printf.arg_sizes.as_deref().unwrap_or_default();
+    let numbers = [printf.id.unwrap_or_else(free_id), sizes.len() as u64].into_iter().chain(sizes.iter().copied());
+    let format =
+        ESCAPES.iter().fold(printf.format.clone(), |format, (escape, meaning)| format.replace(meaning, escape));
+    numbers.map(|number| format!("{number}:")).chain([format]).collect()
+}

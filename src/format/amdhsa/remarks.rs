@@ -2,18 +2,10 @@
 
 use super::descriptor::RawDescriptor;
 use super::record::{KernelRecord, Role};
-use crate::model::{ArgKind, Kernel, Remark, RemarkKind, Slot};
-
-pub fn note(text: impl Into<String>) -> Remark {
-    Remark { kind: RemarkKind::Note, text: text.into() }
-}
-
-pub fn disagreement(text: String) -> Remark {
-    Remark { kind: RemarkKind::Disagreement, text }
-}
+use crate::model::{ArgKind, Kernel, Remark, Slot};
 
 pub fn on_role(role: Role) -> Remark {
-    note(match role {
+    Remark::note(match role {
         Role::Constructor => "The runtime launches this kernel when it loads the code object, to run constructors.",
         Role::Destructor => "The runtime launches this kernel when it unloads the code object, to run destructors.",
         Role::EnqueuedBlock => "The compiler made this kernel from a block that another kernel enqueues.",
@@ -55,7 +47,7 @@ pub fn against_descriptor(record: &KernelRecord<'_>, descriptor: &RawDescriptor,
             remarks.push(format!("The metadata has {what} {stated}, but the descriptor has it {actual}."));
         }
     }
-    remarks.into_iter().map(disagreement).collect()
+    remarks.into_iter().map(Remark::disagreement).collect()
 }
 
 /// The first slot past the end, the first overlap and the first misaligned slot.
@@ -72,12 +64,16 @@ pub fn on_layout(kernel: &Kernel) -> Vec<Remark> {
         matches!(slot.size, 2 | 4 | 8) && slot.offset & (slot.size - 1) != 0 && is_scalar()
     };
     let outside = payload.slots.iter().find(|slot| end(slot) > payload.size).map(|slot| {
-        disagreement(format!("The kernarg segment has {} bytes, but {} ends past that.", payload.size, describe(slot)))
+        Remark::disagreement(format!(
+            "The kernarg segment has {} bytes, but {} ends past that.",
+            payload.size,
+            describe(slot)
+        ))
     });
     let overlap = payload.slots.array_windows().find(|[first, second]| end(first) > second.offset && second.size > 0);
-    let overlap =
-        overlap.map(|[a, b]| disagreement(format!("In the metadata, {} overlaps {}.", describe(a), describe(b))));
+    let overlap = overlap
+        .map(|[a, b]| Remark::disagreement(format!("In the metadata, {} overlaps {}.", describe(a), describe(b))));
     let misaligned = (payload.slots.iter().find(is_misaligned))
-        .map(|slot| note(format!("The offset of {} is not a multiple of its size.", describe(slot))));
+        .map(|slot| Remark::note(format!("The offset of {} is not a multiple of its size.", describe(slot))));
     [outside, overlap, misaligned].into_iter().flatten().collect()
 }

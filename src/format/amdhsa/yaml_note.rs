@@ -5,16 +5,14 @@ use super::record::{ArgRecord, KernelRecord, Role};
 use crate::bytes::elf::Note;
 use crate::bytes::{Error, Result};
 use crate::format::yaml::Yaml;
-use crate::model::{Kernel, Payload, Resources};
+use crate::model::{Fact, Kernel, Payload, Resources};
 
 const NOTHING: &Yaml<'static> = &Yaml::Map(Vec::new());
 
 pub fn read(note: &Note<'_>, builder: &mut Builder<'_, '_>) -> Result<()> {
     let text = String::from_utf8_lossy(note.content);
     let document = Yaml::parse(&text)?;
-    if builder.depth().focus().is_some() {
-        builder.add_note_facts(document.facts_except(&["Kernels"]));
-    }
+    builder.add_module_fact(|| Fact::group("Metadata note", document.facts_except(&["Kernels"])));
     for (index, kernel) in document.list("Kernels")?.iter().enumerate() {
         let mut record = read_kernel(kernel);
         if let (Ok(record), true) = (&mut record, builder.wants_facts()) {
