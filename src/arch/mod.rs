@@ -1,3 +1,4 @@
 //! GPU architectures: their names and what they can do.
 
 pub mod amd_processors;
+pub mod nvidia_bank;

@@ -6,7 +6,7 @@ use object::Endianness;
 use object::elf::{FileHeader32, FileHeader64};
 use object::read::elf::{Crel, FileHeader, NoteIterator, ProgramHeader, SectionHeader, Sym};
 
-use super::{Error, Region, Result, text_until_nul};
+use super::{Error, Region, Result, limits, text_until_nul};
 
 pub const MAGIC: &[u8] = b"\x7fELF";
 
@@ -225,11 +225,11 @@ fn header<E: FileHeader<Endian = Endianness>>(head: &[u8]) -> Option<Header> {
     })
 }
 
-fn sections<E: FileHeader<Endian = Endianness>>(
-    data: Region<'_>,
+fn sections<'a, E: FileHeader<Endian = Endianness>>(
+    data: Region<'a>,
     endian: Endianness,
     is_named: bool,
-) -> Result<Vec<Section<'_>>> {
+) -> Result<Vec<Section<'a>>> {
     let raw = E::parse(data)?;
     let table = raw.section_headers(endian, data)?;
     let names = raw.shstrndx(endian, data).ok().and_then(|index| table.get(index as usize));
@@ -252,7 +252,13 @@ fn sections<E: FileHeader<Endian = Endianness>>(
         info: raw.sh_info(endian),
         align: raw.sh_addralign(endian).into(),
     };
-    Ok(table.iter().map(section).collect())
+    // Every section can claim the same long name.
+    let mut name_bytes = 0;
+    let counted = |section: Section<'a>| {
+        name_bytes += section.name.len() as u64;
+        limits::SYMBOL_NAME_BYTES.check(name_bytes).map(|()| section)
+    };
+    table.iter().map(section).map(counted).collect()
 }
 
 fn segments<E: FileHeader<Endian = Endianness>>(data: Region<'_>, endian: Endianness) -> Result<Vec<Segment>> {

@@ -1,5 +1,6 @@
 //! The command line: flags in, text out. Each subcommand has a file of its own.
 
+mod extract;
 mod list;
 mod metadata;
 mod shell;
@@ -24,6 +25,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write each module as a file that its vendor's tools open
+    Extract(extract::Extract),
     /// Print an AMD code object's metadata as JSON, or write a copy with edited metadata
     Metadata(metadata::Metadata),
 }
@@ -32,6 +35,7 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome: Result<Status, Failure> = match arguments.command {
         None => arguments.list.run(),
+        Some(Command::Extract(extract)) => extract.run(),
         Some(Command::Metadata(metadata)) => metadata.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

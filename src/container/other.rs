@@ -1,10 +1,8 @@
 //! Files in no format that kernscope reads: what they are, and a search of their bytes.
 
-use memchr::memmem;
-
 use super::host::search_whole;
 use super::{Children, Container};
-use crate::bytes::{Error, Region, Result};
+use crate::bytes::{Error, Region, Result, decode_text};
 
 const HEAD_SIZE: u64 = 8 << 10;
 
@@ -32,6 +30,7 @@ const BINARIES: &[(&[u8], &str)] = &[
 
 /// Words that give a text away. The first that occurs decides.
 const TEXTS: &[(&[&str], &str)] = &[
+    (&["Fatbin ptx code:", "Fatbin elf code:"], "a listing by cuobjdump; open the binary that it lists"),
     (&["OpCapability "], "SPIR-V assembly; assemble it with spirv-as"),
     (&[".amdgcn_target", ".amdhsa_kernel"], "AMD GPU assembly; assemble it with clang"),
     (&["target triple = "], "LLVM IR as text; compile it with llc"),
@@ -61,9 +60,10 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
 }
 
 fn text_kind(head: &[u8]) -> Option<&'static str> {
-    if head.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
+    let (text, _) = decode_text(head);
+    if text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace()) {
         return None;
     }
-    let occurs = |word: &&str| memmem::find(head, word.as_bytes()).is_some();
+    let occurs = |word: &&str| text.contains(word);
     Some(TEXTS.iter().find(|(words, _)| words.iter().any(occurs)).map_or("text", |(_, what)| what))
 }

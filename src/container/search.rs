@@ -50,10 +50,14 @@ fn elf_size(data: Region<'_>, effort: &Effort) -> Option<u64> {
     if header.table_end > data.size() || !crate::scan::is_gpu_code(data) {
         return None;
     }
-    let elf = Elf::parse(data).ok()?;
-    let segments = elf.segments().ok()?;
-    let names = elf.sections.iter().map(|section| section.name.len() as u64).sum::<u64>();
-    effort.spend(64 * (elf.sections.len() + segments.len()) as u64 + names).ok()?;
+    // A false start with so good a header is rare, and its tables may have covered all the data.
+    let size = elf_extent(data);
+    effort.spend(if size.is_some() { 0 } else { data.size() / 16 }).ok().and(size)
+}
+
+fn elf_extent(data: Region<'_>) -> Option<u64> {
+    let elf = Elf::parse_unnamed(data).ok()?;
+    let (header, segments) = (elf.header, elf.segments().ok()?);
     // What starts before the tables ends before them, whatever size a section of shared memory states.
     let tables_end = header.table_end.max(header.segment_table_end);
     let sections = elf.sections.iter().filter(|section| section.kind != elf::SHT_NOBITS);

@@ -8,8 +8,11 @@ pub mod table;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::filter::Filter;
+use crate::bytes::{Region, Result};
 use crate::format::Depth;
+use crate::job::Exported;
 use crate::model::Module;
+use crate::rewrite::Rewrite;
 
 /// A document to which each module contributes a piece.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +26,16 @@ pub struct Export {
 pub enum ExportKind {
     /// See [`json::Report`].
     Json,
+    /// Each module itself, as a [`ModuleFile`].
+    Files,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModuleFile {
+    /// Other modules can have the same.
+    pub name: String,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
 }
 
 impl Export {
@@ -31,18 +44,25 @@ impl Export {
     pub fn depth(&self) -> Depth {
         match self.kind {
             ExportKind::Json => Depth::Report,
+            ExportKind::Files => Depth::Rows,
         }
     }
 
-    pub fn write(&self, mut module: Module, out: &mut Vec<u8>) {
+    pub fn write(&self, mut module: Module, data: Region<'_>, part: &mut Exported) -> Result<()> {
+        let out = &mut part.bytes;
         if let Some(filter) = Filter::parse(&self.filter).ok().filter(|filter| !filter.is_empty()) {
             module.keep_kernels(&filter.select(&module));
             if module.kernels.is_empty() {
-                return;
+                return Ok(());
             }
         }
         match self.kind {
             ExportKind::Json => json::write_module(&module, out),
+            ExportKind::Files => {
+                let bytes = Rewrite::Copy.apply(&module, data)?;
+                part.files.push(ModuleFile { name: file_name::file_name(&module), bytes });
+            }
         }
+        Ok(())
     }
 }

@@ -5,7 +5,10 @@ pub mod amdhsa;
 mod amdpal;
 mod bitcode;
 mod context;
+mod cubin;
+mod cuda;
 pub mod msgpack;
+mod ptx;
 pub mod variables;
 pub mod yaml;
 
@@ -27,5 +30,8 @@ pub const FORMATS: &[FormatReader] = &[
     // Binary formats with a magic number.
     amdhsa::READER,
     amdpal::READER,
+    cubin::READER,
     bitcode::READER,
+    // Text.
+    ptx::READER,
 ];

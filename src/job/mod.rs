@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::name::Demangled;
 use crate::analysis::row::Summary;
 use crate::bytes::Error;
-use crate::export::Export;
+use crate::export::{Export, ModuleFile};
 use crate::model::{Kernel, Log, Module, Step};
 use crate::rewrite::Rewrite;
 use crate::scan::{SourceId, Unit, UnitId};
@@ -79,6 +79,13 @@ pub struct Exported {
     pub log: Log,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
+    pub files: Vec<ModuleFile>,
+}
+
+impl Exported {
+    fn empty(unit: &Unit, log: Log) -> Self {
+        Self { unit: unit.id.clone(), modules: 0, log, bytes: Vec::new(), files: Vec::new() }
+    }
 }
 
 impl Job {
@@ -97,7 +104,7 @@ impl Job {
             Self::Export { mut units, export } if answered < units.len() => {
                 let rest = units.split_off(answered + 1);
                 let lost = &units[answered];
-                let part = Exported { unit: lost.id.clone(), modules: 0, log: lost.failure(&error), bytes: Vec::new() };
+                let part = Exported::empty(lost, lost.failure(&error));
                 (Event::Exported(part), (!rest.is_empty()).then_some(Self::Export { units: rest, export }))
             }
             _ => (Event::Failed(error), None),

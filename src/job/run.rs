@@ -98,16 +98,19 @@ fn survey(unit: &Unit, source: Result<Region<'_>>, rows: bool, emit: &mut dyn Fn
 }
 
 fn export_unit(unit: &Unit, source: Result<Region<'_>>, export: &Export) -> Exported {
-    let (mut modules, mut bytes) = (0, Vec::new());
-    let mut write = |module: Module, _: Region<'_>| {
-        modules += 1;
-        export.write(module, &mut bytes);
+    let mut part = Exported::empty(unit, Log::default());
+    let mut write = |module: Module, data: Region<'_>| {
+        part.modules += 1;
+        if let Err(error) = export.write(module, data, &mut part) {
+            part.log.append(unit.failure(&error));
+        }
     };
     let log = match source {
         Ok(source) => scan::walk(unit, source, Visitor { depth: export.depth(), only: None, module: &mut write }),
         Err(error) => unit.failure(&error),
     };
-    Exported { unit: unit.id.clone(), modules, log, bytes }
+    part.log.append(log);
+    part
 }
 
 fn unpack(unit: &Unit, sources: &dyn Sources, emit: &mut dyn FnMut(Event)) -> Result<()> {

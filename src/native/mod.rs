@@ -11,7 +11,7 @@ pub use files::{Files, write_new};
 use crate::bytes::{Error, Result};
 use crate::export::json::Report;
 use crate::export::{Export, ExportKind};
-use crate::job::{Event, Job};
+use crate::job::{Event, Exported, Job};
 use crate::model::Log;
 use crate::session::Session;
 
@@ -43,22 +43,26 @@ impl Opened {
 
     /// Reads every unit again and writes the document. Gives the diagnostics of that reading.
     pub fn export(&self, export: &Export, mut out: impl Write) -> io::Result<Log> {
-        let mut ledger = self.session.ledger.clone();
         let mut report = (export.kind == ExportKind::Json).then(Report::default);
         if report.is_some() {
             out.write_all(Report::start().as_bytes())?;
         }
-        self.run_in_order(&self.session.export_jobs(export), |event| match event {
-            Event::Exported(part) => {
-                ledger.record(part.unit, part.modules, part.log);
-                out.write_all(report.as_mut().map_or(&part.bytes, |report| report.piece(&part.bytes)))
-            }
-            _ => Ok(()),
+        let log = self.export_parts(export, |part| {
+            out.write_all(report.as_mut().map_or(&part.bytes, |report| report.piece(&part.bytes)))
         })?;
-        let log = ledger.log(true);
         if report.is_some() {
             out.write_all(Report::end(&log).as_bytes())?;
         }
         Ok(log)
+    }
+
+    /// Reads every unit again, and hands on its part of the export in file order. Gives the diagnostics.
+    pub fn export_parts(&self, export: &Export, mut take: impl FnMut(&Exported) -> io::Result<()>) -> io::Result<Log> {
+        let mut ledger = self.session.ledger.clone();
+        self.run_in_order(&self.session.export_jobs(export), |event| match event {
+            Event::Exported(part) => take(&part).map(|()| ledger.record(part.unit, part.modules, part.log)),
+            _ => Ok(()),
+        })?;
+        Ok(ledger.log(true))
     }
 }

@@ -5,7 +5,7 @@ mod metadata;
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::{Region, Result};
-use crate::model::Module;
+use crate::model::{Format, Module};
 
 /// What to make of one module.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,9 +21,18 @@ pub enum Rewrite {
 impl Rewrite {
     pub fn apply(&self, module: &Module, data: Region<'_>) -> Result<Vec<u8>> {
         match self {
-            Self::Copy => Ok(data.all()?.to_vec()),
+            Self::Copy => copy(module, data),
             Self::ReadMetadata => metadata::read(module, data.all()?).map(String::into_bytes),
             Self::SetMetadata(json) => metadata::write(module, data.all()?, json),
         }
     }
+}
+
+/// A fatbin pads PTX with NULs, which editors and compilers take badly. UTF-16 text keeps its last byte.
+fn copy(module: &Module, data: Region<'_>) -> Result<Vec<u8>> {
+    let mut bytes = data.all()?.to_vec();
+    if module.format == Format::Ptx && !bytes.starts_with(b"\xff\xfe") {
+        while bytes.pop_if(|last| *last == 0).is_some() {}
+    }
+    Ok(bytes)
 }

@@ -1,0 +1,79 @@
+//! `kernscope extract FILE -o DIR`: each module as a file of its own.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::shell::{self, Failure, Status};
+use crate::analysis::filter::Filter;
+use crate::export::{Export, ExportKind};
+use crate::native::{Files, write_new};
+use crate::text::printable;
+
+#[derive(clap::Args)]
+pub struct Extract {
+    /// Files or folders
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The folder to write into; it is made if need be
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Keep only the modules that have a matching kernel, as in 'gemm target:sm_90'
+    #[arg(short, long, allow_hyphen_values = true)]
+    filter: Vec<String>,
+}
+
+impl Extract {
+    pub fn run(self) -> Result<Status, Failure> {
+        let export = Export { kind: ExportKind::Files, filter: self.filter.join(" ") };
+        Filter::parse(&export.filter).map_err(Failure::Usage)?;
+        let opened = shell::open(&self.inputs, false);
+        let mut folder = Folder { path: &self.output, inputs: &opened.files, uses: FxHashMap::default() };
+        let mut written = Vec::new();
+        let log = opened.export_parts(&export, |part| {
+            part.files.iter().try_for_each(|file| folder.write(&file.name, &file.bytes).map(|path| written.push(path)))
+        })?;
+        let status = shell::conclude(&log, &self.inputs);
+        if written.is_empty() && status == Status::Done {
+            shell::say("warning: no kernel matches the filter, so nothing was written");
+        }
+        // Listed last, so that a closed pipe cannot cut the extraction short.
+        shell::print(|out| {
+            written.iter().try_for_each(|path| writeln!(out, "{}", printable(&path.to_string_lossy())))
+        })?;
+        Ok(status)
+    }
+}
+
+struct Folder<'a> {
+    path: &'a Path,
+    inputs: &'a Files,
+    /// How often each name was asked for, in lower case since some file systems ignore case.
+    uses: FxHashMap<String, u64>,
+}
+
+impl Folder<'_> {
+    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+        let is_first = self.uses.is_empty();
+        let path = self.free_path(name);
+        let made = if is_first { std::fs::create_dir_all(self.path) } else { Ok(()) };
+        match made.and_then(|()| write_new(&path, bytes, self.inputs)) {
+            Ok(()) => Ok(path),
+            Err(error) => Err(io::Error::other(format!("{}: {error}", path.display()))),
+        }
+    }
+
+    /// A repeated name gets `~2`, `~3` and so on. No module's own name has that mark.
+    fn free_path(&mut self, name: &str) -> PathBuf {
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        let uses = self.uses.entry(name.to_ascii_lowercase()).or_default();
+        loop {
+            *uses += 1;
+            let path = self.path.join(if *uses == 1 { name.into() } else { format!("{stem}~{uses}.{extension}") });
+            if !self.inputs.is_input(&path) {
+                return path;
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! NVIDIA's cubins: ELF files of machine code, linked or relocatable.
+
+mod banks;
+mod facts;
+mod header;
+mod kernel;
+mod records;
+mod sections;
+
+use header::Origin;
+use kernel::{Function, Usage};
+use sections::Sections;
+
+use super::{Context, Depth, FormatReader, cuda};
+use crate::arch::nvidia_bank;
+use crate::bytes::elf::{self, Elf, Symbol};
+use crate::bytes::{Error, Region, Result, limits};
+use crate::model::{Format, Kernel, Module, Remark, RemarkKind};
+
+const EM_CUDA: u16 = 190;
+/// In a symbol's `st_other`.
+const ENTRY_POINT: u8 = 0x10;
+const RESERVED_SHARED_BYTES: u64 = 1024;
+const RESERVED_SHARED_FROM_SM: u32 = 90;
+
+pub const READER: FormatReader = FormatReader {
+    format: Format::Cubin,
+    matches: |head, _| elf::Header::parse(head).is_some_and(|header| header.machine == EM_CUDA),
+    read,
+};
+
+fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
+    let elf = Elf::parse(data)?;
+    if elf.header.machine != EM_CUDA {
+        return Err(data.damaged(18, format_args!("the ELF file is for machine {}", elf.header.machine)));
+    }
+    let table =
+        elf.section(".symtab").ok_or_else(|| data.damaged(0, "there is no symbol table to name the kernels"))?;
+    let (symbols, mut sections) = (elf.symbols_in(table)?, Sections::index(&elf)?);
+    let own = sections.take_module();
+    let origin = or_report(Origin::read(&elf), "the toolkit's notes", context);
+    let mut usage = Usage::default();
+    or_report(own.info.map_or(Ok(()), |info| kernel::read_usage(&elf, info, &mut usage)), ".nv.info", context);
+
+    let mut module = Module {
+        relocatable: elf.header.kind == elf::ET_REL,
+        producer: origin.producer(),
+        toolkit_version: origin.toolkit.clone(),
+        kernels: kernels(&elf, &symbols, sections, &usage, context)?,
+        ..Module::default()
+    };
+    set_target(&mut module, &elf, context);
+    if context.depth != Depth::Rows {
+        module.constant_buffers = or_report(banks::of_module(&elf, &symbols, &own.banks), "constant banks", context);
+    }
+    if context.depth.explains_module() {
+        module.constant_buffers.iter_mut().for_each(banks::explain_module_bank);
+    }
+    if context.depth.focus().is_some() {
+        module.facts = facts::of_module(&elf, &origin, own.info);
+    }
+    Ok(module)
+}
+
+/// For a part whose loss leaves the rest sound.
+fn or_report<T: Default>(part: Result<T>, name: &str, context: &mut Context<'_>) -> T {
+    part.map_err(|error| context.error(error.context(name))).unwrap_or_default()
+}
+
+/// Only a fatbin's entry records the suffix `f`.
+fn set_target(module: &mut Module, elf: &Elf<'_>, context: &mut Context<'_>) {
+    let sm = header::sm(&elf.header);
+    match context.target {
+        Some(stated) if nvidia_bank::sm_number(stated) == Some(sm) => return module.target = Some(stated.into()),
+        Some(stated) => {
+            let text = format!("Its container lists it as {stated}, but its own header says sm_{sm}.");
+            module.remarks.push(Remark { kind: RemarkKind::Disagreement, text });
+        }
+        None => {}
+    }
+    let suffix = if or_report(header::is_exact_target(elf), ".nv.compat", context) { "a" } else { "" };
+    module.target = Some(format!("sm_{sm}{suffix}"));
+}
+
+fn kernels<'a>(
+    elf: &'a Elf<'a>,
+    symbols: &[Symbol<'_>],
+    mut sections: Sections<'a>,
+    usage: &Usage,
+    context: &mut Context<'_>,
+) -> Result<Vec<Kernel>> {
+    // A kernel that is only launched from here is undefined.
+    let is_kernel = |it: &Symbol<'_>| it.kind == elf::STT_FUNC && it.other & ENTRY_POINT != 0 && it.section != 0;
+    let count = symbols.iter().filter(|symbol| is_kernel(symbol)).count();
+    limits::KERNELS.check(count as u64)?;
+    let (mut kernels, mut name_bytes) = (Vec::with_capacity(count), 0);
+    for (index, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| is_kernel(symbol)) {
+        let name = symbol.name();
+        name_bytes += name.len() as u64;
+        limits::SYMBOL_NAME_BYTES.check(name_bytes)?;
+        let code = elf.sections.get(symbol.section).ok_or_else(|| Error::damaged("its code section does not exist"));
+        let function = code.map(|code| Function { symbol: index, code, owned: sections.take(&name) });
+        match function.and_then(|function| at_depth(elf, &function, usage, context.depth, kernels.len())) {
+            Ok(kernel) => kernels.push(Kernel { name: name.into_owned(), ..kernel }),
+            Err(error) => context.error(error.context(format_args!("kernel {name}"))),
+        }
+    }
+    Ok(kernels)
+}
+
+fn at_depth(elf: &Elf<'_>, function: &Function<'_>, usage: &Usage, depth: Depth, index: usize) -> Result<Kernel> {
+    let mut kernel = function.kernel(elf, usage)?;
+    if depth.reports(index) {
+        kernel.constant_buffers = function.owned.banks.iter().map(banks::buffer).collect();
+        kernel.constant_buffers.sort_by_key(|bank| bank.slot);
+    }
+    if depth.explains(index) {
+        explain(&mut kernel, &elf.header);
+    }
+    if depth.focus() == Some(index) {
+        kernel.facts = facts::of_kernel(elf, function, usage);
+    }
+    Ok(kernel)
+}
+
+fn explain(kernel: &mut Kernel, header: &elf::Header) {
+    let sm = header::sm(header);
+    if let Some(payload) = &mut kernel.payload {
+        cuda::explain_payload(payload, sm);
+    }
+    banks::explain_kernel_banks(kernel, sm);
+    let has_reserved = sm >= RESERVED_SHARED_FROM_SM && header.kind != elf::ET_REL;
+    let declared = kernel.resources.shared_bytes.and_then(|size| size.checked_sub(RESERVED_SHARED_BYTES));
+    if let Some(declared) = declared.filter(|_| has_reserved) {
+        let text = format!(
+            "The shared size includes 1,024 bytes that the system reserves from sm_90 on, which leaves {declared} \
+             for the kernel's variables. Dynamic shared memory is given at launch and is not recorded."
+        );
+        kernel.remarks.push(Remark { kind: RemarkKind::Note, text });
+    }
+}

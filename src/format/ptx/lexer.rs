@@ -1,0 +1,142 @@
+//! PTX as tokens, with a quick way over the bodies of functions.
+
+use memchr::{memchr, memchr_iter, memchr3, memmem};
+
+use crate::bytes::{Error, Result};
+
+#[derive(Clone, Copy)]
+pub struct Lexer<'a> {
+    text: &'a str,
+    position: usize,
+    /// The next `"` at or after some earlier position, so that bodies are searched for it only once.
+    quote: usize,
+    /// A position and its line, from which the next error counts on.
+    counted: (usize, usize),
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'%') || !byte.is_ascii()
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, position: 0, quote: 0, counted: (0, 1) }
+    }
+
+    /// A directive with its dot, a name, a number, a string or one mark. Empty at the end.
+    pub fn next(&mut self) -> &'a str {
+        let token = self.peek();
+        self.position += token.len();
+        token
+    }
+
+    pub fn peek(&mut self) -> &'a str {
+        self.skip_blanks();
+        let rest = self.rest();
+        let run = |keeps: fn(u8) -> bool| 1 + rest.iter().skip(1).take_while(|&&byte| keeps(byte)).count();
+        let size = match rest.first() {
+            None => 0,
+            Some(b'"') => string_size(rest),
+            Some(b'0'..=b'9') => run(|byte| is_word_byte(byte) || byte == b'.'),
+            Some(&first) if first == b'.' || is_word_byte(first) => run(is_word_byte),
+            Some(_) => 1,
+        };
+        self.text.get(self.position..self.position + size).unwrap_or_default()
+    }
+
+    pub fn accept(&mut self, token: &str) -> bool {
+        let is_next = self.peek() == token;
+        self.position += if is_next { token.len() } else { 0 };
+        is_next
+    }
+
+    pub fn expect(&mut self, token: &str) -> Result<()> {
+        if self.accept(token) { Ok(()) } else { Err(self.unexpected(&format!("'{token}'"))) }
+    }
+
+    pub fn name(&mut self) -> Result<&'a str> {
+        match self.peek().bytes().next() {
+            Some(first) if is_word_byte(first) && !first.is_ascii_digit() => Ok(self.next()),
+            _ => Err(self.unexpected("a name")),
+        }
+    }
+
+    /// An integer as C writes it.
+    pub fn number(&mut self) -> Result<u64> {
+        let text = self.peek().trim_end_matches('U');
+        let (digits, radix) = match text.split_at_checked(2) {
+            Some(("0x" | "0X", digits)) => (digits, 16),
+            Some(("0b" | "0B", digits)) => (digits, 2),
+            _ => (text, if text.starts_with('0') { 8 } else { 10 }),
+        };
+        let number = u64::from_str_radix(digits, radix).map_err(|_| self.unexpected("a number"))?;
+        self.next();
+        Ok(number)
+    }
+
+    /// Goes past the `}` that matches a `{` just taken.
+    pub fn skip_block(&mut self) -> Result<()> {
+        let (mut opening, mut depth) = (*self, 1_usize);
+        while let Some(step) = memchr3(b'{', b'}', b'/', self.rest()) {
+            if self.quote < self.position {
+                self.quote = self.position + memchr(b'"', self.rest()).unwrap_or(self.rest().len());
+            }
+            self.position = self.quote.min(self.position + step);
+            let rest = self.rest();
+            self.position += match rest.first() {
+                Some(b'"') => string_size(rest),
+                Some(b'/') => comment_size(rest).unwrap_or(1),
+                _ => 1,
+            };
+            match rest.first() {
+                Some(b'{') => depth += 1,
+                Some(b'}') if depth == 1 => return Ok(()),
+                Some(b'}') => depth -= 1,
+                _ => {}
+            }
+        }
+        self.position = self.text.len();
+        Err(opening.error("cut short: the '{' here is never closed"))
+    }
+
+    pub fn unexpected(&mut self, wanted: &str) -> Error {
+        match self.peek() {
+            "" => self.error(format_args!("cut short: expected {wanted}")),
+            found => self.error(format_args!("expected {wanted}, found '{found:.40}'")),
+        }
+    }
+
+    pub fn error(&mut self, message: impl std::fmt::Display) -> Error {
+        let (from, line) = self.counted;
+        let passed = self.text.as_bytes().get(from..self.position).unwrap_or_default();
+        self.counted = (self.position, line + memchr_iter(b'\n', passed).count());
+        Error::damaged(format_args!("line {}: {message}", self.counted.1))
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        self.text.as_bytes().get(self.position..).unwrap_or_default()
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            // Control characters count as blanks: a fatbin pads its PTX with NULs.
+            self.position += self.rest().iter().take_while(|&&byte| byte <= b' ').count();
+            let Some(size) = comment_size(self.rest()) else { return };
+            self.position += size;
+        }
+    }
+}
+
+fn comment_size(text: &[u8]) -> Option<usize> {
+    let end = match text {
+        [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', text),
+        [b'/', b'*', inside @ ..] => memmem::find(inside, b"*/").map(|end| end + 4),
+        _ => return None,
+    };
+    Some(end.unwrap_or(text.len()))
+}
+
+/// A string that is not closed ends with its line.
+fn string_size(text: &[u8]) -> usize {
+    memchr::memchr2(b'"', b'\n', text.get(1..).unwrap_or_default()).map_or(text.len(), |end| end + 2)
+}
