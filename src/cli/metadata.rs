@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::one_module::{about, rewrite, save};
 use super::shell::{self, Failure, Status};
 use crate::bytes::{Error, Result, decode_text};
-use crate::job::{Event, Job};
-use crate::native::{Opened, write_new};
 use crate::rewrite::Rewrite;
-use crate::text::counted;
 
 #[derive(clap::Args)]
 pub struct Metadata {
@@ -25,9 +23,9 @@ impl Metadata {
     pub fn run(self) -> Result<Status, Failure> {
         let inputs = [self.file.clone()];
         let opened = shell::open(&inputs, true);
-        let Some(only) = opened.session.catalog.modules().first() else {
+        if opened.session.catalog.modules().is_empty() {
             return Ok(shell::conclude(&opened.session.log(), &inputs));
-        };
+        }
         let Some((json, output)) = self.set.as_ref().zip(self.output.as_ref()) else {
             let text = rewrite(&opened, Rewrite::ReadMetadata).map_err(about(&self.file))?;
             shell::print(|out| out.write_all(&text))?;
@@ -38,16 +36,8 @@ impl Metadata {
         }
         let edit = Rewrite::SetMetadata(read_text(json).map_err(about(json))?);
         let written = rewrite(&opened, edit).map_err(about(&self.file))?;
-        write_new(output, &written, &opened.files)?;
-        if !only.module.path.is_empty() {
-            shell::say(&format!("{} is the code object alone, without the container around it", output.display()));
-        }
-        Ok(Status::Done)
+        save(&opened, &written, output)
     }
-}
-
-fn about(path: &Path) -> impl FnOnce(Error) -> Failure {
-    move |error| Failure::Input(error.context(path.display()).to_string())
 }
 
 fn read_text(path: &Path) -> Result<String> {
@@ -57,17 +47,4 @@ fn read_text(path: &Path) -> Result<String> {
         return Err(Error::unsupported("the text is neither UTF-8, nor UTF-16 with a byte-order mark"));
     }
     Ok(text.into_owned())
-}
-
-fn rewrite(opened: &Opened, rewrite: Rewrite) -> Result<Vec<u8>> {
-    let count = opened.session.catalog.modules().len();
-    let module = opened.session.address(0).filter(|_| count == 1).ok_or_else(|| {
-        let modules = counted(count as u64, "module");
-        Error::unsupported(format_args!("it holds {modules}; save the one that you want with `kernscope extract`"))
-    })?;
-    match opened.ask(&Job::Rewrite { module, rewrite })? {
-        Event::Bytes(bytes) => Ok(bytes),
-        Event::Failed(error) => Err(error),
-        _ => Err(Error::unreadable("there was no answer")),
-    }
 }

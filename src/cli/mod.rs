@@ -3,6 +3,8 @@
 mod extract;
 mod list;
 mod metadata;
+mod one_module;
+mod repair;
 mod shell;
 
 use std::process::ExitCode;
@@ -29,6 +31,8 @@ enum Command {
     Extract(extract::Extract),
     /// Print an AMD code object's metadata as JSON, or write a copy with edited metadata
     Metadata(metadata::Metadata),
+    /// Write a SPIR-V module with the pointer casts of its atomic compare-exchanges repaired
+    Repair(repair::Repair),
 }
 
 pub fn main() -> ExitCode {
@@ -37,6 +41,7 @@ pub fn main() -> ExitCode {
         None => arguments.list.run(),
         Some(Command::Extract(extract)) => extract.run(),
         Some(Command::Metadata(metadata)) => metadata.run(),
+        Some(Command::Repair(repair)) => repair.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
 }

@@ -9,6 +9,7 @@ mod cubin;
 mod cuda;
 pub mod msgpack;
 mod ptx;
+pub(crate) mod spirv;
 pub mod variables;
 pub mod yaml;
 
@@ -31,6 +32,7 @@ pub const FORMATS: &[FormatReader] = &[
     amdhsa::READER,
     amdpal::READER,
     cubin::READER,
+    spirv::READER,
     bitcode::READER,
     // Text.
     ptx::READER,

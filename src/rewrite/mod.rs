@@ -1,6 +1,7 @@
 //! Changes to a module, from bytes to bytes. They go through the raw layers, since the model drops what it does not show.
 
 mod metadata;
+mod repair;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,8 @@ pub enum Rewrite {
     ReadMetadata,
     /// The code object with the notes of this JSON text.
     SetMetadata(String),
+    /// A SPIR-V module with its compare-exchange casts repaired.
+    Repair,
 }
 
 impl Rewrite {
@@ -24,6 +27,7 @@ impl Rewrite {
             Self::Copy => copy(module, data),
             Self::ReadMetadata => metadata::read(module, data.all()?).map(String::into_bytes),
             Self::SetMetadata(json) => metadata::write(module, data.all()?, json),
+            Self::Repair => repair::repair(module, data),
         }
     }
 }

@@ -1,0 +1,109 @@
+//! clspv leaves its blocks and bindings nameless. This names them after what is passed there.
+
+use rustc_hash::FxHashMap;
+
+use super::program::{BYTES_PER_ITEM, Program};
+use crate::bytes::Result;
+use crate::model::{Arg, ArgMapping, BufferKind, Member, Module};
+
+/// A set and a binding, or none for the push constants.
+type Descriptor = Option<(u32, u32)>;
+
+/// Something that is passed in a descriptor, or in some bytes of a block.
+#[derive(Clone, PartialEq)]
+pub struct Claim {
+    name: String,
+    descriptor: Descriptor,
+    /// Offset and size. Absent if it takes the whole descriptor.
+    bytes: Option<(u64, u64)>,
+    is_implicit: bool,
+}
+
+impl Claim {
+    pub fn implicit(name: String, mapping: &ArgMapping, size: Option<u64>) -> Self {
+        Self { name, descriptor: mapping.set.zip(mapping.binding), bytes: mapping.offset.zip(size), is_implicit: true }
+    }
+
+    pub fn of_argument(arg: &Arg) -> Option<Self> {
+        Some(Self { is_implicit: false, ..Self::implicit(arg.name.clone()?, arg.mapping.as_ref()?, arg.size) })
+    }
+}
+
+/// By kernel, where `None` stands for all of them, and by descriptor.
+pub struct Claims(FxHashMap<(Option<usize>, Descriptor), Vec<Claim>>);
+
+impl Claims {
+    pub fn new(common: Vec<Claim>) -> Self {
+        let mut claims = Self(FxHashMap::default());
+        claims.add(None, common.into_iter());
+        claims
+    }
+
+    pub fn add(&mut self, kernel: impl Into<Option<usize>>, claims: impl Iterator<Item = Claim>) {
+        let kernel = kernel.into();
+        claims.for_each(|claim| self.0.entry((kernel, claim.descriptor)).or_default().push(claim));
+    }
+
+    pub fn apply(&self, program: &Program<'_>, focus: Option<usize>, module: &mut Module) -> Result<()> {
+        let all: Vec<usize> = (0..module.kernels.len()).collect();
+        for binding in &mut module.bindings {
+            let claims = self.agreed(program, Some((binding.set, binding.binding)), &binding.used_by, focus)?;
+            name_whole(&claims, &mut binding.name);
+        }
+        for buffer in &mut module.constant_buffers {
+            let descriptor = buffer.set.zip(buffer.binding);
+            if descriptor.is_some() || buffer.kind == BufferKind::PushConstant {
+                let claims = self.agreed(program, descriptor, buffer.used_by.as_ref().unwrap_or(&all), focus)?;
+                name_whole(&claims, &mut buffer.name);
+                name_members(program, &claims, 0, &mut buffer.members)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Kernels can pass different arguments in one block. The kernel on view decides, or else all users must agree.
+    fn agreed(
+        &self,
+        program: &Program<'_>,
+        descriptor: Descriptor,
+        users: &[usize],
+        focus: Option<usize>,
+    ) -> Result<Vec<&Claim>> {
+        let of = |kernel| self.0.get(&(kernel, descriptor)).map_or(&[][..], Vec::as_slice);
+        let focus = focus.filter(|focus| users.contains(focus));
+        let own = focus.or(users.first().copied()).map_or(&[][..], |kernel| of(Some(kernel)));
+        program.spend(users.len().saturating_mul(own.len()).saturating_add(of(None).len()))?;
+        let is_agreed = focus.is_some() || users.iter().all(|&user| of(Some(user)) == own);
+        Ok(own.iter().filter(|_| is_agreed).chain(of(None)).collect())
+    }
+}
+
+fn name_whole(claims: &[&Claim], name: &mut Option<String>) {
+    if name.is_none() {
+        *name = claims.iter().find(|claim| claim.bytes.is_none()).map(|claim| claim.name.clone());
+    }
+}
+
+/// clspv can split an argument into words, which become `region`, `region+4` and so on.
+fn name_members(program: &Program<'_>, claims: &[&Claim], base: u64, members: &mut [Member]) -> Result<()> {
+    for member in members {
+        program.spend(claims.len() / BYTES_PER_ITEM)?;
+        let offset = base.saturating_add(member.offset);
+        let holder = claims.iter().find_map(|claim| {
+            let (start, size) = claim.bytes?;
+            let inside = offset.checked_sub(start)?;
+            (inside.checked_add(member.size?)? <= size).then_some((claim, inside))
+        });
+        match holder {
+            Some((claim, inside)) => {
+                program.spend(claim.name.len() / BYTES_PER_ITEM)?;
+                let name = || if inside == 0 { claim.name.clone() } else { format!("{}+{inside}", claim.name) };
+                member.name.get_or_insert_with(name);
+                member.implicit = claim.is_implicit;
+            }
+            None if member.dimensions.is_empty() => name_members(program, claims, offset, &mut member.members)?,
+            None => (),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! What a module says of itself, in the specification's words.
+
+use spirv::{
+    AddressingModel, ExecutionMode, ExecutionModel, MemoryModel, NonsemanticClspvreflectionOp, Op, SourceLanguage,
+};
+
+use super::Describer;
+use super::clspv::FIRST_OPERAND;
+use super::grammar::label;
+use super::program::EntryPoint;
+use super::stream::{Id, Instruction};
+use crate::model::Fact;
+
+/// Tools by their numbers in the registry `spir-v.xml`, under the names that their users know.
+const GENERATORS: [(u32, &str); 24] = [
+    (4, "NVIDIA"),
+    (5, "Arm"),
+    (6, "llvm-spirv"),
+    (7, "spirv-as"),
+    (8, "glslang"),
+    (9, "Qualcomm"),
+    (10, "AMD"),
+    (11, "Intel"),
+    (12, "Imagination"),
+    (13, "shaderc"),
+    (14, "DXC"),
+    (15, "rspirv"),
+    (16, "Mesa"),
+    (17, "spirv-link"),
+    (18, "vkd3d"),
+    (21, "clspv"),
+    (22, "MLIR"),
+    (23, "Tint"),
+    (24, "ANGLE"),
+    (27, "Rust GPU"),
+    (NAGA, "naga"),
+    (40, "Slang"),
+    (41, "Zig"),
+    (43, "LLVM SPIR-V back end"),
+];
+const NAGA: u32 = 28;
+/// Lists of facts, and each operand's text, are cut off here.
+const MOST_SHOWN: usize = 256;
+
+pub fn producer(generator: u32) -> Option<String> {
+    // naga writes its number in the half that is meant for the version.
+    let (tool, version) = if generator == NAGA { (NAGA, 0) } else { (generator >> 16, generator & 0xffff) };
+    let known = GENERATORS.iter().find(|(number, _)| *number == tool).map(|(_, name)| (*name).to_owned());
+    let name = known.or_else(|| (tool != 0).then(|| format!("generator {tool}")))?;
+    Some(if version == 0 { name } else { format!("{name} (generator version {version})") })
+}
+
+pub fn version(word: u32) -> String {
+    format!("{}.{}", word >> 16 & 0xff, word >> 8 & 0xff)
+}
+
+impl Describer<'_> {
+    pub(super) fn module_facts(&self) -> Vec<Fact> {
+        let (program, stream) = (self.program, self.program.stream);
+        let header = vec![
+            Fact::new("Version", version(stream.version)),
+            Fact::new("Generator", format!("{:#010x}", stream.generator)),
+            Fact::new("Bound", stream.bound),
+            Fact::new("Byte order", if stream.is_big_endian { "big-endian" } else { "little-endian" }),
+        ];
+        let preamble = program.preamble.iter().flat_map(|&instruction| self.preamble_facts(instruction));
+        let clspv = program.clspv_notes.iter().map(|&note| {
+            Fact::new(label(note.id(3), NonsemanticClspvreflectionOp::from_u32), self.operands(note, FIRST_OPERAND))
+        });
+        let mut facts = vec![Fact::group("Header", header)];
+        facts.extend(shown(preamble));
+        facts.push(Fact::new("Functions", program.functions.len()));
+        facts.extend((!program.clspv_notes.is_empty()).then(|| Fact::group("ClspvReflection", shown(clspv))));
+        facts
+    }
+
+    fn preamble_facts(&self, instruction: Instruction<'_>) -> Vec<Fact> {
+        let (first, second) = (instruction.id(0), instruction.id(1));
+        match instruction.op() {
+            Op::MemoryModel => vec![
+                Fact::new("Addressing model", label(first, AddressingModel::from_u32)),
+                Fact::new("Memory model", label(second, MemoryModel::from_u32)),
+            ],
+            Op::Source => {
+                let language =
+                    Fact::new("Source language", format!("{} {second}", label(first, SourceLanguage::from_u32)));
+                let file = self.program.string(instruction.id(2)).map(|file| Fact::new("Source file", file));
+                std::iter::once(language).chain(file).collect()
+            }
+            Op::ExtInstImport => vec![Fact::new("Import", instruction.text(1))],
+            Op::SourceExtension => vec![Fact::new("Source extension", instruction.text(0))],
+            Op::ModuleProcessed => vec![Fact::new("Processed", instruction.text(0))],
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn kernel_facts(&self, entry_point: EntryPoint<'_>, modes: &[Instruction<'_>]) -> Vec<Fact> {
+        let mode_fact = |&mode: &Instruction<'_>| {
+            let operands = match mode.op() {
+                Op::ExecutionModeId => self.operands(mode, 2),
+                _ => mode.numbers_from(2).map(|number| number.to_string()).collect::<Vec<_>>().join(" "),
+            };
+            let value = Some(operands).filter(|operands| !operands.is_empty());
+            Fact { label: label(mode.id(1), ExecutionMode::from_u32), value, children: Vec::new() }
+        };
+        let mut facts = vec![
+            Fact::new("Execution model", label(entry_point.model(), ExecutionModel::from_u32)),
+            Fact::new("Function", format!("%{}", entry_point.function())),
+        ];
+        facts.extend((!modes.is_empty()).then(|| Fact::group("Execution modes", shown(modes.iter().map(mode_fact)))));
+        facts
+    }
+
+    /// Ids from operand `first` on, with constants and strings in their place.
+    fn operands(&self, instruction: Instruction<'_>, first: usize) -> String {
+        let operand = |id: Id| match (self.types.constants.scalar(id), self.program.string(id)) {
+            (Some(constant), _) => constant.number.text(constant.bits),
+            (_, Some(text)) if text.len() > MOST_SHOWN => format!("(a string of {} bytes)", text.len()),
+            (_, Some(text)) => format!("{text:?}"),
+            _ => format!("%{id}"),
+        };
+        instruction.numbers_from(first).take(MOST_SHOWN).map(operand).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn shown(mut facts: impl Iterator<Item = Fact>) -> Vec<Fact> {
+    let mut shown: Vec<_> = facts.by_ref().take(MOST_SHOWN).collect();
+    shown.extend(facts.next().map(|_| Fact::new("…", format!("only the first {MOST_SHOWN} are listed"))));
+    shown
+}

@@ -1,0 +1,161 @@
+//! SPIR-V: OpenCL kernels, shaders, and clspv's shaders that stand for kernels.
+
+// The raw layer, in the specification's terms.
+pub(crate) mod calls;
+pub(crate) mod casts;
+pub(crate) mod constants;
+pub(crate) mod decorations;
+mod grammar;
+mod ids;
+pub(crate) mod number;
+pub(crate) mod packing;
+pub(crate) mod program;
+pub(crate) mod stream;
+pub(crate) mod types;
+
+// Its mapping to the model.
+mod arguments;
+mod clspv;
+mod clspv_names;
+mod data;
+mod entry;
+mod facts;
+mod interface;
+mod members;
+mod notes;
+mod resources;
+mod spelling;
+
+use std::cell::{Cell, RefCell};
+use std::hash::Hash;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use spirv::{Capability, Op, StorageClass};
+
+use self::arguments::SourceStrings;
+use self::program::{Global, Program};
+use self::resources::References;
+use self::stream::{Id, MAGIC, SWAPPED_MAGIC, Stream};
+use self::types::{Type, Types};
+use super::{Context, Depth, FormatReader};
+use crate::bytes::{Error, Region, Result};
+use crate::model::{Action, Format, Module, Remark, RemarkKind, Severity};
+use crate::text::counted;
+
+pub const READER: FormatReader = FormatReader {
+    format: Format::Spirv,
+    matches: |head, _| head.starts_with(&MAGIC) || head.starts_with(&SWAPPED_MAGIC),
+    read,
+};
+
+/// What the parts of the mapping share.
+struct Describer<'a> {
+    program: &'a Program<'a>,
+    types: Types<'a>,
+    source_strings: SourceStrings<'a>,
+    depth: Depth,
+    references: RefCell<References>,
+    members_listed: Cell<u64>,
+    problems: RefCell<Vec<(Severity, Error)>>,
+    /// The types that have a problem already, so that each is reported once.
+    reported: RefCell<FxHashSet<(Severity, Id)>>,
+}
+
+fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
+    let stream = Stream::new(data)?;
+    let program = Program::new(&stream)?;
+    let describer = Describer {
+        program: &program,
+        types: Types::new(&program),
+        source_strings: SourceStrings::new(&program),
+        depth: context.depth,
+        references: RefCell::default(),
+        members_listed: Cell::new(0),
+        problems: RefCell::default(),
+        reported: RefCell::default(),
+    };
+    let module = describer.module()?;
+    context.problems.extend(describer.problems.into_inner());
+    Ok(module)
+}
+
+impl Describer<'_> {
+    fn module(&self) -> Result<Module> {
+        let program = self.program;
+        let capabilities = distinct(program.declared(Op::Capability).map(|capability| capability.id(0)));
+        let mut module = Module {
+            producer: facts::producer(program.stream.generator),
+            spirv_version: Some(facts::version(program.stream.version)),
+            capabilities: capabilities.map(|number| grammar::label(number, Capability::from_u32).into()).collect(),
+            extensions: distinct(program.declared(Op::Extension).map(|it| it.text(0))).map(String::from).collect(),
+            kernels: self.kernels()?,
+            spec_constants: self.spec_constants(),
+            ..Module::default()
+        };
+        self.add_variables(&mut module)?;
+        self.add_references(&mut module)?;
+        self.add_data(&mut module)?;
+        self.add_clspv(&mut module)?;
+        program.spend(0)?;
+        module.remarks.extend(self.cast_remark());
+        if self.depth.focus().is_some() {
+            module.facts = self.module_facts();
+            module.actions.extend(casts::faulty_casts(program).next().map(|_| Action::Repair));
+        }
+        Ok(module)
+    }
+
+    /// Adds the variables for which it matters who uses them.
+    fn add_variables(&self, module: &mut Module) -> Result<()> {
+        let is_workgroup = |global: Global| global.storage == Some(StorageClass::Workgroup);
+        let is_wanted = |&global: &Global| is_workgroup(global) || !self.program.is_opencl && self.is_resource(global);
+        let globals: Vec<_> = self.program.globals().filter(is_wanted).collect();
+        let ids: Vec<_> = globals.iter().map(|global| global.id).collect();
+        for (global, users) in globals.into_iter().zip(calls::users(self.program, &ids)?) {
+            self.program.spend(1)?;
+            match is_workgroup(global) {
+                true => self.add_workgroup_variable(global, &users, &mut module.kernels)?,
+                false => self.add_resource(global, users, module)?,
+            }
+        }
+        for kernel in &mut module.kernels {
+            kernel.used_bindings.sort_unstable();
+            kernel.used_bindings.dedup();
+        }
+        Ok(())
+    }
+
+    fn cast_remark(&self) -> Option<Remark> {
+        let count = casts::faulty_casts(self.program).count() as u64;
+        (count > 0).then(|| Remark {
+            kind: RemarkKind::CompilerFault,
+            text: format!(
+                "The pointer of {} is cast to another type than the one exchanged, so drivers may refuse the module. \
+                 It can be repaired.",
+                counted(count, "atomic compare-exchange")
+            ),
+        })
+    }
+
+    /// A type that cannot be read is reported, and costs only what has that type.
+    fn resolve(&self, id: Id) -> Option<Rc<Type>> {
+        if self.reported.borrow().contains(&(Severity::Error, id)) {
+            return None;
+        }
+        self.types.get(id).map_err(|error| self.complain(Severity::Error, id, error)).ok()
+    }
+
+    fn complain(&self, severity: Severity, id: Id, error: Error) {
+        if self.reported.borrow_mut().insert((severity, id)) {
+            let position = self.program.definition(id).map_or(0, |definition| definition.position);
+            let error = error.context(format_args!("type %{id}")).at(self.program.stream.offset(position));
+            self.problems.borrow_mut().push((severity, error));
+        }
+    }
+}
+
+fn distinct<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    let mut seen = FxHashSet::default();
+    items.filter(move |item| seen.insert(item.clone()))
+}
