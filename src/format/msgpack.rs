@@ -8,6 +8,12 @@ use rmp::{Marker, decode};
 use crate::bytes::{Error, Result, limits};
 use crate::model::Fact;
 
+/// Markers that hold their own value or length: the first, and how many there are.
+type Family = (u8, u8);
+const SHORT_NUMBERS: Family = (Marker::FixPos(0).to_u8(), 128);
+const SHORT_MAPS: Family = (Marker::FixMap(0).to_u8(), 16);
+const SHORT_TEXTS: Family = (Marker::FixStr(0).to_u8(), 32);
+
 /// A scalar, or the header of a list or map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Token<'a> {
@@ -89,15 +95,15 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn short_text(&mut self) -> Option<&'a [u8]> {
         let (&first, rest) = self.rest.split_first()?;
-        let (text, rest) = rest.split_at_checked(short(first, Marker::FixStr(0), 32)?.into())?;
+        let (text, rest) = rest.split_at_checked(short(first, SHORT_TEXTS)?.into())?;
         self.rest = rest;
         Some(text)
     }
 
     #[inline(always)]
-    fn short_number(&mut self, family: Marker, count: u8) -> Option<u8> {
+    fn short_number(&mut self, family: Family) -> Option<u8> {
         let (&first, rest) = self.rest.split_first()?;
-        let number = short(first, family, count)?;
+        let number = short(first, family)?;
         self.rest = rest;
         Some(number)
     }
@@ -125,7 +131,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn number(&mut self) -> Result<Option<u64>> {
-        match self.short_number(Marker::FixPos(0), 128) {
+        match self.short_number(SHORT_NUMBERS) {
             Some(number) => Ok(Some(number.into())),
             None => self.expect("a whole number from 0 up", Token::unsigned),
         }
@@ -146,7 +152,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn map(&mut self) -> Result<u32> {
-        if let Some(count) = self.short_number(Marker::FixMap(0), 16) {
+        if let Some(count) = self.short_number(SHORT_MAPS) {
             return Ok(count.into());
         }
         let count = self.expect("a map", |token| if let Token::Map(count) = token { Some(count) } else { None })?;
@@ -188,7 +194,7 @@ impl<'a> Cursor<'a> {
     pub fn skip(&mut self) -> Result<()> {
         let mut pending = 1_u64;
         while pending > 0 {
-            let is_short = self.short_number(Marker::FixPos(0), 128).is_some() || self.short_text().is_some();
+            let is_short = self.short_number(SHORT_NUMBERS).is_some() || self.short_text().is_some();
             pending = (pending - 1).saturating_add(if is_short { 0 } else { self.token()?.children() });
         }
         Ok(())
@@ -236,10 +242,10 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The number packed into a marker, if it is one of the `count` that follow `family`.
+/// The number packed into a marker, if it is of this family.
 #[inline(always)]
-fn short(byte: u8, family: Marker, count: u8) -> Option<u8> {
-    Some(byte.wrapping_sub(family.to_u8())).filter(|&number| number < count)
+fn short(byte: u8, (first, count): Family) -> Option<u8> {
+    Some(byte.wrapping_sub(first)).filter(|&number| number < count)
 }
 
 #[cold]
