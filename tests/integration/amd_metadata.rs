@@ -158,6 +158,9 @@ fn a_first_note_gets_its_sizes_and_printf_ids() {
     let sizes =
         [".kernarg_segment_size", ".group_segment_fixed_size", ".private_segment_fixed_size", ".wavefront_size"];
     assert_eq!(sizes.map(|key| &kernel[key]), [40, 2048, 0, 64]);
+    // LLVM calls a note without these invalid.
+    let required = [".kernarg_segment_align", ".max_flat_workgroup_size", ".sgpr_count", ".vgpr_count"];
+    assert_eq!(required.map(|key| &kernel[key]), [16, 1024, 16, 16]);
     assert_eq!((&kernel[".symbol"], &note["amdhsa.version"]), (&json!("copy_words.kd"), &json!([1, 2])));
     assert_eq!(note["amdhsa.printf"], json!(["2:1:4:%d", "1:0:one", "4:0:a\\72\\n", "3:0:three"]));
 }

@@ -21,7 +21,10 @@ use Shape::{List, Map, Numbers, Scalar, Table};
 const TEXT: Shape = Scalar("a string", Value::is_string);
 const NUMBER: Shape = Scalar("a whole number from 0 to 4294967295", is_number);
 const BOOL: Shape = Scalar("true or false", Value::is_boolean);
-const FLAG: Shape = Scalar("0, 1, true or false", |value| value.is_boolean() || matches!(value.as_u64(), Some(0 | 1)));
+const FLAG: Shape = Scalar("0 or 1", |value| matches!(value.as_u64(), Some(0 | 1)));
+const LANGUAGE: Shape = Scalar("OpenCL C, OpenCL C++, HCC, HIP, OpenMP or Assembler", |value| {
+    matches!(value.as_str(), Some("OpenCL C" | "OpenCL C++" | "HCC" | "HIP" | "OpenMP" | "Assembler"))
+});
 const ALIGN: Shape = Scalar("a power of two", |value| value.as_u64().is_some_and(u64::is_power_of_two));
 const WAVE: Shape = Scalar("32 or 64", |value| matches!(value.as_u64(), Some(32 | 64)));
 const ACCESS: Shape =
@@ -44,7 +47,7 @@ const ARG: Shape = Map(&[
 
 #[rustfmt::skip]
 const KERNEL: Shape = Map(&[
-    (".name", TEXT), (".symbol", TEXT), (".kind", TEXT), (".language", TEXT), (".language_version", Numbers(2)),
+    (".name", TEXT), (".symbol", TEXT), (".kind", TEXT), (".language", LANGUAGE), (".language_version", Numbers(2)),
     (".args", List(&ARG)), (".kernarg_segment_size", NUMBER), (".kernarg_segment_align", ALIGN),
     (".group_segment_fixed_size", NUMBER), (".private_segment_fixed_size", NUMBER), (".uses_dynamic_stack", BOOL),
     (".vgpr_count", NUMBER), (".sgpr_count", NUMBER), (".agpr_count", NUMBER), (".wavefront_size", WAVE),

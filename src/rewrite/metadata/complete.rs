@@ -1,4 +1,4 @@
-//! Fills in what an edit may leave out: sizes, symbols, the version and printf ids.
+//! Fills in what an edit may leave out: printf ids, and every key that LLVM requires.
 
 use std::collections::HashSet;
 
@@ -11,6 +11,12 @@ use crate::format::amdgpu::{CodeObject, EntryPoints};
 use crate::format::amdhsa::descriptor::RawDescriptor;
 use crate::format::amdhsa::printf;
 use crate::model::Printf;
+
+/// HSA aligns every kernarg segment to this at least.
+const KERNARG_ALIGN: u64 = 16;
+const LARGEST_WORKGROUP: u64 = 1024;
+/// From gfx10 on the descriptor has no count, and every wave gets these.
+const ALL_SGPRS: u32 = 106;
 
 /// Leaves alone each note and kernel that is as the file has it.
 pub fn complete(
@@ -37,7 +43,8 @@ pub fn complete(
             complete_kernel(kernel, descriptor_of)?;
         }
         items_mut(note, "amdhsa.printf").for_each(|entry| complete_printf(entry, &mut free_ids));
-        if note.contains_key("amdhsa.kernels") {
+        if note.keys().any(|key| key.starts_with("amdhsa.")) {
+            note.entry("amdhsa.kernels").or_insert(json!([]));
             note.entry("amdhsa.version").or_insert(json!([1, version.saturating_sub(3).min(2)]));
         }
     }
@@ -62,10 +69,17 @@ fn complete_kernel(
     let descriptor = descriptor_of(&symbol)?;
     let ends = kernel.get(".args").and_then(Value::as_array).into_iter().flatten();
     let covered = ends.filter_map(|arg| arg.get(".offset")?.as_u64()?.checked_add(arg.get(".size")?.as_u64()?)).max();
+    let required = kernel.get(".reqd_workgroup_size").and_then(Value::as_array);
+    let required =
+        required.and_then(|size| size.iter().try_fold(1, |product, side| side.as_u64()?.checked_mul(product)));
     let sizes = [
         (".group_segment_fixed_size", descriptor.map(|found| found.shared_bytes.into())),
+        (".kernarg_segment_align", Some(KERNARG_ALIGN)),
         (".kernarg_segment_size", descriptor.map(|found| found.stated_kernarg_size().or(covered).unwrap_or(0))),
+        (".max_flat_workgroup_size", required.filter(|&size| size > 0).or(Some(LARGEST_WORKGROUP))),
         (".private_segment_fixed_size", descriptor.map(|found| found.scratch_bytes.into())),
+        (".sgpr_count", descriptor.map(|found| found.next_free_sgpr().unwrap_or(ALL_SGPRS).into())),
+        (".vgpr_count", descriptor.and_then(|found| found.next_free_vgpr()).map(u64::from)),
         (".wavefront_size", descriptor.and_then(|found| found.wavefront_size())),
     ];
     for (key, size) in sizes {
