@@ -2,28 +2,14 @@
 
 use std::path::Path;
 
-use kernscope::job::{Detail, Event, Job};
-use kernscope::model::{Action, Fact, RemarkKind};
-use kernscope::native::Opened;
+use kernscope::job::Detail;
+use kernscope::model::{Action, RemarkKind};
 use serde_json::{Value, json};
 
-use crate::support::{Run, corpus, kernscope, samples};
+use crate::support::{corpus, fact, kernscope, patched, read, report, samples};
 
 pub fn sample(name: &str) -> Vec<u8> {
-    std::fs::read(corpus("amdhsa").join(name)).unwrap()
-}
-
-/// The first `old` becomes `new`, which has the same length.
-pub fn patched(mut bytes: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {
-    let at = memchr::memmem::find(&bytes, old).unwrap();
-    bytes[at..at + old.len()].copy_from_slice(new);
-    bytes
-}
-
-pub fn report(bytes: &[u8]) -> Run {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, bytes).unwrap();
-    kernscope(["--json".as_ref(), file.path()])
+    read(&format!("amdhsa/{name}"))
 }
 
 fn module(name: &str) -> Value {
@@ -31,16 +17,7 @@ fn module(name: &str) -> Value {
 }
 
 fn detail(name: &str, kernel: usize) -> Detail {
-    let opened = Opened::new(&[corpus("amdhsa").join(name)], true, &|_| ());
-    match opened.ask(&Job::Detail { module: opened.session.address(0).unwrap(), kernel }).unwrap() {
-        Event::Detail(detail) => *detail,
-        other => panic!("{other:?}"),
-    }
-}
-
-fn fact<'a>(facts: &'a [Fact], path: &[&str]) -> &'a Fact {
-    let found = facts.iter().find(|fact| fact.label == path[0]).unwrap_or_else(|| panic!("no {path:?} in {facts:?}"));
-    if path.len() == 1 { found } else { fact(&found.children, &path[1..]) }
+    crate::support::detail(&corpus("amdhsa").join(name), kernel)
 }
 
 #[test]

@@ -8,8 +8,8 @@ use object::elf::FileHeader64;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use serde_json::{Value, json};
 
-use crate::amd::{patched, report, sample};
-use crate::support::{corpus, kernscope};
+use crate::amd::sample;
+use crate::support::{corpus, kernscope, patched, report};
 
 const LINKED: &str = "scale-v5-gfx940.hsaco";
 const NOTELESS: &str = "descriptor/no-metadata-gfx942.hsaco";

@@ -2,5 +2,8 @@
 
 mod amd;
 mod amd_metadata;
+mod containers;
 mod corpus;
+mod extract;
+mod nvidia;
 mod support;

@@ -4,6 +4,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use kernscope::job::{Detail, Event, Job};
+use kernscope::model::Fact;
+use kernscope::native::Opened;
 use serde_json::Value;
 
 pub struct Run {
@@ -36,4 +39,35 @@ pub fn samples() -> Vec<PathBuf> {
     let files =
         walkdir::WalkDir::new(corpus("")).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
     files.filter_map(|path| path.to_str()?.strip_suffix(".expected.json").map(PathBuf::from)).collect()
+}
+
+pub fn read(name: &str) -> Vec<u8> {
+    std::fs::read(corpus(name)).unwrap()
+}
+
+/// The first `old` becomes `new`, which has the same length.
+pub fn patched(mut bytes: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {
+    let at = memchr::memmem::find(&bytes, old).unwrap();
+    bytes[at..at + old.len()].copy_from_slice(new);
+    bytes
+}
+
+pub fn report(bytes: &[u8]) -> Run {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    kernscope(["--json".as_ref(), file.path()])
+}
+
+/// A kernel of the first module, as the page shows it.
+pub fn detail(file: &Path, kernel: usize) -> Detail {
+    let opened = Opened::new(&[file], true, &|_| ());
+    match opened.ask(&Job::Detail { module: opened.session.address(0).unwrap(), kernel }).unwrap() {
+        Event::Detail(detail) => *detail,
+        other => panic!("{other:?}"),
+    }
+}
+
+pub fn fact<'a>(facts: &'a [Fact], path: &[&str]) -> &'a Fact {
+    let found = facts.iter().find(|fact| fact.label == path[0]).unwrap_or_else(|| panic!("no {path:?} in {facts:?}"));
+    if path.len() == 1 { found } else { fact(&found.children, &path[1..]) }
 }

@@ -9,7 +9,7 @@ const LARGEST_VARIABLE: u64 = 1 << 32;
 
 pub struct Parameter {
     pub arg: Arg,
-    /// The stated alignment, or the type's own.
+    /// The stated alignment, or the type's own if that is greater.
     pub align: u64,
 }
 
@@ -22,7 +22,7 @@ pub fn parameter(lexer: &mut Lexer<'_>) -> Result<Parameter> {
         arg.size = Some(array_size(lexer, element_size.unwrap_or(0))?);
         arg.scalar = None;
     }
-    Ok(Parameter { align: arg.align.or(element_size).unwrap_or(1), arg })
+    Ok(Parameter { align: arg.align.max(element_size).unwrap_or(1), arg })
 }
 
 /// What follows `.const`, up to its `;`.

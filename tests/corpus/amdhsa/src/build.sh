@@ -54,7 +54,56 @@ pal compute.ll compute3 22 gfx1201 compute-3.0-gfx1201.elf
 pal graphics.ll graphics2 22 gfx900 graphics-2.6-gfx900.elf
 pal compute.ll legacy 22 gfx803 compute-legacy-gfx803.elf
 
+# ---- containers
+c=o/containers; mkdir -p $c
+two="--offload-arch=gfx90a:xnack- --offload-arch=gfx1100"
+hipcc 22 scale.hip $c/bundle.hipfb --cuda-device-only --offload-arch={gfx90a:xnack+,gfx90a:xnack-,gfx1100,gfx12-generic}
+hipcc 15 fill.hip $c/bundle-v3-clang15.hipfb --cuda-device-only -c --offload-arch={gfx803,gfx906} -mcode-object-version=3
+hipcc 22 scale.hip $c/ccob3-zstd.hipfb --cuda-device-only $two --offload-compress
+COMPRESSED_BUNDLE_FORMAT_VERSION=2 hipcc 22 fill.hip $c/ccob2-zstd.hipfb --cuda-device-only $two --offload-compress
+hipcc 22 fill.hip fill.hipfb --cuda-device-only $two
+python3 rewrap.py 1 zstd < fill.hipfb > $c/ccob1-zstd.hipfb
+python3 rewrap.py 2 zlib < fill.hipfb > $c/ccob2-zlib.hipfb
+hipcc 22 scale.hip $c/bundle-bitcode.bc --cuda-device-only $two -emit-llvm -c --gpu-bundle-output
+hipcc 22 fill.hip $c/bundle-spirv.hipfb --cuda-device-only --offload-arch={gfx942,amdgcnspirv} -use-spirv-backend
+hipcc 22 fill.hip fill.o -c -fPIC $two;  cp fill.o $c/host.o
+hipcc 22 scale.hip scale.o -c -fPIC $two
+hipcc 22 no_kernels.hip none.o -c -fPIC $two
+hipcc 22 scale.hip scale-z.o -c -fPIC $two --offload-arch=gfx950 --offload-compress
+COMPRESSED_BUNDLE_FORMAT_VERSION=2 hipcc 22 no_kernels.hip none-z.o -c -fPIC $two --offload-compress
+with 22 clang -shared -fuse-ld=lld -s fill.o none.o scale.o -o $c/libthree-bundles.so
+with 22 clang -fuse-ld=lld host.c scale-z.o fill.o none-z.o -o $c/executable-mixed-compression
+mkdir x y; cp fill.o x/kernels_with_a_long_name.o; cp scale-z.o y/kernels_with_a_long_name.o; with 22 clang -c host.c
+with 22 llvm-ar qcD $c/libstatic.a x/*.o host.o y/*.o
+hipcc 22 fill.hip $c/host-rdc.o -c $two -fgpu-rdc --no-offload-new-driver
+hipcc 22 fill.hip $c/host-new-driver-rdc.o -c $two -fgpu-rdc --offload-new-driver
+for unit in kernels scale; do hipcc 22 $unit.hip $unit-rdc.o -c -fPIC --offload-arch=gfx942 -fgpu-rdc --offload-new-driver; done
+with 22 clang --hip-link -fgpu-rdc --offload-new-driver --offload-arch=gfx942 -no-hip-rt -nogpulib -shared -s {kernels,scale}-rdc.o -o $c/librdc-seven-notes.so
+with 22 llvm-offload-binary -o $c/package.bin --image=file=o/scale-v6-gfx9-4-generic.hsaco,triple=amdgcn-amd-amdhsa,arch=gfx9-4-generic:xnack-,kind=hip \
+  --image=file=o/enqueue-v5-gfx900.o,triple=amdgcn-amd-amdhsa,arch=gfx900,kind=openmp
+with 22 clang -c -fPIC host.c -Xclang -fembed-offload-object=$c/package.bin -o $c/host-package.o
+with 22 clang -shared -nostdlib -fuse-ld=lld arrays.s -o $c/arrays.so
+with 22 llvm-objcopy --only-keep-debug $c/libthree-bundles.so $c/libthree-bundles.debug
+(cd $c; with 22 llvm-ar qcDT libthin.a host.o)
+win="--target=x86_64-pc-windows-msvc -c -fno-stack-protector"
+hipcc 22 fill.hip fill.obj $win --offload-arch={gfx1100,gfx1201};  cp fill.obj $c/windows.obj
+hipcc 22 scale.hip scale.obj $win --offload-arch={gfx1100,gfx1201} --offload-compress
+with 22 clang $win host.c -o host.obj
+with 22 lld-link /dll /noentry /nodefaultlib /opt:noref /brepro fill.obj scale.obj host.obj /out:$c/windows.dll
+with 22 llvm-lib fill.obj scale.obj /out:$c/windows.lib
+python3 - <<'PY'
+import zipfile
+with zipfile.ZipFile("o/containers/demo-1.0-py3-none-linux_x86_64.whl", "w") as wheel:
+    for name, data, method in [("demo/__init__.py", b"MAGIC = '__CLANG_OFFLOAD_BUNDLE__'\n", zipfile.ZIP_DEFLATED),
+                               ("demo/libdemo.so", open("o/containers/libthree-bundles.so", "rb").read(), zipfile.ZIP_DEFLATED),
+                               ("demo/kernels/scale.co", open("o/scale-v5-gfx940.hsaco", "rb").read(), zipfile.ZIP_STORED),
+                               ("demo-1.0.dist-info/METADATA", b"Name: demo\nVersion: 1.0\n", zipfile.ZIP_DEFLATED)]:
+        wheel.writestr(zipfile.ZipInfo(name), data, method)
+PY
+
 # ---- damaged files
+head -c 6000 $c/bundle.hipfb > o/broken/truncated.hipfb
+{ head -c 60 $c/ccob3-zstd.hipfb; head -c 40 /dev/zero; tail -c +101 $c/ccob3-zstd.hipfb; } > o/broken/bad-zstd.hipfb
 head -c 3000 o/args-v5-gfx1100.hsaco > o/broken/truncated.hsaco
 
 chmod -R a-x+X o; cp -r o/. "$out"
