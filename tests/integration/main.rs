@@ -6,4 +6,6 @@ mod containers;
 mod corpus;
 mod extract;
 mod nvidia;
+mod spirv;
+mod spirv_words;
 mod support;

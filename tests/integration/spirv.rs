@@ -1,12 +1,18 @@
 //! What SPIR-V modules show beyond the vendors' tools. The expected values follow from the sources and the specifications.
 
+use kernscope::job::Detail;
 use kernscope::model::{Action, Buffer, BufferKind, Fact, Member, Module, RemarkKind};
 use serde_json::json;
 
-use crate::support::{detail, kernscope};
+use crate::spirv_words;
+use crate::support::{self, corpus, kernscope};
+
+fn detail(name: &str) -> Detail {
+    support::detail(&corpus(&format!("spirv/{name}.spv")), 0)
+}
 
 fn module(name: &str) -> Module {
-    detail(format!("spirv/{name}.spv"), 0).module
+    detail(name).module
 }
 
 fn block<'a>(module: &'a Module, name: &str) -> &'a Buffer {
@@ -27,7 +33,10 @@ fn std140_says_which_rule_made_each_gap() {
     let [eye, fade, weights] = ["eye", "fade", "weights"].map(|name| member(block(&module, "scene"), name));
     assert_eq!((eye.offset, eye.gap_note.as_deref()), (32, Some("std140 aligns a vec3 to 16")));
     assert_eq!((fade.offset, fade.note.as_deref()), (44, Some("fits in the tail of eye")));
-    assert_eq!((weights.type_name.as_deref(), weights.size, weights.element_size), (Some("float[5]"), Some(80), Some(4)));
+    assert_eq!(
+        (weights.type_name.as_deref(), weights.size, weights.element_size),
+        (Some("float[5]"), Some(80), Some(4))
+    );
     assert_eq!(weights.stride_note.as_deref(), Some("std140 aligns each array element to 16"));
 }
 
@@ -59,18 +68,18 @@ fn a_block_fits_the_rules_that_give_its_offsets() {
 #[test]
 fn only_directx_puts_a_float_in_the_last_row_of_a_matrix() {
     assert_eq!(block(&module("vulkan/tail"), "Tail").packing, ["std140", "std430"]);
-    let mut words = crate::spirv_words::read("vulkan/tail");
+    let mut words = spirv_words::read("vulkan/tail");
     // OpMemberDecorate _ 1 Offset 48
     let offset = words.windows(3).position(|operands| operands == [1, 35, 48]).unwrap() + 2;
     words[offset] = 44;
-    let module = detail(crate::spirv_words::saved(&words).path(), 0).module;
+    let module = support::detail(spirv_words::saved(&words).path(), 0).module;
     assert_eq!(block(&module, "Tail").packing, ["DirectX"]);
     assert_eq!(member(block(&module, "Tail"), "f").note.as_deref(), Some("fits in the tail of m"));
 }
 
 #[test]
 fn sizes_that_depend_on_specialisation_say_so() {
-    let tile = &detail("spirv/vulkan/gaps.spv", 0).kernel.unwrap().workgroup_variables[0];
+    let tile = &detail("vulkan/gaps").kernel.unwrap().workgroup_variables[0];
     assert_eq!((tile.type_name.as_deref(), tile.size, tile.specialized), (Some("float[56]"), Some(224), true));
     let module = module("vulkan/arrays.builtin_size");
     assert!(block(&module, "filt").specialized && !block(&module, "particles").specialized);
@@ -109,7 +118,7 @@ fn members_of_an_interface_block_take_the_next_locations() {
 
 #[test]
 fn a_kernel_struct_explains_its_padding() {
-    let kernel = detail("spirv/opencl/groups.spv", 0).kernel.unwrap();
+    let kernel = detail("opencl/groups").kernel.unwrap();
     let [packed, padded] = [&kernel.args[2], &kernel.args[3]];
     assert!(packed.note.is_none() && packed.members.iter().all(|member| member.gap_note.is_none()));
     assert_eq!(padded.members[1].gap_note.as_deref(), Some("OpenCL C aligns a long to 8"));
@@ -120,14 +129,14 @@ fn a_kernel_struct_explains_its_padding() {
 fn a_type_name_is_derived_for_the_view_but_not_for_the_report() {
     let path = "spirv/opencl/pointers.llvm15.32bit.spv";
     assert!(kernscope(["--json", path]).json()["modules"][0]["kernels"][0]["args"][0]["type_name"].is_null());
-    assert_eq!(detail(path, 0).kernel.unwrap().args[0].type_name.as_deref(), Some("float*"));
+    assert_eq!(detail("opencl/pointers.llvm15.32bit").kernel.unwrap().args[0].type_name.as_deref(), Some("float*"));
 }
 
 #[test]
 fn small_constants_show_their_values() {
     let module = module("opencl/constants.llvm15");
-    assert_eq!(block(&module, "weights").note.as_deref(), Some("WEIGHTS"));
-    assert_eq!(block(&module, ".str.2").note.as_deref(), Some("TEXT"));
+    assert_eq!(block(&module, "weights").note.as_deref(), Some("= {1.0, 4.0, 6.0, 4.0, 1.0}"));
+    assert_eq!(block(&module, ".str.2").note.as_deref(), Some(r#"= "text""#));
 }
 
 #[test]
@@ -141,14 +150,17 @@ fn clspv_blocks_are_named_after_their_arguments() {
 
     let implicit = module("clspv/implicit");
     let members = &implicit.constant_buffers[0].members;
-    assert_eq!((names(members), members[0].implicit, members[1].implicit), (vec!["global_offset", "step"], true, false));
+    assert_eq!(
+        (names(members), members[0].implicit, members[1].implicit),
+        (vec!["global_offset", "step"], true, false)
+    );
     assert_eq!(block(&implicit, "constant_data").size, Some(14));
     assert_eq!((implicit.printf[0].id, implicit.printf[0].arg_sizes.as_deref()), (Some(1), Some(&[4][..])));
 }
 
 #[test]
 fn facts_are_in_the_specifications_words() {
-    let detail = detail("spirv/vulkan/arrays.local_size_id.spv", 0);
+    let detail = detail("vulkan/arrays.local_size_id");
     assert!(detail.module.facts.contains(&Fact::new("Memory model", "GLSL450")));
     let modes = Fact::group("Execution modes", vec![Fact::new("LocalSizeId", "64 2 1")]);
     assert!(detail.kernel.unwrap().facts.contains(&modes));

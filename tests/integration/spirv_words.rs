@@ -109,10 +109,13 @@ fn repair_wants_one_whole_module_and_never_replaces_it() {
 #[test]
 fn unknown_numbers_and_a_huge_bound_cost_only_a_label() {
     let mut assembly = Assembly::new(1);
-    assembly.add(Op::Capability, &[60_000]).add(Op::TypeStruct, &[u32::MAX - 1, INT, INT]);
+    assembly.add(Op::Capability, &[5430]).add(Op::Capability, &[60_000]).add(Op::TypeStruct, &[u32::MAX - 1, INT, INT]);
     assembly.0.extend([2 << 16 | 0xfff0, 7]);
     let run = assembly.report_taking(u32::MAX - 1);
-    assert_eq!(run.json()["modules"][0]["capabilities"], serde_json::json!(["Kernel", "60000"]));
+    assert_eq!(
+        run.json()["modules"][0]["capabilities"],
+        serde_json::json!(["Kernel", "CooperativeMatrixReductionsEXT", "60000"])
+    );
     assert_eq!((run.status, first_kernel(&run)["args"][0]["size"].as_u64()), (0, Some(8)));
 }
 
@@ -155,9 +158,13 @@ fn many_entry_points_share_a_deep_cycle_of_calls() {
 #[test]
 fn a_module_cut_at_any_word_is_an_error() {
     let words = read("repair/local");
-    for length in 1..words.len() {
+    // Up to its memory model it is a whole module, with nothing in it.
+    let empty = words.iter().position(|&word| word as u16 == Op::EntryPoint as u16).unwrap();
+    for length in (1..words.len()).filter(|&length| length != empty) {
         assert_eq!(report(&words[..length]).status, 1, "{length} words");
     }
+    let run = report(&Assembly::new(1).function(ROOT, Op::FunctionCall, &[VOID, 10, 11]).0);
+    assert!(run.status == 1 && run.stderr.contains("cut short"), "{}", run.stderr);
 }
 
 #[test]

@@ -7,9 +7,10 @@ use rspirv::grammar::{
     BaseInstruction, ExtendedInstruction, INSTRUCTION_TABLE, LogicalOperand, OPENCL_STD_100_INSTRUCTION_TABLE,
     OperandKind, OperandQuantifier,
 };
-use spirv::MemoryAccess;
+use spirv::{Capability, MemoryAccess};
 
 use super::stream::{Id, Word};
+use crate::model::Text;
 
 pub type Grammar = rspirv::grammar::Instruction<'static>;
 type ByOpcode<T> = LazyLock<Vec<Option<&'static T>>>;
@@ -28,6 +29,39 @@ const ACCESS_WITH_OPERAND: MemoryAccess = MemoryAccess::ALIGNED
     .union(MemoryAccess::MAKE_POINTER_VISIBLE)
     .union(MemoryAccess::ALIAS_SCOPE_INTEL_MASK)
     .union(MemoryAccess::NO_ALIAS_INTEL_MASK);
+
+/// What was added or renamed after the `spirv` crate's grammar, 1.4.341, as spirv-dis 2026.4 prints it.
+const NEWER_CAPABILITIES: &[(u32, &str)] = &[
+    (4228, "Float6EXT"),
+    (4229, "Float4EXT"),
+    (4230, "Float8UnsignedE8M0EXT"),
+    (4231, "MXInt8EXT"),
+    (4232, "BitcastExtractEXT"),
+    (4504, "BFloat16MulAddQCOM"),
+    (4506, "SubgroupSizeQCOM"),
+    (4539, "MultipleWaitQueuesQCOM"),
+    (4543, "ImageGatherLinearQCOM"),
+    (4544, "ImageGatherExtendedModesQCOM"),
+    (5120, "AbortKHR"),
+    (5146, "ConstantDataKHR"),
+    (5156, "PoisonFreezeKHR"),
+    (5181, "WeakLinkageAMD"),
+    (5381, "RayTracingOpacityMicromapKHR"),
+    (5429, "CooperativeMatrixConversionsEXT"),
+    (5430, "CooperativeMatrixReductionsEXT"),
+    (5432, "CooperativeMatrixPerElementOperationsEXT"),
+    (5438, "CooperativeMatrixGetCoordinateEXT"),
+    (5447, "CooperativeMatrixDecodeVectorNV"),
+    (6032, "RayTracingOpacityMicromapExecutionModeKHR"),
+    (6141, "SplitBarrierEXT"),
+    (6257, "PredicatedIOINTEL"),
+    (6265, "RoundedDivideSqrtINTEL"),
+    (6912, "DotProductFloat16AccFloat32VALVE"),
+    (6913, "DotProductFloat16AccFloat16VALVE"),
+    (6914, "DotProductBFloat16AccVALVE"),
+    (6915, "DotProductFloat8AccFloat32VALVE"),
+    (7041, "IntrinsicSAMSUNG"),
+];
 
 /// rspirv's own lookup is a linear search.
 fn by_opcode<Op: Copy + Into<u32>>(
@@ -88,4 +122,9 @@ pub fn each_id(operands: &[LogicalOperand], words: &[Word], mut visit: impl FnMu
 /// The specification's name for a number, or the number itself if it is newer than the grammar.
 pub fn label<T: Debug>(number: u32, decode: fn(u32) -> Option<T>) -> String {
     decode(number).map_or_else(|| number.to_string(), |known| format!("{known:?}"))
+}
+
+pub fn capability(number: u32) -> Text {
+    let newer = NEWER_CAPABILITIES.iter().find(|(newer, _)| *newer == number);
+    newer.map_or_else(|| label(number, Capability::from_u32).into(), |&(_, name)| name.into())
 }

@@ -31,7 +31,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use spirv::{Capability, Op, StorageClass};
+use spirv::{Op, StorageClass};
 
 use self::arguments::SourceStrings;
 use self::program::{Global, Program};
@@ -76,6 +76,10 @@ fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
         reported: RefCell::default(),
     };
     let module = describer.module()?;
+    if let Some(call) = program.calls.iter().find(|call| program.definition(call.id(2)).is_none()) {
+        let reason = format!("function %{} is called but missing; is the module cut short?", call.id(2));
+        context.error(stream.damaged(call.position, reason));
+    }
     context.problems.extend(describer.problems.into_inner());
     Ok(module)
 }
@@ -87,7 +91,7 @@ impl Describer<'_> {
         let mut module = Module {
             producer: facts::producer(program.stream.generator),
             spirv_version: Some(facts::version(program.stream.version)),
-            capabilities: capabilities.map(|number| grammar::label(number, Capability::from_u32).into()).collect(),
+            capabilities: capabilities.map(grammar::capability).collect(),
             extensions: distinct(program.declared(Op::Extension).map(|it| it.text(0))).map(String::from).collect(),
             kernels: self.kernels()?,
             spec_constants: self.spec_constants(),

@@ -38,6 +38,7 @@ pub struct Program<'a> {
     /// Those outside functions.
     pub variables: Vec<Instruction<'a>>,
     pub functions: Vec<Instruction<'a>>,
+    pub calls: Vec<Instruction<'a>>,
     /// Calls of OpenCL's `printf` and of `debugPrintf`.
     pub prints: Vec<Instruction<'a>>,
     pub clspv_notes: Vec<Instruction<'a>>,
@@ -88,6 +89,7 @@ impl<'a> Program<'a> {
                     program.functions.push(instruction);
                 }
                 Op::FunctionEnd => is_in_function = false,
+                Op::FunctionCall => program.calls.push(instruction),
                 Op::ExtInst => program.add_extended(instruction),
                 Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
                     program.compare_exchanges.push(instruction)
@@ -129,6 +131,7 @@ impl<'a> Program<'a> {
             constants: Vec::new(),
             variables: Vec::new(),
             functions: Vec::new(),
+            calls: Vec::new(),
             prints: Vec::new(),
             clspv_notes: Vec::new(),
             compare_exchanges: Vec::new(),
