@@ -53,9 +53,8 @@ fn section<'a>(section: &elf::Section<'a>) -> Section<'a> {
 /// A damaged symbol table costs only the labels.
 fn symbols<'a>(elf: &Elf<'a>) -> Vec<Symbol<'a>> {
     let variable = |symbol: elf::Symbol<'a>| {
-        let section =
-            elf.sections.get(symbol.section).filter(|it| symbol.section != 0 && it.kind != elf::SHT_NOBITS)?;
-        let offset = symbol.value.checked_sub(section.address)?.checked_add(section.offset)?;
+        let (section, offset) = elf.place_of(&symbol).filter(|(section, _)| section.kind != elf::SHT_NOBITS)?;
+        let offset = offset.checked_add(section.offset)?;
         // Assemblers and `ld -b binary` give no type; `$d` only marks where data starts.
         let is_named = symbol.name.first().is_some_and(|first| !b"\0$".contains(first));
         (is_named && symbol.kind <= elf::STT_OBJECT).then_some(Symbol { offset, size: symbol.size, name: symbol.name })

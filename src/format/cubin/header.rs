@@ -68,7 +68,8 @@ impl Origin {
             CUDA_INFO_NOTE => {
                 let version = content.u16()?;
                 self.virtual_sm = Some(content.u16()?.into());
-                self.toolkit = if version >= 2 { toolkit_version(content.u32()?) } else { None };
+                // ptxas pads this number to four bytes, and cuBLASLt's other assembler does not.
+                self.toolkit = if version >= 2 { toolkit_version(content.u16()?.into()) } else { None };
             }
             TOOL_NOTE => {
                 let strings = content.ahead(24)?;
