@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::unpack::Packing;
-use crate::bytes::{Error, Region};
+use crate::bytes::{Error, Region, limits};
 use crate::model::{Format, Step, StepKind};
 
 /// Receives a container's children, in any order. They are read by rising offset.
@@ -92,14 +92,23 @@ pub struct Child {
     pub hint: Hint,
 }
 
+/// Keeps the end, which is the telling part of a path.
+pub fn shortened(name: &str) -> String {
+    let excess = name.len().saturating_sub(limits::PLACE_NAME_BYTES as usize);
+    match name.get(name.ceil_char_boundary(excess)..) {
+        Some(end) if excess > 0 => format!("…{end}"),
+        _ => name.into(),
+    }
+}
+
 impl Step {
-    pub fn new(kind: StepKind, name: impl Into<String>, data: Region<'_>) -> Self {
-        Self { kind, name: name.into(), offset: data.start(), size: data.size(), ..Self::default() }
+    pub fn new(kind: StepKind, name: impl AsRef<str>, data: Region<'_>) -> Self {
+        Self { kind, name: shortened(name.as_ref()), offset: data.start(), size: data.size(), ..Self::default() }
     }
 }
 
 impl Child {
-    pub fn new(kind: StepKind, name: impl Into<String>, data: Region<'_>) -> Self {
+    pub fn new(kind: StepKind, name: impl AsRef<str>, data: Region<'_>) -> Self {
         let is_file = matches!(kind, StepKind::File | StepKind::Member | StepKind::Stream);
         let expect = if is_file { Expect::Anything } else { Expect::Code };
         Self { path: vec![Step::new(kind, name, data)], ..Self::unnamed(data, expect) }

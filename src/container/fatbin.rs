@@ -4,7 +4,7 @@ use super::finder::{Effort, Finder};
 use super::series::{Parts, Series};
 use super::{Child, Container, Expect, Hint};
 use crate::bytes::unpack::{Codec, Packing};
-use crate::bytes::{Error, Region, Result};
+use crate::bytes::{Error, Reader, Region, Result};
 use crate::model::{Format, StepKind};
 
 pub const MAGIC: &[u8] = b"\x50\xed\x55\xba";
@@ -81,7 +81,7 @@ struct Entry<'a> {
 impl<'a> Entry<'a> {
     fn parse(data: Region<'a>) -> Result<Self> {
         let bytes: [u8; ENTRY_HEADER_SIZE as usize] = data.array(0)?;
-        let header = crate::bytes::Reader::new(&bytes, data.start());
+        let header = Reader::new(&bytes, data.start());
         let (header_size, padded_size) = (u64::from(header.ahead(4)?.u32()?), header.ahead(8)?.u64()?);
         let (compressed_size, sm) = (u64::from(header.ahead(16)?.u32()?), header.ahead(28)?.u32()?);
         if header_size < ENTRY_HEADER_SIZE || compressed_size > padded_size || !(10..10_000).contains(&sm) {

@@ -6,11 +6,12 @@ pub mod windows;
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
+use super::child::shortened;
 use super::finder::Effort;
 use super::search::search;
 use super::series::Series;
 use super::{Children, Nested, bundle, fatbin, package};
-use crate::bytes::{Error, Region, Result};
+use crate::bytes::{Error, Region, Result, text_until_nul};
 use crate::model::{Step, StepKind};
 
 type SectionReader = fn(&Host<'_>, &Section<'_>, &mut Nested<'_>) -> Result<()>;
@@ -72,7 +73,7 @@ impl<'a> Host<'a> {
         for (section, read) in named.chain(others.map(|section| (section, search))) {
             self.effort.spend(0)?;
             let (offset, size) = section.range.unwrap_or_default();
-            let step = Step::new(StepKind::Section, section.name.clone(), self.data.clipped(offset, size));
+            let step = Step::new(StepKind::Section, &section.name, self.data.clipped(offset, size));
             let mut out = Nested::new(out, vec![step]);
             if let Err(error) = read(self, section, &mut out) {
                 out.error(Vec::new(), error);
@@ -111,9 +112,9 @@ impl<'a> Host<'a> {
     fn label(&self, offset: u64) -> Option<String> {
         let after = self.symbols.partition_point(|symbol| symbol.offset <= offset);
         let symbol = self.symbols.get(after.checked_sub(1)?)?;
-        let name = crate::bytes::text_until_nul(symbol.name);
+        let name = shortened(&text_until_nul(symbol.name));
         match offset - symbol.offset {
-            0 => Some(name.into()),
+            0 => Some(name),
             inside => (inside < symbol.size).then(|| format!("{name}+{inside:#x}")),
         }
     }
