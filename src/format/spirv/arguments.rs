@@ -6,7 +6,7 @@ use spirv::{AccessQualifier, Decoration, FunctionParameterAttribute as Attribute
 
 use super::Describer;
 use super::packing::Rule;
-use super::program::{BYTES_PER_ITEM, Program};
+use super::program::Program;
 use super::spelling::address_space;
 use super::stream::{Id, Instruction};
 use super::types::{MatrixLayout, Shape, Type};
@@ -29,13 +29,18 @@ impl<'a> SourceStrings<'a> {
     }
 
     /// An entry for each of `count` arguments, or none.
-    fn entries(&self, key: &str, kernel: &str, count: usize) -> Vec<&str> {
+    fn entries(&self, program: &Program<'_>, key: &str, kernel: &str, count: usize) -> Vec<&str> {
         if self.0.is_empty() {
             return Vec::new();
         }
         let prefix = format!("{key}.{kernel}.");
         let from = self.0.get(self.0.partition_point(|text| **text < *prefix)..).unwrap_or_default();
-        let lists = from.iter().take(MOST_CANDIDATES).map_while(|text| text.strip_prefix(&prefix)).map(split_entries);
+        let lists = from
+            .iter()
+            .take(MOST_CANDIDATES)
+            .map_while(|text| text.strip_prefix(&prefix))
+            .take_while(|list| program.spend_on_many(list.len()).is_ok())
+            .map(split_entries);
         let fitting = lists.filter(|entries| entries.len() == count);
         fitting.min_by_key(|entries| entries.first().is_some_and(|first| first.contains('.'))).unwrap_or_default()
     }
@@ -58,10 +63,9 @@ impl Describer<'_> {
         self.program.spend(parameters.len())?;
         parameters.retain(|instruction| instruction.op() == Op::FunctionParameter);
         let [types, qualifiers] = ["kernel_arg_type", "kernel_arg_type_qual"]
-            .map(|key| self.source_strings.entries(key, name, parameters.len()));
+            .map(|key| self.source_strings.entries(self.program, key, name, parameters.len()));
         let argument = |(index, parameter): (usize, Instruction<'_>)| {
             let (id, written) = (parameter.id(1), types.get(index).copied().filter(|written| !written.is_empty()));
-            self.program.spend(written.map_or(0, str::len) / BYTES_PER_ITEM)?;
             let mut arg = match self.resolve(parameter.id(0)) {
                 Some(content) => self.argument(id, &content, qualifiers.get(index).unwrap_or(&""), is_explained)?,
                 None => Arg::default(),

@@ -7,8 +7,6 @@ use crate::bytes::Result;
 
 /// Entry points are traced together, a bit for each.
 type EntrySet = u128;
-/// Following this many edges counts as one item.
-const EDGES_PER_ITEM: usize = 64;
 
 /// The nodes are functions, global variables and constant expressions. An edge says that one names another.
 struct Graph {
@@ -27,7 +25,7 @@ pub fn users(program: &Program<'_>, targets: &[Id]) -> Result<Vec<Vec<usize>>> {
     let size = graph.edges.iter().map(|edges| edges.len() + 1).sum::<usize>() + targets.len();
     let width = EntrySet::BITS as usize;
     for (batch, entry_points) in program.entry_points.chunks(width).enumerate() {
-        program.spend(size / EDGES_PER_ITEM)?;
+        program.spend_on_many(size)?;
         let reached = graph.trace(entry_points.iter().map(|entry_point| entry_point.function()), &order);
         for (&target, users) in targets.iter().zip(&mut users) {
             let mut set = graph.nodes.get(target).and_then(|node| reached.get(node)).copied().unwrap_or(0);

@@ -7,7 +7,6 @@ use spirv::NonsemanticClspvreflectionOp as Note;
 
 use super::Describer;
 use super::clspv_names::{Claim, Claims};
-use super::program::BYTES_PER_ITEM;
 use super::stream::{Id, Instruction};
 use crate::bytes::Result;
 use crate::model::{Access, AddressSpace, Arg, ArgKind, ArgMapping, Buffer, BufferKind, Module, Printf, Qualifier};
@@ -68,7 +67,8 @@ impl Describer<'_> {
             let Some(reflected) = by_function.get(&entry_point.function()) else { continue };
             let texts = reflected.args.values().flat_map(|arg| arg.name.iter().chain(&arg.type_name));
             let text_size: usize = texts.map(String::len).sum();
-            self.program.spend(reflected.args.len() + reflected.implicit.len() + text_size / BYTES_PER_ITEM)?;
+            self.program.spend(reflected.args.len() + reflected.implicit.len())?;
+            self.program.spend_on_many(text_size)?;
             kernel.args = reflected.args.values().cloned().collect();
             // The WorkgroupSize built-in holds placeholders.
             (kernel.required_workgroup_size, kernel.workgroup_size_spec_ids) = (reflected.required_size, None);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::program::{BYTES_PER_ITEM, Program};
+use super::program::Program;
 use crate::bytes::Result;
 use crate::model::{Arg, ArgMapping, BufferKind, Member, Module};
 
@@ -87,7 +87,7 @@ fn name_whole(claims: &[&Claim], name: &mut Option<String>) {
 /// clspv can split an argument into words, which become `region`, `region+4` and so on.
 fn name_members(program: &Program<'_>, claims: &[&Claim], base: u64, members: &mut [Member]) -> Result<()> {
     for member in members {
-        program.spend(claims.len() / BYTES_PER_ITEM)?;
+        program.spend_on_many(claims.len())?;
         let offset = base.saturating_add(member.offset);
         let holder = claims.iter().find_map(|claim| {
             let (start, size) = claim.bytes?;
@@ -96,7 +96,7 @@ fn name_members(program: &Program<'_>, claims: &[&Claim], base: u64, members: &m
         });
         match holder {
             Some((claim, inside)) => {
-                program.spend(claim.name.len() / BYTES_PER_ITEM)?;
+                program.spend_on_many(claim.name.len())?;
                 let name = || if inside == 0 { claim.name.clone() } else { format!("{}+{inside}", claim.name) };
                 member.name.get_or_insert_with(name);
                 member.implicit = claim.is_implicit;

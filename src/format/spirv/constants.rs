@@ -94,7 +94,7 @@ impl<'a> Constants<'a> {
             let Some(composite) = self.composite(part) else {
                 return Some(vec![*self.components(part)?.get(index as usize)?]);
             };
-            part = composite.numbers_from(2).nth(index as usize)?;
+            part = composite.literal((index as usize).checked_add(2)?)?;
         }
         self.components(part)
     }

@@ -5,7 +5,7 @@ use spirv::{Decoration, Op, StorageClass};
 
 use super::Describer;
 use super::packing::Rule;
-use super::program::{BYTES_PER_ITEM, Global, InstructionSet};
+use super::program::{Global, InstructionSet};
 use super::spelling;
 use super::stream::Id;
 use super::types::{MatrixLayout, Shape, Type};
@@ -46,7 +46,7 @@ impl Describer<'_> {
                     .and_then(|variable| self.text_of(variable.initializer?)),
                 _ => formats.insert(operand).then(|| self.program.string(operand)).flatten().map(String::from),
             };
-            self.program.spend(format.as_ref().map_or(0, String::len) / BYTES_PER_ITEM)?;
+            self.program.spend(1)?;
             module.printf.extend(format.map(|format| Printf { format, ..Printf::default() }));
         }
         let is_constant = |global: &Global| global.storage == Some(StorageClass::UniformConstant);
@@ -105,8 +105,12 @@ impl Describer<'_> {
     }
 
     fn text_of(&self, constant: Id) -> Option<String> {
+        let length = self.program.definition(constant)?.operands.len();
+        self.program.spend_on_many(length).ok()?;
         let is_null = self.program.defined_as(constant, Op::ConstantNull).is_some();
-        self.types.constants.composite(constant).map(drop).or(is_null.then_some(()))?;
+        if !is_null && self.types.constants.composite(constant).is_none() {
+            return None;
+        }
         let bytes: Vec<u8> = self.bytes_of(constant).take_while(|&byte| byte != Some(0)).collect::<Option<_>>()?;
         Some(text_until_nul(&bytes).into_owned())
     }

@@ -4,16 +4,17 @@ use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use super::Describer;
 use super::packing::Rule;
-use super::program::{BYTES_PER_ITEM, EntryPoint, Global};
+use super::program::{EntryPoint, Global};
 use super::stream::{Id, Instruction};
 use super::types::MatrixLayout;
-use crate::bytes::{Error, Result};
+use crate::bytes::{Error, Result, limits};
 use crate::model::{Kernel, Severity, Text, Variable};
 
 const HINT_COMPONENTS: [&str; 7] = ["char", "short", "int", "long", "half", "float", "double"];
 
 impl Describer<'_> {
     pub(super) fn kernels(&self) -> Result<Vec<Kernel>> {
+        limits::KERNELS.check(self.program.entry_points.len() as u64)?;
         let is_size = |constant: &Instruction<'_>| {
             self.program.decorations.get(constant.id(1), Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32)
         };
@@ -104,7 +105,7 @@ impl Describer<'_> {
         };
         let text_size: usize = variable.name.iter().chain(&variable.type_name).map(String::len).sum();
         for &user in users {
-            self.program.spend(text_size / BYTES_PER_ITEM)?;
+            self.program.spend_on_many(text_size)?;
             kernels.get_mut(user).into_iter().for_each(|kernel| kernel.workgroup_variables.push(variable.clone()));
         }
         Ok(())

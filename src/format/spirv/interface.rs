@@ -48,7 +48,7 @@ impl Describer<'_> {
         for (index, field) in block.fields.iter().enumerate() {
             let mut variable = self.stage_variable(field.target, &field.content)?;
             if let Some(instance) = &whole.name {
-                self.program.spend(instance.len() / super::program::BYTES_PER_ITEM)?;
+                self.program.spend_on_many(instance.len())?;
                 variable.name =
                     Some(format!("{instance}{suffix}.{}", variable.name.unwrap_or_else(|| format!("_m{index}"))));
             }

@@ -65,7 +65,7 @@ impl Describer<'_> {
     }
 
     /// Types can double at each level. Such a struct keeps its size and loses its members.
-    fn has_room_for(&self, content: &Type) -> bool {
+    pub(super) fn has_room_for(&self, content: &Type) -> bool {
         let room = limits::EXPANDED_MEMBERS.check(self.members_listed.get().saturating_add(content.member_count));
         room.map_err(|error| self.complain(Severity::Warning, content.id, error.context("its members are not listed")))
             .is_ok()

@@ -101,6 +101,7 @@ impl Describer<'_> {
         self.add_references(&mut module)?;
         self.add_data(&mut module)?;
         self.add_clspv(&mut module)?;
+        // Names count without a check of their own.
         program.spend(0)?;
         module.remarks.extend(self.cast_remark());
         if self.depth.focus().is_some() {

@@ -12,8 +12,8 @@ use super::ids::IdTable;
 use super::stream::{HEADER_WORDS, Id, Instruction, MAGIC, Stream};
 use crate::bytes::{Result, limits};
 
-/// Text of this many bytes counts as one item against [`limits::SPIRV_ITEMS`].
-pub const BYTES_PER_ITEM: usize = 64;
+/// This many bytes or steps count as one item against [`limits::SPIRV_ITEMS`].
+const SMALL_PER_ITEM: usize = 64;
 
 pub struct Program<'a> {
     pub stream: &'a Stream<'a>,
@@ -221,7 +221,7 @@ impl<'a> Program<'a> {
     /// Text that can be asked for many times, and so counts as items.
     fn text(&self, instruction: Instruction<'a>, index: usize) -> Cow<'a, str> {
         let text = instruction.text(index);
-        self.items_spent.update(|spent| spent.saturating_add((text.len() / BYTES_PER_ITEM) as u64));
+        self.items_spent.update(|spent| spent.saturating_add((text.len() / SMALL_PER_ITEM) as u64));
         text
     }
 
@@ -229,6 +229,11 @@ impl<'a> Program<'a> {
     pub fn spend(&self, items: usize) -> Result<()> {
         self.items_spent.update(|spent| spent.saturating_add(items as u64));
         limits::SPIRV_ITEMS.check(self.items_spent.get())
+    }
+
+    /// For what is cheap singly, such as bytes of text or edges of the call graph.
+    pub fn spend_on_many(&self, count: usize) -> Result<()> {
+        self.spend(count / SMALL_PER_ITEM)
     }
 
     pub fn global(&self, variable: Instruction<'_>) -> Global {

@@ -39,6 +39,7 @@ impl Describer<'_> {
         let binding = decorations.get(global.id, Decoration::Binding);
         let set = decorations.get(global.id, Decoration::DescriptorSet);
         if let Some((kind, block)) = kind.zip(block) {
+            self.program.spend_on_many(block.as_struct().map_or(0, |structure| structure.fields.len()))?;
             let writable = kind == BufferKind::Storage && !self.is_read_only(global.id, block);
             let used_by = (users.len() < module.kernels.len()).then(|| users.clone());
             let (name, writable) = (name.clone(), Some(writable));
@@ -65,8 +66,9 @@ impl Describer<'_> {
 
     fn has_specialized_length(&self, content: &Type) -> bool {
         let arrays = std::iter::successors(Some(content), |outer| Some(&*outer.as_array()?.element));
-        let lengths = arrays.filter_map(|array| self.program.defined_as(array.id, Op::TypeArray)).map(|it| it.id(2));
-        lengths.into_iter().any(|id| self.types.constants.scalar(id).is_none_or(|length| length.is_specialized))
+        let mut lengths =
+            arrays.filter_map(|array| self.program.defined_as(array.id, Op::TypeArray)).map(|it| it.id(2));
+        lengths.any(|id| self.types.constants.scalar(id).is_none_or(|length| length.is_specialized))
     }
 
     fn block_kind(&self, global: Global, element: Option<&Type>) -> Option<BufferKind> {
@@ -102,7 +104,7 @@ impl Describer<'_> {
             size: block.size(MatrixLayout::default(), false),
             specialized: block.is_specialized,
             packing: fitting.map(|rule| rule.name().into()).collect(),
-            members: self.members(block, rule)?,
+            members: if self.has_room_for(block) { self.members(block, rule)? } else { Vec::new() },
             ..Buffer::default()
         })
     }
