@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """rewrap.py VERSION zlib|zstd < bundle > compressed: forms that clang 22 reads but no longer writes."""
 
 import hashlib
