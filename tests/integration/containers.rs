@@ -158,6 +158,16 @@ fn code_in_other_data_is_found_at_any_alignment_and_across_chunks() {
 }
 
 #[test]
+fn embedded_spirv_ends_where_the_module_does() {
+    // clspv's notes follow the last function, and two of these adjoin.
+    let [notes, shader, kernels] =
+        ["clspv/mapped", "vulkan/three_named_main", "opencl/structs.llvm15"].map(|it| read(&format!("spirv/{it}.spv")));
+    let run = report(&[&b"x"[..], &notes, &shader, b"\x03\x02\x23\x07 by chance", &kernels, b"more data"].concat());
+    let sizes: Vec<_> = run.json()["modules"].as_array().unwrap().iter().map(|it| it["size"].clone()).collect();
+    assert_eq!((run.status, json!(sizes)), (0, json!([notes.len(), shader.len(), kernels.len()])), "{}", run.stderr);
+}
+
+#[test]
 fn embedded_code_takes_the_name_of_its_symbol() {
     let run = kernscope(["--json", "amdhsa/containers/arrays.so"]);
     let labels: Vec<_> = run.json()["modules"].as_array().unwrap().iter().map(|it| it["label"].clone()).collect();
