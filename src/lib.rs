@@ -22,3 +22,7 @@ pub mod rewrite;
 pub mod scan;
 pub mod session;
 pub mod text;
+#[cfg(feature = "web")]
+pub mod ui;
+#[cfg(feature = "web")]
+pub mod web;

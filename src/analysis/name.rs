@@ -26,7 +26,8 @@ impl Demangled {
         }
         let symbol = Symbol::new_with_options(name, &ParseOptions::default().recursion_limit(NESTING)).ok()?;
         let mut signature = Bounded(String::with_capacity(2 * name.len()));
-        symbol.structured_demangle(&mut signature, &DemangleOptions::new().recursion_limit(NESTING)).ok()?;
+        let options = DemangleOptions::new().hide_expression_literal_types().recursion_limit(NESTING);
+        symbol.structured_demangle(&mut signature, &options).ok()?;
         // SYCL names each kernel by the type-name symbol of a class.
         let start = ["void ", "typeinfo name for "].iter().find(|lead| signature.0.starts_with(**lead));
         let start = start.map_or(0, |lead| lead.len());

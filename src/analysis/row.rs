@@ -8,20 +8,20 @@ use serde::{Deserialize, Serialize};
 use crate::model::{BufferKind, Kernel, Module, Text, words};
 
 words! {
-    /// A number that the table shows. Its word is its name in filters and CSV.
+    /// A number that the table shows. Its word is its name in filters and CSV. The most telling come first.
     Column {
         Args = "args",
         ArgBytes = "arg_bytes",
         PushBytes = "push_bytes",
         Bindings = "bindings",
         Vgprs = "vgprs",
-        Agprs = "agprs",
-        Sgprs = "sgprs",
         Registers = "registers",
-        Shared = "shared",
-        Scratch = "scratch",
         Spills = "spills",
         SpillBytes = "spill_bytes",
+        Scratch = "scratch",
+        Shared = "shared",
+        Sgprs = "sgprs",
+        Agprs = "agprs",
         Subgroup = "subgroup",
         Workgroup = "workgroup",
         MaxWorkgroup = "max_workgroup",

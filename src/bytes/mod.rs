@@ -15,4 +15,4 @@ pub use encoding::decode_text;
 pub use error::{Error, ErrorKind, Result};
 pub use reader::{Reader, text_until_nul};
 pub use region::{Region, RegionStream};
-pub use source::Source;
+pub use source::{Shared, Source};

@@ -25,12 +25,19 @@ impl Source for Vec<u8> {
     }
 }
 
-impl<S: Source + ?Sized> Source for std::sync::Arc<S> {
+/// Shares one source among several readers.
+pub struct Shared<P>(pub P);
+
+impl<P: std::ops::Deref<Target: Source>> Source for Shared<P> {
     fn size(&self) -> u64 {
-        (**self).size()
+        self.0.size()
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        (**self).read_at(offset, buffer)
+        self.0.read_at(offset, buffer)
+    }
+
+    fn prefetch(&self, offset: u64, size: u64) {
+        self.0.prefetch(offset, size);
     }
 }

@@ -3,11 +3,13 @@
 mod fold;
 mod names;
 mod table;
+mod tree;
 
 use std::ops::Range;
 
 pub use names::{Name, NameId};
 pub use table::{Sort, SortKey, Table};
+pub use tree::Node;
 
 use crate::analysis::name::Demangled;
 use crate::analysis::row::{Column, Row, Summary};
@@ -29,6 +31,15 @@ pub struct ModuleEntry {
 }
 
 impl ModuleEntry {
+    /// Names the module in a link: its file's number, then the offset of each container on the way.
+    pub fn key(&self) -> String {
+        self.key_numbers().map(|number| format!("{number:x}")).collect::<Vec<_>>().join("-")
+    }
+
+    fn key_numbers(&self) -> impl Iterator<Item = u64> {
+        std::iter::once(self.unit.file as u64).chain(self.module.path.iter().map(|step| step.offset))
+    }
+
     /// What tells this module's kernels from their namesakes where no target does: most shaders are called `main`.
     pub fn place(&self) -> Option<&str> {
         let innermost = self.module.path.last().filter(|_| self.variant.is_none());
@@ -121,6 +132,13 @@ impl Catalog {
 
     pub fn variant_of(&self, kernel: KernelId) -> Option<&Variant> {
         self.module_of(kernel).variant.map(|variant| &self.variants[variant])
+    }
+
+    /// The inverse of [`ModuleEntry::key`].
+    pub fn module_by_key(&self, key: &str) -> Option<usize> {
+        let numbers: Vec<_> =
+            key.split('-').map(|number| u64::from_str_radix(number, 16).ok()).collect::<Option<_>>()?;
+        self.modules.iter().position(|entry| entry.key_numbers().eq(numbers.iter().copied()))
     }
 
     /// The modules' indices in the order of the report.

@@ -31,7 +31,7 @@ impl Extract {
         let opened = shell::open(&self.inputs, false);
         let mut folder = Folder { path: &self.output, inputs: &opened.files, uses: FxHashMap::default() };
         let mut written = Vec::new();
-        let log = opened.export_parts(&export, |part| {
+        let log = opened.export_parts(&export, std::io::sink(), |part| {
             part.files.iter().try_for_each(|file| folder.write(&file.name, &file.bytes).map(|path| written.push(path)))
         })?;
         let status = shell::conclude(&log, &self.inputs);

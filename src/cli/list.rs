@@ -19,6 +19,9 @@ pub struct List {
     /// Sort the table by name, target or a column; a leading minus puts the largest first
     #[arg(short, long, value_name = "COLUMN", allow_hyphen_values = true, conflicts_with = "json")]
     sort: Option<Sort>,
+    /// After the table, print each kernel's arguments and buffers, byte by byte
+    #[arg(short, long, group = "output")]
+    layout: bool,
     /// Print the whole report as JSON
     #[arg(long, group = "output")]
     json: bool,
@@ -46,6 +49,11 @@ impl List {
                 let matching = format!("; {} matching", grouped(table.kernel_count() as u64));
                 writeln!(out, "{}{}", catalog.totals(), if filter.is_empty() { "" } else { &matching })
             })?;
+        }
+        if self.layout {
+            let log =
+                shell::print(|out| opened.export(&Export { kind: ExportKind::Layouts, filter: filter_text }, out))?;
+            return Ok(shell::conclude(&log, &self.inputs));
         }
         Ok(shell::conclude(&opened.session.log(), &self.inputs))
     }

@@ -3,6 +3,7 @@
 pub mod csv;
 pub mod file_name;
 pub mod json;
+mod layout;
 pub mod table;
 
 use serde::{Deserialize, Serialize};
@@ -24,8 +25,9 @@ pub struct Export {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ExportKind {
-    /// See [`json::Report`].
     Json,
+    /// Arguments and buffers as text.
+    Layouts,
     /// Each module itself, as a [`ModuleFile`].
     Files,
 }
@@ -44,6 +46,7 @@ impl Export {
     pub fn depth(&self) -> Depth {
         match self.kind {
             ExportKind::Json => Depth::Report,
+            ExportKind::Layouts => Depth::Layouts,
             ExportKind::Files => Depth::Rows,
         }
     }
@@ -58,6 +61,7 @@ impl Export {
         }
         match self.kind {
             ExportKind::Json => json::write_module(&module, out),
+            ExportKind::Layouts => layout::write_module(&module, out),
             ExportKind::Files => {
                 let bytes = Rewrite::Copy.apply(&module, data)?;
                 part.files.push(ModuleFile { name: file_name::file_name(&module), bytes });

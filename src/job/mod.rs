@@ -2,7 +2,7 @@
 
 mod run;
 
-pub use run::{Sources, run};
+pub use run::{Sources, each_module, run};
 
 use serde::{Deserialize, Serialize};
 

@@ -49,6 +49,20 @@ pub fn run(job: &Job, sources: &dyn Sources, emit: &mut dyn FnMut(Event)) {
     }
 }
 
+/// Reads one unit's modules on this thread, for a caller that wants them as values.
+pub fn each_module(unit: &Unit, sources: &dyn Sources, depth: Depth, visit: &mut dyn FnMut(Module)) -> Log {
+    let mut log = Log::default();
+    each_unit(std::slice::from_ref(unit), sources, |unit, source| {
+        log = match source {
+            Ok(source) => {
+                scan::walk(unit, source, Visitor { depth, only: None, module: &mut |module, _| visit(module) })
+            }
+            Err(error) => unit.failure(&error),
+        }
+    });
+    log
+}
+
 /// Opens each source once, and fetches neighbouring small units in one read.
 fn each_unit(units: &[Unit], sources: &dyn Sources, mut visit: impl FnMut(&Unit, Result<Region<'_>>)) {
     let is_read_whole = |unit: &Unit| unit.child.packing.is_some() || unit.child.size <= READ_WHOLE;

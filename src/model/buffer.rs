@@ -125,6 +125,26 @@ records! {
 }
 
 impl Buffer {
+    /// Its name, or else its bank or kind.
+    pub fn title(&self) -> String {
+        let bank = self.bank().map(|(notation, number)| match notation {
+            Notation::Bank => format!("c[{number:#x}]"),
+            Notation::Register => format!("cb{number}"),
+        });
+        let parts: Vec<_> =
+            [bank.as_deref(), self.name.as_deref().or(self.type_name.as_deref())].into_iter().flatten().collect();
+        if parts.is_empty() { self.kind.word().replace('_', " ") } else { parts.join(" ") }
+    }
+
+    /// The title with the kind, the binding and the packing rules.
+    pub fn description(&self) -> String {
+        let mut text = format!("{}, {}", self.title(), self.kind.word().replace('_', " "));
+        if let (Some(set), Some(binding)) = (self.set, self.binding) {
+            text += &format!(", set {set}, binding {binding}");
+        }
+        if self.packing.is_empty() { text } else { format!("{text}, fits {}", self.packing.join(", ")) }
+    }
+
     /// True also where the file does not tell.
     pub fn is_used_by(&self, kernel: usize) -> bool {
         self.used_by.as_ref().is_none_or(|users| users.contains(&kernel))

@@ -156,6 +156,17 @@ records! {
 }
 
 impl Module {
+    /// `AMD code object v5`, `SPIR-V 1.4`
+    pub fn format_with_version(&self) -> String {
+        let code_object = self.code_object_version.map(|version| format!("v{version}"));
+        let version = code_object.as_deref().or(self.spirv_version.as_deref()).or(self.ptx_version.as_deref());
+        [Some(self.format.title()), version.or(self.flavor.as_deref())]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
     /// Keeps the kernels with these rising indices, and renumbers what refers to them.
     pub fn keep_kernels(&mut self, kept: &[usize]) {
         let mut indices = 0..;

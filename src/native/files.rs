@@ -7,7 +7,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use walkdir::WalkDir;
 
-use crate::bytes::{BlockCache, Error, Result, Source};
+use crate::bytes::{BlockCache, Error, Result, Shared, Source};
 use crate::job::Sources;
 use crate::scan::SourceId;
 use crate::session::{Input, InputFile};
@@ -103,7 +103,7 @@ impl Sources for Files {
             Entry::Temporary(file) => file.clone(),
             Entry::Unreadable(error) => return Err(error.clone()),
         };
-        Ok(Box::new(BlockCache::new(file, SMALLEST_BLOCK)))
+        Ok(Box::new(BlockCache::new(Shared(file), SMALLEST_BLOCK)))
     }
 }
 

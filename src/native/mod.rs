@@ -9,11 +9,10 @@ use std::path::Path;
 pub use files::{Files, write_new};
 
 use crate::bytes::{Error, Result};
-use crate::export::json::Report;
-use crate::export::{Export, ExportKind};
+use crate::export::Export;
 use crate::job::{Event, Exported, Job};
 use crate::model::Log;
-use crate::session::Session;
+use crate::session::{Assembly, Session};
 
 /// Inputs that have been surveyed.
 pub struct Opened {
@@ -42,27 +41,24 @@ impl Opened {
     }
 
     /// Reads every unit again and writes the document. Gives the diagnostics of that reading.
-    pub fn export(&self, export: &Export, mut out: impl Write) -> io::Result<Log> {
-        let mut report = (export.kind == ExportKind::Json).then(Report::default);
-        if report.is_some() {
-            out.write_all(Report::start().as_bytes())?;
-        }
-        let log = self.export_parts(export, |part| {
-            out.write_all(report.as_mut().map_or(&part.bytes, |report| report.piece(&part.bytes)))
-        })?;
-        if report.is_some() {
-            out.write_all(Report::end(&log).as_bytes())?;
-        }
-        Ok(log)
+    pub fn export(&self, export: &Export, out: impl Write) -> io::Result<Log> {
+        self.export_parts(export, out, |_| Ok(()))
     }
 
-    /// Reads every unit again, and hands on its part of the export in file order. Gives the diagnostics.
-    pub fn export_parts(&self, export: &Export, mut take: impl FnMut(&Exported) -> io::Result<()>) -> io::Result<Log> {
-        let mut ledger = self.session.ledger.clone();
+    /// As [`export`](Self::export), and hands each unit's part to `take`, in file order.
+    pub fn export_parts(
+        &self,
+        export: &Export,
+        mut out: impl Write,
+        mut take: impl FnMut(&Exported) -> io::Result<()>,
+    ) -> io::Result<Log> {
+        let (mut assembly, start) = Assembly::start(&self.session, export);
+        out.write_all(start.as_bytes())?;
         self.run_in_order(&self.session.export_jobs(export), |event| match event {
-            Event::Exported(part) => take(&part).map(|()| ledger.record(part.unit, part.modules, part.log)),
+            Event::Exported(part) => out.write_all(assembly.add(&part)).and_then(|()| take(&part)),
             _ => Ok(()),
         })?;
-        Ok(ledger.log(true))
+        let (log, end) = assembly.end();
+        out.write_all(end.as_bytes()).map(|()| log)
     }
 }

@@ -3,10 +3,12 @@
 //! Every shell drives the same loop: take [`Session::next_job`], run it anywhere, pass its events to
 //! [`Session::accept`], and end it with [`Session::finish`].
 
+mod assembly;
 mod ledger;
 
 use std::collections::BTreeMap;
 
+pub use assembly::Assembly;
 pub use ledger::Ledger;
 
 use crate::bytes::{Error, ErrorKind};
@@ -135,6 +137,11 @@ impl Session {
     pub fn address(&self, module: usize) -> Option<ModuleAddress> {
         let entry = self.catalog.modules().get(module)?;
         Some(ModuleAddress { unit: self.leaves.get(&entry.unit)?.clone(), path: entry.module.path.clone() })
+    }
+
+    /// The units that hold modules, in file order.
+    pub fn units(&self) -> impl Iterator<Item = &Unit> {
+        self.leaves.values()
     }
 
     /// The jobs that read every unit again, in file order.

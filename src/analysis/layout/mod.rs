@@ -1,0 +1,116 @@
+//! The byte map: every byte of a payload or buffer, with the reason for each gap. The grid, its table and the
+//! command's `--layout` all show this.
+
+mod bands;
+mod build;
+mod offset;
+mod sources;
+
+pub use bands::{Band, Piece, ROW_BYTES};
+pub use offset::Place;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Notation, Span, words};
+
+words! {
+    /// What a run of bytes is. It picks the colour, and the total that the bytes count towards.
+    Role {
+        Value = "value",
+        Pointer = "pointer",
+        Array = "array",
+        Matrix = "matrix",
+        Hidden = "hidden",
+        Padding = "padding",
+        Reserved = "reserved",
+        /// No symbol or record describes these bytes, though they may be in use.
+        Unnamed = "unnamed",
+    }
+}
+
+impl Role {
+    pub fn is_gap(self) -> bool {
+        matches!(self, Self::Padding | Self::Reserved | Self::Unnamed)
+    }
+
+    pub fn total_name(self) -> &'static str {
+        match self {
+            Self::Value | Self::Pointer | Self::Array | Self::Matrix => "declared",
+            other => other.word(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ByteMap {
+    /// Without any run-time tail. Absent where the file gives the parts but not the whole.
+    pub size: Option<u64>,
+    /// The stride of a run-time array that follows `size`.
+    pub tail_stride: Option<u64>,
+    /// The notation of the bank around these bytes, its number, and where in it they start.
+    pub bank: Option<(Notation, u32, u64)>,
+    /// Where each argument starts on the grid, if the driver places them and only offsets within one are real.
+    pub origins: Vec<u64>,
+    /// The table: each member before its own members.
+    pub fields: Vec<Field>,
+    /// The grid, by rising offset.
+    pub cells: Vec<Cell>,
+    pub marks: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub depth: usize,
+    /// Absent for an argument that takes no bytes here.
+    pub offset: Option<u64>,
+    pub size: Option<u64>,
+    pub name: String,
+    pub type_name: String,
+    pub note: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cell {
+    pub offset: u64,
+    pub size: u64,
+    /// How many of these bytes are padding, in a cell that stands for many array elements.
+    pub padding: u64,
+    pub label: String,
+    pub role: Role,
+    /// An index into the map's `fields`.
+    pub field: usize,
+}
+
+impl Cell {
+    pub fn end(&self) -> u64 {
+        self.offset.saturating_add(self.size)
+    }
+}
+
+impl ByteMap {
+    /// Bytes by kind. Bytes that overlap count once, so the totals add up to the size.
+    pub fn totals(&self) -> Vec<(Role, u64)> {
+        let mut totals =
+            [Role::Value, Role::Hidden, Role::Padding, Role::Reserved, Role::Unnamed].map(|role| (role, 0));
+        let mut add = |role: Role, bytes: u64| {
+            let total = totals.iter_mut().find(|total| total.0.total_name() == role.total_name());
+            total.into_iter().for_each(|total| total.1 += bytes);
+        };
+        let mut counted = 0;
+        for cell in &self.cells {
+            let end = cell.end().min(self.size.unwrap_or(u64::MAX));
+            let fresh = end.saturating_sub(cell.offset.max(counted));
+            add(Role::Padding, cell.padding.min(fresh));
+            add(cell.role, fresh.saturating_sub(cell.padding));
+            counted = counted.max(end);
+        }
+        totals.into_iter().filter(|total| total.1 > 0).collect()
+    }
+
+    /// The field itself and all that it contains.
+    pub fn family(&self, field: usize) -> std::ops::Range<usize> {
+        let Some((parent, later)) = self.fields.get(field..).and_then(<[_]>::split_first) else { return 0..0 };
+        field..field + 1 + later.iter().take_while(|other| other.depth > parent.depth).count()
+    }
+}

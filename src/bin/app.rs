@@ -1,0 +1,6 @@
+//! The page.
+
+fn main() {
+    kernscope::web::log_panics();
+    kernscope::ui::start();
+}

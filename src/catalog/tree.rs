@@ -1,0 +1,41 @@
+//! The modules' paths, joined into the tree of containers.
+
+use std::rc::Rc;
+
+use super::Catalog;
+use crate::model::Step;
+use crate::session::Input;
+
+pub struct Node {
+    pub step: Step,
+    /// The module that this step is, if it is one. It can still hold others.
+    pub module: Option<usize>,
+    pub children: Vec<Rc<Node>>,
+    /// Totals, of this node and all under it.
+    pub modules: usize,
+    pub kernels: usize,
+}
+
+impl Catalog {
+    /// The root stands for the input itself.
+    pub fn tree(&self, input: &Input) -> Node {
+        let root =
+            Step { name: input.name.clone(), size: input.files.iter().map(|file| file.size).sum(), ..Step::default() };
+        self.node(root, &self.file_order(), 0)
+    }
+
+    /// `modules` share the first `depth` steps of their paths.
+    fn node(&self, step: Step, modules: &[usize], depth: usize) -> Node {
+        let next_step = |module: &usize| self.modules[*module].module.path.get(depth);
+        let branches = modules.chunk_by(|a, b| next_step(a) == next_step(b));
+        let children =
+            branches.filter_map(|branch| Some(self.node(next_step(&branch[0])?.clone(), branch, depth + 1).into()));
+        Node {
+            step,
+            module: modules.iter().copied().find(|module| next_step(module).is_none()),
+            children: children.collect(),
+            modules: modules.len(),
+            kernels: modules.iter().map(|&module| self.modules[module].kernels.len()).sum(),
+        }
+    }
+}

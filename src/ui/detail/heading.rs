@@ -1,0 +1,92 @@
+//! The kernel's name, its targets, and anything about it that should not wait for a tab.
+
+use yew::prelude::*;
+
+use super::TabProps;
+use crate::catalog::{Catalog, KernelId};
+use crate::export::file_name::file_name;
+use crate::job::Detail;
+use crate::model::{Action, NameOrigin, Remark, RemarkKind};
+use crate::rewrite::Rewrite;
+use crate::ui::kernels::link_to;
+use crate::ui::route::{self, use_navigator};
+use crate::ui::state::{rewritten, use_actions};
+
+#[component]
+pub fn Heading(TabProps { document, selection, detail }: &TabProps) -> Html {
+    let (navigator, actions) = (use_navigator(), use_actions());
+    let session = document.session();
+    let catalog = &session.catalog;
+    let name = selection.kernel.map_or("A module without kernels", |kernel| catalog.name_of(kernel).short());
+    let layout = |kernel: KernelId| catalog.kernels()[kernel].row.layout;
+    let differs =
+        |kernel| selection.kernel.and_then(layout).zip(layout(kernel)).is_some_and(|(own, other)| own != other);
+    let chip = |&kernel: &KernelId| {
+        let (module, index) = link_to(catalog, kernel);
+        let href = navigator.with(&[(route::MODULE, &module), (route::KERNEL, &index)]).href();
+        Some(html! {
+            <a class="chip" {href} aria-current={(selection.kernel == Some(kernel)).to_string()}>
+                {catalog.variant_of(kernel)?.to_string()}
+                if differs(kernel) { <span class="flag" title="The argument layout differs here">{" ≠"}</span> }
+            </a>
+        })
+    };
+    let repair = detail.module.actions.contains(&Action::Repair).then(|| {
+        let (document, module, name) =
+            (document.clone(), selection.module, format!("repaired-{}", file_name(&detail.module)));
+        let onclick = move |_| actions.save_bytes(name.clone(), rewritten(document.0.clone(), module, Rewrite::Repair));
+        html! { <button class="button" {onclick}>{"Save repaired module"}</button> }
+    });
+    let remarks = detail.kernel.iter().flat_map(|kernel| &kernel.remarks).chain(&detail.module.remarks);
+    let faults: Vec<_> =
+        remarks.filter(|remark| remark.kind != RemarkKind::Note).map(|Remark { text, .. }| text).collect();
+    let others: Vec<_> = selection.builds.iter().copied().filter(|&kernel| differs(kernel)).collect();
+    html! {
+        <div class="heading">
+            <h2 title={name.to_owned()}>
+                {name}
+                if let Some(place) = catalog.modules()[selection.module].place() { {" "}<span class="quiet">{place}</span> }
+            </h2>
+            <div class="chips">
+                {for selection.builds.iter().filter_map(chip)}
+                if let Some(stage) = detail.kernel.as_ref().and_then(|kernel| kernel.stage.as_deref()) {
+                    <span class="chip">{stage}</span>
+                }
+                <span class="quiet">{summary(detail)}</span>
+            </div>
+            if !others.is_empty() {
+                <p class="notice">
+                    <strong>{"The argument layout depends on the target. "}</strong>
+                    {format!("It differs from this one on {}.", targets(catalog, &others))}
+                </p>
+            }
+            if !faults.is_empty() || repair.is_some() {
+                <div class="notice">for fault in faults { <p>{fault}</p> }{repair}</div>
+            }
+        </div>
+    }
+}
+
+fn targets(catalog: &Catalog, kernels: &[KernelId]) -> String {
+    kernels
+        .iter()
+        .filter_map(|&kernel| catalog.variant_of(kernel))
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn summary(Detail { module, kernel, .. }: &Detail) -> String {
+    let kernel = kernel.as_ref();
+    let names = kernel.and_then(|kernel| kernel.names_from).map(|origin| match origin {
+        NameOrigin::Dwarf => "names from DWARF",
+        NameOrigin::MangledName => "types from the mangled name",
+    });
+    let parts = [
+        Some(module.format_with_version()),
+        kernel.and_then(|kernel| kernel.required_workgroup_size).map(|[x, y, z]| format!("workgroup {x} × {y} × {z}")),
+        module.unlinked_copy.then(|| "an unlinked copy, which never runs".into()),
+        names.map(Into::into),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}

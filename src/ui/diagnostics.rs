@@ -1,0 +1,59 @@
+//! What could not be read, and why: briefly above every view, and in full on the Overview.
+
+use yew::prelude::*;
+
+use super::route::{self, use_navigator};
+use super::state::Open;
+use crate::model::{Diagnostic, Severity};
+use crate::text::counted;
+
+const MOST_SHOWN: usize = 3;
+
+#[derive(Properties, PartialEq)]
+pub struct AlertsProps {
+    pub open: Option<Open>,
+    pub is_busy: bool,
+    pub complaint: Option<String>,
+    pub ondismiss: Callback<()>,
+}
+
+#[component]
+pub fn Alerts(props: &AlertsProps) -> Html {
+    let navigator = use_navigator();
+    let log = use_memo(props.open.clone(), |open| open.as_ref().map(|open| open.session().log()).unwrap_or_default());
+    let errors: Vec<_> = log.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).collect();
+    let warnings = log.diagnostics.len() - errors.len();
+    let unshown = log.diagnostics.len() - errors.len().min(MOST_SHOWN);
+    let overview = navigator.with(&[(route::VIEW, "overview")]).href();
+    html! {
+        <div class="alerts">
+            if let Some(complaint) = &props.complaint {
+                <div class="notice error" role="alert">
+                    {complaint}{" "}<button class="link" onclick={props.ondismiss.reform(drop)}>{"Dismiss"}</button>
+                </div>
+            }
+            if !errors.is_empty() {
+                <div class="notice error" role="alert">
+                    {for errors.iter().take(MOST_SHOWN).map(|diagnostic| describe(diagnostic))}
+                    if unshown > 0 {
+                        <a href={overview}>{format!("{unshown} more on the Overview")}</a>
+                    }
+                </div>
+            } else if warnings > 0 && navigator.get(route::VIEW) != "overview" {
+                <div class="notice"><a href={overview}>{counted(warnings as u64, "warning")}</a>{" while reading."}</div>
+            }
+            if props.open.as_ref().is_some_and(|open| open.is_stopped()) {
+                <div class="notice" role="alert">
+                    <strong>{"Reading was cancelled. "}</strong>
+                    {"This is only a part of the input; open it again to see all of it."}
+                </div>
+            }
+        </div>
+    }
+}
+
+pub fn describe(diagnostic: &Diagnostic) -> Html {
+    let mut letters = diagnostic.message.chars();
+    let message: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    html! { <p>{message}{". "}<span class="code quiet">{diagnostic.place()}</span></p> }
+}

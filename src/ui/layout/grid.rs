@@ -1,0 +1,96 @@
+//! The 16-byte grid.
+
+use yew::prelude::*;
+
+use super::PartProps;
+use crate::analysis::layout::{Band, ByteMap, Piece, ROW_BYTES, Role};
+use crate::text::counted;
+use crate::ui::widgets::use_paging;
+
+const BANDS_AT_ONCE: usize = 96;
+
+#[component]
+pub fn Grid(props: &PartProps) -> Html {
+    let map = &props.map;
+    let bands = use_memo(map.clone(), |map| map.bands().collect::<Vec<_>>());
+    let (shown, more) = use_paging(bands.len(), BANDS_AT_ONCE);
+    // What was looked up is shown even if it lies beyond the page.
+    let holds_chosen =
+        |band: &Band| band.lanes.iter().flatten().any(|piece| props.chosen.contains(&map.cells[piece.cell].field));
+    let beyond = bands[shown..].iter().filter(|band| holds_chosen(band)).take(BANDS_AT_ONCE);
+    html! {
+        if !bands.is_empty() {
+            // The table below says the same, and is the path for the keyboard and for screen readers.
+            <div class="bytes" aria-hidden="true" onmouseleave={props.onhover.reform(|_| None)}>
+                <div class="ruler">for column in 0..ROW_BYTES { <span>{format!("{column:x}")}</span> }</div>
+                {for bands[..shown].iter().chain(beyond).map(|it| band(props, it))}
+            </div>
+            {more}
+        }
+    }
+}
+
+fn band(props: &PartProps, band: &Band) -> Html {
+    let map = &props.map;
+    let mark = |&mark: &usize| {
+        let mark = &map.marks[mark];
+        let span =
+            (mark.size > 0).then(|| format!(" ({} from {})", counted(mark.size, "byte"), map.offset_text(mark.offset)));
+        html! {
+            <div class={classes!("mark", format!("from-{}", mark.offset - band.offset))}>{mark.note.as_deref()}{span}</div>
+        }
+    };
+    html! {
+        <>
+            if !band.marks.is_empty() { <div class="marks">{for band.marks.iter().map(mark)}</div> }
+            <div class="band">
+                <span class="offset">{map.offset_text(band.offset)}</span>
+                <div>for lane in &band.lanes { <div class="lane">{for lane.iter().map(|it| piece(props, band, it))}</div> }</div>
+            </div>
+        </>
+    }
+}
+
+fn piece(props: &PartProps, band: &Band, piece: &Piece) -> Html {
+    let (map, cell) = (&props.map, &props.map.cells[piece.cell]);
+    let field = cell.field;
+    let is_marked = map
+        .marks
+        .iter()
+        .any(|mark| mark.offset < cell.end() && cell.offset < mark.offset.saturating_add(mark.size) && mark.size > 0);
+    let is_tail = map.size.is_some_and(|size| cell.offset >= size);
+    let class = classes!(
+        "cell",
+        cell.role.word(),
+        format!("from-{}", piece.column),
+        format!("span-{}", piece.width),
+        is_marked.then_some("marked"),
+        is_tail.then_some("beyond"),
+        props.classes(field),
+    );
+    let title = format!(
+        "{}: {} at {}\n{}",
+        cell.label,
+        counted(cell.size, "byte"),
+        map.offset_text(cell.offset),
+        map.fields[field].note
+    );
+    html! {
+        <div {class} {title} onclick={props.onchoose.reform(move |_| field)} onmouseenter={props.onhover.reform(move |_| Some(field))}>
+            {label(map, band, piece)}
+        </div>
+    }
+}
+
+fn label(map: &ByteMap, band: &Band, piece: &Piece) -> String {
+    let cell = &map.cells[piece.cell];
+    let is_folded = band.size > ROW_BYTES;
+    let name = match cell.role {
+        Role::Padding if !is_folded => "",
+        // The colour says as much, and the room is scarce.
+        Role::Hidden => cell.label.trim_start_matches("hidden_"),
+        _ => &cell.label,
+    };
+    let lead = if piece.continues && !name.is_empty() { "↳ " } else { "" };
+    if is_folded { format!("{lead}{name} ⋯ {}", counted(band.size, "byte")) } else { format!("{lead}{name}") }
+}

@@ -1,0 +1,55 @@
+//! The table of a byte map's fields.
+
+use yew::prelude::*;
+
+use super::PartProps;
+use crate::analysis::layout::Field;
+use crate::ui::widgets::{number_cell, use_paging};
+
+const FIELDS_AT_ONCE: usize = 200;
+const DEEPEST_INDENT: usize = 8;
+
+#[component]
+pub fn FieldTable(props: &PartProps) -> Html {
+    let map = &props.map;
+    let (shown, more) = use_paging(map.fields.len(), FIELDS_AT_ONCE);
+    let has_types = map.fields.iter().any(|field| !field.type_name.is_empty());
+    let row = |(index, field): (usize, &Field)| {
+        html! {
+            <tr class={classes!("choice", field.role.is_gap().then_some("quiet"), props.classes(index))}
+                onclick={props.onchoose.reform(move |_| index)} onmouseenter={props.onhover.reform(move |_| Some(index))}>
+                <td class="number" title={field.offset.map(|offset| offset.to_string())}>
+                    {field.offset.map_or("–".into(), |offset| map.offset_text(offset))}
+                </td>
+                if map.bank.is_some() { <td class="code quiet unbroken">{field.offset.and_then(|offset| map.bank_text(offset))}</td> }
+                {number_cell(field.size)}
+                <td class={classes!("field", (!field.role.is_gap()).then_some("code"), format!("depth-{}", field.depth.min(DEEPEST_INDENT)))}>
+                    <button aria-pressed={(props.chosen.start == index && !props.chosen.is_empty()).to_string()}>{&field.name}</button>
+                </td>
+                if has_types { <td class="code">{&field.type_name}</td> }
+                <td class="quiet">{&field.note}</td>
+            </tr>
+        }
+    };
+    let rows = map.fields.iter().enumerate().filter(|(index, _)| *index < shown || *index == props.chosen.start);
+    html! {
+        if !map.fields.is_empty() {
+            <div class="scroll">
+                <table class="fields" onmouseleave={props.onhover.reform(|_| None)}>
+                    <thead>
+                        <tr>
+                            <th class="number">{"Offset"}</th>
+                            if map.bank.is_some() { <th>{"In the bank"}</th> }
+                            <th class="number">{"Size"}</th>
+                            <th>{"Name"}</th>
+                            if has_types { <th>{"Type"}</th> }
+                            <th>{"Notes"}</th>
+                        </tr>
+                    </thead>
+                    <tbody>{for rows.map(row)}</tbody>
+                </table>
+            </div>
+            {more}
+        }
+    }
+}

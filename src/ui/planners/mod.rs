@@ -1,0 +1,25 @@
+//! The Planners view: what a compiler would do. Planners need no file, and can start from the open one.
+
+use yew::prelude::*;
+
+use super::route::use_navigator;
+use super::state::MaybeOpenProps;
+use super::widgets::{TabPanel, Tabs};
+use super::{View, current_view};
+
+/// The route's key for the chosen planner.
+pub const PLANNER: &str = "planner";
+
+const PLANNERS: &[View] = &[View { key: "none", title: "None", draw: |_| None }];
+
+#[component]
+pub fn Planners(MaybeOpenProps { open }: &MaybeOpenProps) -> Html {
+    let navigator = use_navigator();
+    let (planner, tabs) = current_view(PLANNERS, navigator.get(PLANNER));
+    html! {
+        <div class="stack">
+            <Tabs label="Planners" {tabs} current={planner.key} onselect={navigator.setter(PLANNER)} />
+            <TabPanel tab={planner.key}>{(planner.draw)(open.clone())}</TabPanel>
+        </div>
+    }
+}

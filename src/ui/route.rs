@@ -1,0 +1,99 @@
+//! The view's state, kept in the URL fragment so that Back, Forward and links work.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use gloo::events::EventListener;
+use wasm_bindgen::JsValue;
+use yew::prelude::*;
+
+pub const VIEW: &str = "view";
+pub const FILTER: &str = "q";
+pub const SORT: &str = "sort";
+pub const MODULE: &str = "module";
+pub const KERNEL: &str = "kernel";
+pub const TAB: &str = "tab";
+pub const BUFFER: &str = "buffer";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Route(Rc<BTreeMap<String, String>>);
+
+impl Route {
+    fn current() -> Self {
+        let fragment = gloo::utils::window().location().hash().unwrap_or_default();
+        Self(Rc::new(form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()).into_owned().collect()))
+    }
+
+    /// Empty if the key is not set.
+    pub fn get(&self, key: &str) -> &str {
+        self.0.get(key).map_or("", String::as_str)
+    }
+
+    /// An empty value removes its key.
+    pub fn with(&self, changes: &[(&str, &str)]) -> Self {
+        let mut values = BTreeMap::clone(&self.0);
+        values.extend(changes.iter().map(|&(key, value)| (key.into(), value.into())));
+        values.retain(|_, value| !value.is_empty());
+        Self(Rc::new(values))
+    }
+
+    pub fn href(&self) -> String {
+        format!("#{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(self.0.iter()).finish())
+    }
+}
+
+/// The route, with the means to change it.
+#[derive(Clone, PartialEq)]
+pub struct Navigator(UseStateHandle<Route>);
+
+impl std::ops::Deref for Navigator {
+    type Target = Route;
+
+    fn deref(&self) -> &Route {
+        &self.0
+    }
+}
+
+impl Navigator {
+    /// A step that Back undoes.
+    pub fn go(&self, changes: &[(&str, &str)]) {
+        self.change(changes, |url| gloo::utils::history().push_state_with_url(&JsValue::NULL, "", Some(url)));
+    }
+
+    /// A change too small for a step of its own, such as a keystroke.
+    pub fn amend(&self, changes: &[(&str, &str)]) {
+        self.change(changes, |url| gloo::utils::history().replace_state_with_url(&JsValue::NULL, "", Some(url)));
+    }
+
+    /// A handler that sets one key to the value that it is given.
+    pub fn setter<V: AsRef<str>>(&self, key: &'static str) -> Callback<V> {
+        let navigator = self.clone();
+        Callback::from(move |value: V| navigator.go(&[(key, value.as_ref())]))
+    }
+
+    fn change(&self, changes: &[(&str, &str)], record: impl Fn(&str) -> Result<(), JsValue>) {
+        let route = Route::current().with(changes);
+        if route != Route::current() {
+            // Browsers refuse very many changes in a row; the view still follows.
+            record(&route.href()).ok();
+        }
+        self.0.set(route);
+    }
+}
+
+/// For the root alone; other components use [`use_navigator`].
+#[hook]
+pub fn use_root_navigator() -> Navigator {
+    let route = use_state_eq(Route::current);
+    let setter = route.setter();
+    use_effect_with((), |()| {
+        let listener = EventListener::new(&gloo::utils::window(), "popstate", move |_| setter.set(Route::current()));
+        || drop(listener)
+    });
+    Navigator(route)
+}
+
+#[hook]
+pub fn use_navigator() -> Navigator {
+    use_context().expect("the root provides it")
+}

@@ -1,0 +1,100 @@
+//! The JavaScript API: the same session as the page's, run on the caller's thread.
+
+use js_sys::{Array, ArrayBuffer, Reflect, Uint8Array};
+use serde::Serialize;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::Blob;
+
+use super::source::{BlobSource, Chunks};
+use super::{js_error, settled};
+use crate::bytes::{Error, Result, Shared, Source};
+use crate::export::json::SCHEMA;
+use crate::format::Depth;
+use crate::job::{self, Event, Job, Sources};
+use crate::model::{Diagnostic, Skipped};
+use crate::scan::SourceId;
+use crate::session::{Input, InputFile, Session};
+
+const CHUNK_SIZE: usize = 64 << 20;
+
+#[derive(Serialize)]
+struct Report {
+    schema: u32,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    modules: Array,
+    diagnostics: Vec<Diagnostic>,
+    skipped: Vec<Skipped>,
+}
+
+impl Sources for Vec<Box<dyn Source>> {
+    fn open(&self, id: SourceId) -> Result<Box<dyn Source + '_>> {
+        Ok(Box::new(Shared(&*self[id])))
+    }
+}
+
+/// Damage is not thrown: it is in the report's diagnostics.
+pub async fn inspect(input: JsValue) -> Result<JsValue> {
+    let mut sources = vec![source_of(input).await?];
+    let session = survey(&mut sources);
+    let (modules, mut ledger) = (Array::new(), session.ledger.clone());
+    for unit in session.units() {
+        let mut found = Vec::new();
+        let log = job::each_module(unit, &sources, Depth::Report, &mut |module| found.push(plain_object(&module)));
+        ledger.record(unit.id.clone(), found.len(), log);
+        for module in found {
+            modules.push(&module?);
+        }
+    }
+    let log = ledger.log(true);
+    plain_object(&Report { schema: SCHEMA, modules, diagnostics: log.diagnostics, skipped: log.skipped })
+}
+
+fn plain_object(value: &impl Serialize) -> Result<JsValue> {
+    // Integers from 2^53 up are refused. They should round, as they do when the command's report is parsed.
+    let parsed = |_| js_sys::JSON::parse(&serde_json::to_string(value).map_err(Error::unreadable)?).map_err(js_error);
+    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).or_else(parsed)
+}
+
+async fn source_of(input: JsValue) -> Result<Box<dyn Source>> {
+    let mut chunks = Chunks::default();
+    let field = |name: &str| Reflect::get(&input, &name.into()).unwrap_or_default();
+    if ArrayBuffer::is_view(&input) {
+        let [offset, length] = ["byteOffset", "byteLength"].map(|name| field(name).as_f64().unwrap_or(0.0) as u32);
+        chunks.push(Uint8Array::new_with_byte_offset_and_length(&field("buffer"), offset, length));
+    } else if input.is_instance_of::<ArrayBuffer>() {
+        chunks.push(Uint8Array::new(&input));
+    } else if let Some(blob) = input.dyn_ref::<Blob>() {
+        if let Ok(source) = BlobSource::open(blob) {
+            return Ok(Box::new(source));
+        }
+        // Only a worker can read a blob in ranges without waiting.
+        for start in (0..blob.size() as u64).step_by(CHUNK_SIZE).map(|start| start as f64) {
+            let slice = blob.slice_with_f64_and_f64(start, start + CHUNK_SIZE as f64).map_err(js_error)?;
+            chunks.push(Uint8Array::new(&settled(slice.array_buffer()).await?));
+        }
+    } else {
+        return Err(Error::unsupported("inspect takes a Uint8Array, an ArrayBuffer, a Blob or a File"));
+    }
+    Ok(Box::new(chunks))
+}
+
+fn survey(sources: &mut Vec<Box<dyn Source>>) -> Session {
+    let file = InputFile { name: String::new(), size: sources[0].size() };
+    let mut session = Session::new(&[Input { name: String::new(), is_collection: false, files: vec![file] }], false);
+    while let Some(job) = session.next_job() {
+        let (mut unpacked, mut outcome) = (Chunks::default(), Ok(()));
+        job::run(&job, sources, &mut |event| match event {
+            Event::Bytes(bytes) => unpacked.push(bytes.as_slice().into()),
+            Event::Failed(error) => outcome = Err(error),
+            event => session.accept(event),
+        });
+        if let Job::Unpack(unit) = &job
+            && Session::keeps_unpacked(unit, &outcome)
+        {
+            session.accept_unpacked(unit, sources.len(), unpacked.size());
+            sources.push(Box::new(unpacked));
+        }
+        session.finish(&job, outcome.err());
+    }
+    session
+}

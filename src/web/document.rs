@@ -1,0 +1,226 @@
+//! An input that is open in the page: its files, its session, and the work that runs for it.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
+
+use futures::channel::mpsc;
+use futures::future::{AbortHandle, Either, abortable, select};
+use futures::stream::{self, FuturesUnordered};
+use futures::{Stream, StreamExt};
+use js_sys::Array;
+use web_sys::Blob;
+
+use super::input::Picked;
+use super::pool::Pool;
+use super::protocol::Handle;
+use super::{blob_of, blob_of_bytes};
+use crate::bytes::{Error, Result};
+use crate::export::Export;
+use crate::job::{Event, Job};
+use crate::scan::Unit;
+use crate::session::{Assembly, Input, InputFile, Session};
+
+/// Long work that the progress bar shows and Cancel ends.
+struct Activity {
+    label: &'static str,
+    /// Absent while reading, when the session knows better.
+    progress: Option<f64>,
+    abort: AbortHandle,
+}
+
+pub struct Document {
+    pub input: Input,
+    session: RefCell<Session>,
+    sources: RefCell<Vec<Blob>>,
+    activity: RefCell<Option<Activity>>,
+    revision: Cell<u32>,
+    on_change: Box<dyn Fn(News)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum News {
+    /// More of the same. It comes very often.
+    Progress,
+    /// Work has begun or ended, or the first rows have come.
+    Turn,
+}
+
+impl Document {
+    /// Starts reading at once.
+    pub fn open(picked: Picked, on_change: impl Fn(News) + 'static) -> Rc<Self> {
+        let files = picked.files.iter().map(|(name, blob)| InputFile { name: name.clone(), size: blob.size() as u64 });
+        let input = Input { name: picked.name, is_collection: picked.is_collection, files: files.collect() };
+        let document = Rc::new(Self {
+            session: Session::new(std::slice::from_ref(&input), true).into(),
+            input,
+            sources: RefCell::new(picked.files.into_iter().map(|(_, blob)| blob).collect()),
+            activity: RefCell::default(),
+            revision: Cell::new(0),
+            on_change: Box::new(on_change),
+        });
+        let reader = document.clone();
+        let reading = document.begin("Reading", None, async move { reader.survey().await });
+        wasm_bindgen_futures::spawn_local(async move { reading.await.unwrap_or_default() });
+        document
+    }
+
+    pub fn session(&self) -> Ref<'_, Session> {
+        self.session.borrow()
+    }
+
+    /// Rises whenever the session has changed.
+    pub fn revision(&self) -> u32 {
+        self.revision.get()
+    }
+
+    /// What is running, and how far it has come.
+    pub fn activity(&self) -> Option<(&'static str, f64)> {
+        let activity = self.activity.borrow();
+        activity
+            .as_ref()
+            .map(|activity| (activity.label, activity.progress.unwrap_or_else(|| self.session().progress())))
+    }
+
+    /// Whether reading was cancelled, so that only a part of the input is known.
+    pub fn is_stopped(&self) -> bool {
+        self.activity.borrow().is_none() && !self.session().is_done()
+    }
+
+    pub fn cancel(&self) {
+        if let Some(activity) = self.activity.take() {
+            activity.abort.abort();
+        }
+        Pool::clicks().shrink();
+    }
+
+    /// Runs one short job, and gives its last event.
+    pub async fn ask(&self, job: &Job) -> Result<Event> {
+        let mut answer = None;
+        self.run(&Pool::clicks(), job, &mut |event| answer = Some(event)).await?;
+        answer.ok_or_else(|| Error::unreadable("there was no answer"))
+    }
+
+    /// Reads every unit again and gathers the document. `None` if the user cancels it.
+    pub async fn export(self: &Rc<Self>, export: &Export) -> Option<Result<Blob>> {
+        let jobs = self.session().export_jobs(export);
+        let work = async {
+            let (mut assembly, start) = Assembly::start(&self.session(), export);
+            let parts = Array::of1(&start.into());
+            let mut events = std::pin::pin!(self.run_in_order(jobs));
+            while let Some(event) = events.next().await {
+                if let Event::Exported(part) = event {
+                    parts.push(&blob_of_bytes(assembly.add(&part))?.into());
+                }
+            }
+            parts.push(&assembly.end().1.into());
+            blob_of(&parts)
+        };
+        self.begin("Exporting", Some(0.0), work).await
+    }
+
+    /// Shows the progress bar while `work` runs, in place of any other activity. `None` if it is cancelled.
+    pub fn begin<T, F: Future<Output = T>>(
+        self: &Rc<Self>,
+        label: &'static str,
+        progress: Option<f64>,
+        work: F,
+    ) -> impl Future<Output = Option<T>> + use<T, F> {
+        self.cancel();
+        let (work, abort) = abortable(work);
+        self.activity.replace(Some(Activity { label, progress, abort }));
+        (self.on_change)(News::Turn);
+        let document = self.clone();
+        async move {
+            let outcome = work.await.ok();
+            if outcome.is_some() {
+                document.activity.take();
+            }
+            Pool::bulk().shrink();
+            (document.on_change)(News::Turn);
+            outcome
+        }
+    }
+
+    /// Runs jobs on all workers, and gives their events in the order of the jobs.
+    pub fn run_in_order(&self, jobs: Vec<Job>) -> impl Stream<Item = Event> {
+        let total = jobs.len() as f64;
+        let answers = stream::iter(jobs).map(|job| self.gather(job)).buffered(2 * Pool::bulk().size);
+        answers.enumerate().flat_map(move |(done, events)| {
+            if let Some(Activity { progress: Some(progress), .. }) = &mut *self.activity.borrow_mut() {
+                *progress = (done + 1) as f64 / total;
+            }
+            (self.on_change)(News::Progress);
+            stream::iter(events)
+        })
+    }
+
+    async fn gather(&self, job: Job) -> Vec<Event> {
+        let (mut events, mut rest) = (Vec::new(), Some(job));
+        while let Some(job) = rest.take() {
+            let before = events.len();
+            if let Err(error) = self.run(&Pool::bulk(), &job, &mut |event| events.push(event)).await {
+                let (event, remainder) = job.after_failure(events.len() - before, error);
+                events.push(event);
+                rest = remainder;
+            }
+        }
+        events
+    }
+
+    async fn run(&self, pool: &Rc<Pool>, job: &Job, accept: &mut dyn FnMut(Event)) -> Result<()> {
+        let handles = job.sources().into_iter().map(|id| Handle { id, blob: self.sources.borrow()[id].clone() });
+        pool.run(job, handles.collect(), accept).await
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Session)) {
+        let has_rows = || !self.session().catalog.kernels().is_empty();
+        let had_rows = has_rows();
+        change(&mut self.session.borrow_mut());
+        self.revision.set(self.revision.get() + 1);
+        (self.on_change)(if has_rows() == had_rows { News::Progress } else { News::Turn });
+    }
+
+    async fn survey(&self) {
+        let (wake, mut woken) = mpsc::unbounded();
+        let mut running = FuturesUnordered::new();
+        loop {
+            while running.len() < Pool::bulk().size {
+                let Some(job) = self.session.borrow_mut().next_job() else { break };
+                running.push(self.survey_job(job, &wake));
+            }
+            // A job that is still running can find work for the idle workers.
+            if let Either::Left((None, _)) = select(running.next(), woken.next()).await {
+                return;
+            }
+        }
+    }
+
+    async fn survey_job(&self, job: Job, wake: &mpsc::UnboundedSender<()>) {
+        let mut accept = |event| {
+            self.update(|session| session.accept(event));
+            wake.unbounded_send(()).ok();
+        };
+        let outcome = match &job {
+            Job::Unpack(unit) => self.unpack(&job, unit).await,
+            _ => self.run(&Pool::bulk(), &job, &mut accept).await,
+        };
+        self.update(|session| session.finish(&job, outcome.err()));
+    }
+
+    async fn unpack(&self, job: &Job, unit: &Unit) -> Result<()> {
+        let mut pieces = Vec::new();
+        let mut gather = |event| {
+            if let Event::Bytes(bytes) = event {
+                pieces.push(blob_of_bytes(&bytes));
+            }
+        };
+        let outcome = self.run(&Pool::bulk(), job, &mut gather).await;
+        if Session::keeps_unpacked(unit, &outcome) {
+            let blob = blob_of(&pieces.into_iter().collect::<Result<Array>>()?)?;
+            let (source, size) = (self.sources.borrow().len(), blob.size() as u64);
+            self.sources.borrow_mut().push(blob);
+            self.update(|session| session.accept_unpacked(unit, source, size));
+        }
+        outcome
+    }
+}

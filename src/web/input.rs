@@ -1,0 +1,94 @@
+//! Files and folders as the user hands them over.
+
+use js_sys::{Array, Function, Promise, Reflect};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
+
+use super::{fetch, settled};
+use crate::bytes::Result;
+use crate::text::counted;
+
+/// One input, not yet read.
+pub struct Picked {
+    pub name: String,
+    pub is_collection: bool,
+    /// By name, as the command lists a folder.
+    pub files: Vec<(String, Blob)>,
+}
+
+impl Picked {
+    /// `tops` are the names of the things that the user chose, which may be folders.
+    fn new(mut tops: Vec<String>, mut files: Vec<(String, Blob)>) -> Option<Self> {
+        files.sort_by(|a, b| a.0.cmp(&b.0));
+        tops.dedup();
+        let name = if tops.len() > 1 { counted(files.len() as u64, "file") } else { tops.pop()? };
+        Some(Self { is_collection: !matches!(files.as_slice(), [(only, _)] if *only == name), name, files })
+    }
+
+    /// From a file input. `None` if nothing was chosen.
+    pub fn from_list(list: &FileList) -> Option<Self> {
+        let named = |file: File| {
+            let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
+            (path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), file.into())
+        };
+        let files: Vec<_> = (0..list.length()).filter_map(|index| list.get(index)).map(named).collect();
+        Self::new(files.iter().filter_map(|(path, _)| path.split('/').next().map(Into::into)).collect(), files)
+    }
+
+    /// Must be called during the drop event, though its answer can be awaited later.
+    pub fn from_drop(transfer: &DataTransfer) -> impl Future<Output = Result<Option<Self>>> + use<> {
+        let items = transfer.items();
+        let entries = (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?);
+        let entries: Vec<_> = entries.collect();
+        let plain_files = transfer.files().and_then(|list| Self::from_list(&list));
+        async move {
+            if !entries.iter().any(FileSystemEntry::is_directory) {
+                return Ok(plain_files);
+            }
+            Ok(Self::new(entries.iter().map(FileSystemEntry::name).collect(), files_under(entries).await?))
+        }
+    }
+
+    pub async fn from_url(url: &str) -> Result<Self> {
+        let name = url.rsplit('/').next().unwrap_or(url).to_owned();
+        Ok(Self { files: vec![(name.clone(), fetch(url).await?)], name, is_collection: false })
+    }
+}
+
+async fn files_under(mut entries: Vec<FileSystemEntry>) -> Result<Vec<(String, Blob)>> {
+    let mut files = Vec::new();
+    while let Some(entry) = entries.pop() {
+        if !entry.is_directory() {
+            let file = promised(|done, failed| {
+                entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(done, failed);
+                Ok(())
+            });
+            files.push((entry.full_path().trim_start_matches('/').to_owned(), file));
+            continue;
+        }
+        // Each call gives only some of a folder's entries.
+        let reader = entry.unchecked_ref::<FileSystemDirectoryEntry>().create_reader();
+        loop {
+            let some = promised(|done, failed| reader.read_entries_with_callback_and_callback(done, failed));
+            let some: Array = settled(some).await.map_err(|error| error.context(entry.full_path()))?;
+            if some.length() == 0 {
+                break;
+            }
+            entries.extend(some.iter().map(JsCast::unchecked_into));
+        }
+    }
+    let mut opened = Vec::new();
+    for (path, file) in files {
+        let blob = settled(file).await.map_err(|error| error.context(&path))?;
+        opened.push((path, blob));
+    }
+    Ok(opened)
+}
+
+fn promised(start: impl Fn(&Function, &Function) -> Result<(), JsValue>) -> Promise {
+    Promise::new(&mut |done, failed| {
+        if let Err(error) = start(&done, &failed) {
+            failed.call1(&JsValue::NULL, &error).ok();
+        }
+    })
+}

@@ -1,0 +1,182 @@
+//! The page's workers. Dropping a running job's future ends its worker, which is how work is cancelled.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use futures::channel::{mpsc, oneshot};
+use futures::future::{LocalBoxFuture, Shared};
+use futures::{FutureExt, StreamExt};
+use gloo::events::EventListener;
+use js_sys::{Array, WebAssembly};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{BlobPropertyBag, ErrorEvent, MessageEvent, Url};
+
+use super::protocol::{Handle, Order, decode, encode};
+use super::{fetch, js_error, settled};
+use crate::bytes::{Error, Result};
+use crate::job::{Event, Job};
+
+const MOST_WORKERS: usize = 8;
+/// Wasm memory never shrinks, so a worker that has grown past this is replaced.
+const RETIRE_ABOVE: f64 = 256.0 * 1024.0 * 1024.0;
+/// Once all work is done, only workers below this size are kept.
+const KEEP_BELOW: f64 = 32.0 * 1024.0 * 1024.0;
+const BOOT_SCRIPT: &str = include_str!("../../www/worker-boot.js");
+
+thread_local! {
+    /// Loaded once, so that new workers also start offline.
+    static PROGRAM: Shared<LocalBoxFuture<'static, Result<Program>>> = Program::load().boxed_local().shared();
+    static BULK: Rc<Pool> = {
+        let cores = gloo::utils::window().navigator().hardware_concurrency() as usize;
+        Pool::new(cores.clamp(1, MOST_WORKERS))
+    };
+    static CLICKS: Rc<Pool> = Pool::new(1);
+}
+
+/// Starts the first workers, so that the first file does not wait for them.
+pub async fn warm_up() -> Result<()> {
+    let start =
+        async |pool: Rc<Pool>| pool.run(&Job::Survey { units: Vec::new(), rows: false }, Vec::new(), &mut drop).await;
+    futures::future::try_join3(start(Pool::bulk()), start(Pool::bulk()), start(Pool::clicks())).await.map(drop)
+}
+
+#[derive(Clone)]
+struct Program {
+    /// A worker that starts from a blob is bound by the page's content security policy. One from a URL is not.
+    script_url: String,
+    module: WebAssembly::Module,
+}
+
+impl Program {
+    async fn load() -> Result<Self> {
+        let (script, wasm) = futures::future::try_join(fetch("worker.js"), fetch("worker_bg.wasm")).await?;
+        let module = settled(WebAssembly::compile(&settled(wasm.array_buffer()).await?)).await?;
+        let options = BlobPropertyBag::new();
+        options.set_type("text/javascript");
+        let script =
+            web_sys::Blob::new_with_blob_sequence_and_options(&Array::of2(&script, &BOOT_SCRIPT.into()), &options);
+        let script_url = script.and_then(|script| Url::create_object_url_with_blob(&script)).map_err(js_error)?;
+        Ok(Self { script_url, module })
+    }
+}
+
+struct Worker {
+    inner: web_sys::Worker,
+    inbox: mpsc::UnboundedReceiver<Result<JsValue>>,
+    memory: f64,
+    _listeners: [EventListener; 2],
+}
+
+impl Worker {
+    async fn start() -> Result<Self> {
+        let program = PROGRAM.with(Shared::clone).await.map_err(|error| error.context("cannot start a worker"))?;
+        let inner = web_sys::Worker::new(&program.script_url).map_err(js_error)?;
+        inner.post_message(&program.module).map_err(js_error)?;
+        let (sender, inbox) = mpsc::unbounded();
+        let listen = |name, read: fn(&web_sys::Event) -> Result<JsValue>| {
+            let sender = sender.clone();
+            EventListener::new(&inner, name, move |event| drop(sender.unbounded_send(read(event))))
+        };
+        let listeners = [
+            listen("message", |event| Ok(event.unchecked_ref::<MessageEvent>().data())),
+            listen("error", |event| {
+                let reason = event.dyn_ref::<ErrorEvent>().map_or("it could not start".into(), ErrorEvent::message);
+                Err(Error::unreadable(format_args!(
+                    "the worker stopped, from lack of memory or a fault of ours ({reason})"
+                )))
+            }),
+        ];
+        Ok(Self { inner, inbox, memory: 0.0, _listeners: listeners })
+    }
+
+    /// The outer error means that the worker is lost; the inner one, only that the job failed.
+    async fn run(&mut self, order: &Order, accept: &mut dyn FnMut(Event)) -> Result<Result<()>> {
+        self.inner.post_message(&serde_wasm_bindgen::to_value(order).map_err(Error::unreadable)?).map_err(js_error)?;
+        let mut outcome = Ok(());
+        while let Some(message) = self.inbox.next().await.transpose()? {
+            if let Some(memory) = message.as_f64() {
+                self.memory = memory;
+                break;
+            }
+            match decode(message.unchecked_ref())? {
+                Event::Failed(error) => outcome = Err(error),
+                event => accept(event),
+            }
+        }
+        Ok(outcome)
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.inner.terminate();
+    }
+}
+
+pub struct Pool {
+    pub size: usize,
+    idle: RefCell<Vec<Worker>>,
+    busy: Cell<usize>,
+    waiting: RefCell<VecDeque<oneshot::Sender<Turn>>>,
+}
+
+/// The right to use one worker. Dropping it passes it to the next job in line.
+struct Turn(Rc<Pool>);
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let pool = &self.0;
+        let next = std::iter::from_fn(|| pool.waiting.borrow_mut().pop_front()).find(|next| !next.is_canceled());
+        match next {
+            Some(next) => drop(next.send(Turn(pool.clone()))),
+            None => pool.busy.set(pool.busy.get() - 1),
+        }
+    }
+}
+
+impl Pool {
+    fn new(size: usize) -> Rc<Self> {
+        Rc::new(Self { size, idle: RefCell::default(), busy: Cell::new(0), waiting: RefCell::default() })
+    }
+
+    /// A worker for each core.
+    pub fn bulk() -> Rc<Self> {
+        BULK.with(Rc::clone)
+    }
+
+    /// One worker of its own, so that a click never waits behind a library.
+    pub fn clicks() -> Rc<Self> {
+        CLICKS.with(Rc::clone)
+    }
+
+    pub async fn run(self: &Rc<Self>, job: &Job, sources: Vec<Handle>, accept: &mut dyn FnMut(Event)) -> Result<()> {
+        let order = Order { job: encode(job)?, sources };
+        let _turn = self.turn().await;
+        let idle = self.idle.borrow_mut().pop();
+        let mut worker = match idle {
+            Some(worker) => worker,
+            None => Worker::start().await?,
+        };
+        let outcome = worker.run(&order, accept).await?;
+        if worker.memory < RETIRE_ABOVE {
+            self.idle.borrow_mut().push(worker);
+        }
+        outcome
+    }
+
+    /// Gives back the memory of workers that a large file has made grow.
+    pub fn shrink(&self) {
+        self.idle.borrow_mut().retain(|worker| worker.memory < KEEP_BELOW);
+    }
+
+    async fn turn(self: &Rc<Self>) -> Option<Turn> {
+        if self.busy.get() < self.size {
+            self.busy.set(self.busy.get() + 1);
+            return Some(Turn(self.clone()));
+        }
+        let (sender, turn) = oneshot::channel();
+        self.waiting.borrow_mut().push_back(sender);
+        turn.await.ok()
+    }
+}

@@ -1,0 +1,10 @@
+import start, { inspect as run } from "../../pkg/worker.js";
+
+/** @type {Promise<unknown> | undefined} */
+let started;
+
+/** @type {typeof import("./index.d.ts").inspect} */
+export async function inspect(input) {
+  await (started ??= start());
+  return run(input);
+}

@@ -1,0 +1,7 @@
+import { readFileSync } from "node:fs";
+import { initSync } from "../../pkg/worker.js";
+
+// Node cannot fetch a file: URL, which is how a browser loads the wasm.
+initSync({ module: readFileSync(new URL("../../pkg/worker_bg.wasm", import.meta.url)) });
+
+export { inspect } from "./browser.js";
