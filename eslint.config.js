@@ -1,0 +1,11 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["dist", "pkg", "target", "fuzz"] },
+  js.configs.recommended,
+  { files: ["www/**"], languageOptions: { globals: globals.browser } },
+  { files: ["www/worker-boot.js"], languageOptions: { globals: { wasm_bindgen: "readonly" } } },
+  // Tests run in Node, and hand functions to the page.
+  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

@@ -1,0 +1,105 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Each need_* function gets a tool if it is missing, and says so.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+tools=${KERNSCOPE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/kernscope}
+export PATH="$tools/bin:$tools/conda/bin:$tools/node/bin:$tools/python/bin:$PATH"
+
+# `quick` rebuilds much sooner and runs nearly as fast; `dev` rebuilds soonest.
+profile=${KERNSCOPE_PROFILE:-release}
+trunk_version=0.21.14
+conda_rust_version=1.96.0
+
+say() { printf '==> %s\n' "$*" >&2; }
+fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
+has() { command -v "$1" >/dev/null; }
+can_apt() { has apt-get && [ "$(id -u)" = 0 ]; }
+
+apt_install() {
+  say "Installing $* with apt-get"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+conda_install() {
+  local prefix=$tools/$1
+  shift
+  say "Installing $* from conda-forge into $prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
+  hash -r
+}
+
+# Unoptimised, since these tools run for a moment and take minutes to optimise.
+cargo_install() {
+  say "Building $1 into $tools (once; a few minutes)"
+  CARGO_PROFILE_DEV_DEBUG=0 cargo install --quiet --locked --debug --force --root "$tools" "$@"
+  hash -r
+}
+
+need_wasm_target() {
+  has cargo || fail "Rust is needed: see https://rustup.rs"
+  [ ! -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] || return 0
+  say "Adding Rust's wasm target with rustup"
+  ! RUSTUP_MAX_RETRIES=0 rustup target add wasm32-unknown-unknown || return 0
+  has micromamba || fail "rustup could not add wasm32-unknown-unknown, and there is no micromamba to get it with"
+  # The wasm library must match its compiler, so this is a whole second toolchain.
+  conda_install conda "rust=$conda_rust_version" "rust-std-wasm32-unknown-unknown=$conda_rust_version" "trunk=$trunk_version"
+}
+
+need_web_tools() {
+  need_wasm_target
+  has trunk || cargo_install trunk --version "$trunk_version"
+  local version
+  version=$(sed -n '/^name = "wasm-bindgen"/{n;s/[^0-9.]//gp;}' Cargo.lock)
+  [ "$(wasm-bindgen -V 2>/dev/null)" = "wasm-bindgen $version" ] ||
+    cargo_install wasm-bindgen-cli --version "$version" --bin wasm-bindgen --no-default-features
+  # Trunk then runs offline, which keeps it from downloading tools of its own.
+  cargo fetch --locked
+}
+
+need_linters() {
+  if ! cargo fmt --version >/dev/null 2>&1 || ! cargo clippy --version >/dev/null 2>&1; then
+    say "Adding rustfmt and clippy with rustup"
+    rustup component add rustfmt clippy
+  fi
+}
+
+need_node_packages() {
+  if ! has npm; then
+    has micromamba || fail "Node.js 20 or later is needed: see https://nodejs.org"
+    conda_install node nodejs
+  fi
+  if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
+    say "Installing the JavaScript test tools with npm"
+    npm ci --no-audit --no-fund --loglevel=error
+  fi
+}
+
+find_chromium() { command -v chromium || command -v google-chrome || command -v chromium-browser || true; }
+
+# Sets CHROMIUM, or leaves it empty for Playwright's own build.
+need_browser() {
+  need_node_packages
+  export CHROMIUM=${CHROMIUM:-$(find_chromium)}
+  [ -z "$CHROMIUM" ] || return 0
+  if can_apt && apt_install chromium fonts-dejavu-core; then
+    CHROMIUM=$(find_chromium)
+  else
+    say "Getting Playwright's Chromium"
+    npx playwright-core install chromium
+  fi
+}
+
+build_site() {
+  say "Building the page into dist/"
+  trunk build --offline --locked --cargo-profile "$profile" --quiet
+}
+
+build_package() {
+  say "Building the JavaScript package's wasm into pkg/"
+  cargo build --locked --quiet --profile "$profile" --target wasm32-unknown-unknown --features web --bin worker
+  wasm-bindgen --target web --remove-name-section --out-dir pkg \
+    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${profile/#dev/debug}/worker.wasm"
+}

@@ -1,0 +1,125 @@
+// Serves the built site and drives it in Chromium, as a user would.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, before, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+import sirv from "sirv";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const corpus = (name) => join(root, "tests/corpus", name);
+
+/** Every file of the corpus that has a vendor's answer beside it. */
+export function samples() {
+  const names = readdirSync(corpus(""), { recursive: true }).filter((name) => name.endsWith(".expected.json"));
+  return names.map((name) => corpus(name.slice(0, -".expected.json".length)));
+}
+
+/** The standard output of the command, which `cargo test` has built. */
+export function kernscope(...args) {
+  const command = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/kernscope");
+  const run = spawnSync(command, args, { encoding: "utf8", maxBuffer: 1 << 30 });
+  assert.ifError(run.error);
+  return run.stdout;
+}
+
+/** A folder that goes away with the test. */
+export function scratch(context, files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "kernscope-"));
+  context.after(() => rmSync(folder, { recursive: true }));
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  return folder;
+}
+
+/** Under a sub-path and with no special headers, as any static host would serve it. */
+export async function serveSite() {
+  const prefix = "/some/path";
+  const files = sirv(join(root, "dist"), { dev: true });
+  const server = createServer((request, response) => {
+    if (!request.url.startsWith(`${prefix}/`)) return response.writeHead(404).end();
+    request.url = request.url.slice(prefix.length);
+    files(request, response);
+  });
+  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+  const close = () => {
+    server.closeAllConnections();
+    server.close();
+  };
+  return { url: `http://127.0.0.1:${server.address().port}${prefix}/`, close };
+}
+
+export const launchBrowser = () => chromium.launch({ executablePath: process.env.CHROMIUM || undefined });
+
+/** Fires the page's real drop handler, with files or folders. */
+export async function drop(page, ...paths) {
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: paths, dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await session.send("Input.dispatchDragEvent", { type, x: 200, y: 30, data });
+  }
+  await session.detach();
+}
+
+/** Drops the paths, and waits until they have been read. */
+export async function open(page, ...paths) {
+  const close = page.getByRole("button", { name: "Close the file" });
+  if (await close.count()) await close.click();
+  await drop(page, ...paths);
+  await close.waitFor();
+  await page.getByRole("progressbar").waitFor({ state: "hidden" });
+}
+
+export const showTab = (page, name) => page.getByRole("tab", { name, exact: true }).click();
+
+/** Clicks a button, and gives the name and bytes of what it downloads. */
+export async function download(page, name) {
+  const [saved] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
+  return { name: saved.suggestedFilename(), bytes: readFileSync(await saved.path()) };
+}
+
+/** The text of each cell, row by row, without headings. */
+export async function cells(table) {
+  await table.locator("td, [role=gridcell]").first().waitFor();
+  const rows = await table.locator("tr, [role=row]").evaluateAll((rows) =>
+    rows.map((row) => [...row.querySelectorAll("td, [role=gridcell]")].map((cell) => cell.textContent.trim())),
+  );
+  return rows.filter((row) => row.length > 0);
+}
+
+/** Retries an assertion until it holds, since the page answers a moment after each action. */
+export async function eventually(check) {
+  for (const deadline = Date.now() + 15_000; ; await new Promise((resume) => setTimeout(resume, 25))) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** Gives a `test` whose body gets a freshly loaded page. Any uncaught error or console error fails it. */
+export function pageTests() {
+  let site, browser;
+  before(async () => ([site, browser] = await Promise.all([serveSite(), launchBrowser()])));
+  after(async () => {
+    await browser.close();
+    site.close();
+  });
+  return (name, body, options = {}) =>
+    test(name, async (context) => {
+      const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, ...options });
+      context.after(() => page.context().close());
+      const errors = [];
+      page.on("pageerror", (error) => errors.push(error.message));
+      page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+      await page.goto(site.url);
+      await page.getByRole("tab", { name: "Kernels" }).waitFor();
+      await body(page, context, { site, errors });
+      assert.deepEqual(errors, []);
+    });
+}
