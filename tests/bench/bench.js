@@ -1,0 +1,110 @@
+// Prints the tables of docs/performance.md. scripts/bench gets the inputs and starts it.
+
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { corpus, drop, showTab } from "../web/support.js";
+import * as measure from "./measure.js";
+import { command, input, median, shell, timeAction, timeOpen, withPage } from "./measure.js";
+
+const rocsparse = input("librocsparse.so.0.1");
+const small = corpus("amdhsa/args-v5-gfx1100.hsaco");
+
+const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+const heading = (...cells) => (console.log(), row(...cells), row(...cells.map(() => "---")));
+const time = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toPrecision(seconds < 10 ? 2 : 3)} s`);
+const cost = ({ seconds, megabytes }) => `${time(seconds)}, ${Math.round(megabytes)} MB`;
+const beside = (peer, ours) => `**${(peer.seconds / ours.seconds).toFixed(1)}x** (${cost(ours)})`;
+
+/** Runs `use` with a folder that holds each module of the library as a file. */
+async function withExtracted(library, use) {
+  const folder = mkdtempSync(join(tmpdir(), "kernscope-bench-"));
+  spawnSync(command, ["extract", library, "-o", folder]);
+  await use(folder);
+  rmSync(folder, { recursive: true });
+}
+
+async function peers() {
+  heading("Input", "Peer", "Its cost", "Page", "Command");
+  const compare = async (name, title, runPeer, inPage, flag) => {
+    // This also brings the file into the page cache.
+    shell('cat "$1"', input(name));
+    const peer = await median(() => runPeer(input(name)));
+    const ours = [await inPage(input(name)), await measure.kernscope(flag, input(name))];
+    row(name, title, cost(peer), `${inPage === measure.open ? "" : "export: "}${beside(peer, ours[0])}`, `\`${flag}\`: ${beside(peer, ours[1])}`);
+  };
+  // llvm-objdump writes beside its input, hence the link.
+  const llvm = (path) => shell('ln -s "$1" in && llvm-objdump-22 --offloading in && llvm-readelf-22 --notes in.*amdgcn*', path);
+  const cuobjdump = (flag) => (path) => shell('exec "$@"', input("cuobjdump"), flag, path);
+  await compare("librocsparse.so.0.1", "`llvm-objdump --offloading`, `llvm-readelf --notes`", llvm, measure.open, "--csv");
+  for (const name of ["libcublasLt.so.13", "libcublas.so.13", "libcusparse.so.12"]) {
+    await compare(name, "`cuobjdump -res-usage`", cuobjdump("-res-usage"), measure.open, "--csv");
+  }
+  await compare("libcublas.so.13", "`cuobjdump -elf`", cuobjdump("-elf"), measure.exportJson, "--json");
+  await withExtracted(input("libggml-vulkan.so"), (folder) => {
+    const reflect = () => shell('for file in "$1"/*; do spirv-cross --reflect --output /dev/null "$file" 2>/dev/null; done; true', folder);
+    return compare("libggml-vulkan.so", "`spirv-cross --reflect` on each module", reflect, measure.open, "--json");
+  });
+}
+
+async function feel() {
+  heading("In the page, with librocsparse", "Time");
+  const show = async (title, run) => row(title, time((await median(async () => ({ seconds: await run() }))).seconds));
+  await show("First rows", () => withPage((page) => timeAction(page, () => drop(page, rocsparse), "[role=gridcell]", null)));
+  await show("A 15 kB file, from the drop to its layout", () => withPage((page) => timeAction(page, () => drop(page, small), ".cell")));
+  await withPage(async (page, memory) => {
+    await timeOpen(page, rocsparse);
+    const [filter, letters] = [page.getByRole("searchbox"), [..."csrmv_general"]];
+    await show("A keystroke in the filter", () => timeAction(page, () => filter.press(letters.shift()), "body", null));
+    await filter.fill("");
+    await show("A sort by name", () => timeAction(page, () => page.getByRole("columnheader", { name: "Kernel" }).click(), "body", null));
+    let next = 2;
+    await show("A click on a kernel", () => timeAction(page, () => page.getByRole("row").nth(next++).click(), "[aria-busy=false]"));
+    for (const [view, other] of [["Overview", "Kernels"], ["Capabilities", "Kernels"], ["Kernels", "Overview"]]) {
+      await show(`Changing to ${view}`, async () => (await showTab(page, other), timeAction(page, () => showTab(page, view))));
+    }
+    row("Longest frame in 120 of scrolling", time(await page.evaluate(scroll)));
+    const longest = await page.evaluate(() => window.clock.longestTask);
+    row("Longest task on the main thread in all of this", longest ? time(longest / 1000) : "under 50 ms");
+    const sizes = [];
+    for (let round = 0; round < 10; round++) {
+      await page.getByRole("button", { name: "Close the file" }).click();
+      await timeOpen(page, rocsparse);
+      await page.waitForTimeout(500);
+      sizes.push(Math.round(await memory("VmRSS")));
+    }
+    row("The tab's memory after opening it again once, and ten times", `${sizes[0]} MB, ${sizes[9]} MB`);
+  });
+}
+
+/** Runs in the page. */
+async function scroll() {
+  const [table, frames] = [document.querySelector("[role=grid]"), []];
+  while (frames.length <= 120) {
+    table.scrollTop += 100;
+    frames.push(await new Promise(requestAnimationFrame));
+  }
+  return Math.max(...frames.slice(1).map((end, index) => end - frames[index])) / 1000;
+}
+
+async function features() {
+  heading("Command", "15 kB file", "librocsparse");
+  for (const args of [[], ["--json"], ["--layout"], ["extract", "-o", "out"]]) {
+    const costs = [await measure.kernscope(...args, small), await measure.kernscope(...args, rocsparse)];
+    row(`\`${["kernscope", ...args].join(" ")}\``, ...costs.map(cost));
+  }
+  heading("Input", "Page: open", "Page: export", "`kernscope --csv`", "`kernscope --json`", "`inspect` in Node");
+  const throughAll = async (title, path, isFile = true) => {
+    const page = [await measure.open(path), await measure.exportJson(path)];
+    const costs = [...page, await measure.kernscope("--csv", path), await measure.kernscope("--json", path)];
+    row(title, ...costs.map(cost), isFile ? cost(await measure.inspect(path)) : "");
+  };
+  await throughAll("A 15 kB file", small);
+  for (const name of ["librocsparse.so.0.1", "libccl.so.1.0", "bitsandbytes.whl"]) await throughAll(name, input(name));
+  await withExtracted(input("libccl.so.1.0"), (folder) => throughAll("libccl's 10,154 modules as a folder", folder, false));
+}
+
+const tables = { peers, feel, features };
+console.log(`${cpus().length} cores of ${cpus()[0].model}`);
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(tables)) await tables[name]();

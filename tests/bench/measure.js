@@ -1,0 +1,123 @@
+// Times one thing through one interface: a shell command, the page, or the JavaScript API.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { drop, launchBrowser, root, serveSite } from "../web/support.js";
+
+const RUNS = Number(process.env.KERNSCOPE_RUNS ?? 5);
+/** Once a measurement has taken this long in all, it is not repeated. */
+const ENOUGH_SECONDS = 12;
+
+export const input = (name) => join(process.env.KERNSCOPE_INPUTS, name);
+export const command = process.env.KERNSCOPE_COMMAND;
+
+/** The run with the median time. Each gives `{ seconds, megabytes }`. */
+export async function median(run) {
+  const results = [];
+  while (results.length < RUNS && results.reduce((sum, { seconds }) => sum + seconds, 0) < ENOUGH_SECONDS) {
+    results.push(await run());
+  }
+  return results.sort((a, b) => a.seconds - b.seconds)[(results.length - 1) >> 1];
+}
+
+/** Runs a shell script in an empty folder, with its output discarded. Its arguments are `$1` and so on. */
+export function shell(script, ...args) {
+  const folder = mkdtempSync(join(tmpdir(), "kernscope-bench-"));
+  const start = performance.now();
+  const options = { cwd: folder, stdio: ["ignore", "ignore", "pipe"], encoding: "utf8", maxBuffer: 1 << 30 };
+  const run = spawnSync("time", ["-q", "-f", "%M", "sh", "-c", script, "sh", ...args], options);
+  const seconds = (performance.now() - start) / 1000;
+  rmSync(folder, { recursive: true });
+  // Status 3 is a check's answer, not a failure.
+  assert.ok([0, 3].includes(run.status), `${script}: ${run.stderr}`);
+  return { seconds, megabytes: Number(run.stderr.trim().split("\n").at(-1)) / 1024 };
+}
+
+export const kernscope = (...args) => median(() => shell('exec "$@"', command, ...args));
+
+/** From starting Node to having the report as objects. */
+export function inspect(path) {
+  const program = `
+    import { readFileSync } from "node:fs";
+    import { inspect } from ${JSON.stringify(join(root, "www/api/node.js"))};
+    await inspect(readFileSync(process.argv[1]));`;
+  return median(() => shell('exec node --max-old-space-size=8192 --input-type=module -e "$@"', program, path));
+}
+
+/** Runs `use` on a freshly loaded page in a browser of its own. `memory` reads a field of the tab's process status. */
+export async function withPage(use) {
+  const [site, browser] = await Promise.all([serveSite(), launchBrowser()]);
+  try {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 860 } });
+    await page.addInitScript(watch);
+    await page.goto(site.url);
+    // Nobody drops a file in the second in which the page loads.
+    await page.waitForTimeout(1500);
+    const session = await browser.newBrowserCDPSession();
+    const memory = async (field) => {
+      const tabs = (await session.send("SystemInfo.getProcessInfo")).processInfo.filter(({ type }) => type === "renderer");
+      const read = ({ id }) => readFileSync(`/proc/${id}/status`, "utf8").match(new RegExp(`${field}:\\s*(\\d+)`))[1];
+      return Math.max(...tabs.map(read)) / 1024;
+    };
+    return await use(page, memory);
+  } finally {
+    await browser.close();
+    site.close();
+  }
+}
+
+/** Runs in the page. It clocks the user's last action and what follows, without polling from outside. */
+function watch() {
+  const clock = (window.clock = { longestTask: 0 });
+  for (const type of ["drop", "click", "input", "change"]) {
+    addEventListener(type, ({ isTrusted }) => isTrusted && (clock.action = performance.now()), true);
+  }
+  new PerformanceObserver((tasks) => {
+    clock.longestTask = Math.max(clock.longestTask, ...tasks.getEntries().map(({ duration }) => duration));
+  }).observe({ entryTypes: ["longtask"] });
+  /** Resolves with the seconds from the next action until `present` is on the page and nothing is busy. */
+  window.until = (present, busy) =>
+    new Promise((resolve) => {
+      clock.action = undefined;
+      const observer = new MutationObserver(() => {
+        if (!clock.action || !document.querySelector(present) || (busy && document.querySelector(busy))) return;
+        observer.disconnect();
+        requestAnimationFrame(() => resolve((performance.now() - clock.action) / 1000));
+      });
+      observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+    });
+}
+
+/** The seconds from the user's action to the frame that shows `present` with nothing busy. */
+export async function timeAction(page, act, present = "body", busy = "[role=progressbar], [aria-busy=true]") {
+  await page.evaluate(([present, busy]) => void (window.timing = window.until(present, busy)), [present, busy]);
+  await act();
+  return page.evaluate(() => window.timing);
+}
+
+export const timeOpen = (page, ...paths) => timeAction(page, () => drop(page, ...paths), "[role=gridcell]");
+
+/** From the drop to the last row. */
+export const open = (path) =>
+  median(() => withPage(async (page, memory) => ({ seconds: await timeOpen(page, path), megabytes: await memory("VmHWM") })));
+
+/** The time of one action, once the file is open. */
+export const afterOpening = (path, time) =>
+  median(() =>
+    withPage(async (page, memory) => {
+      await timeOpen(page, path);
+      return { seconds: await time(page), megabytes: await memory("VmHWM") };
+    }),
+  );
+
+/** From the click to the start of the download. */
+export const exportJson = (path) =>
+  afterOpening(path, async (page) => {
+    const download = page.waitForEvent("download", { timeout: 0 });
+    await page.getByRole("button", { name: "Export JSON" }).click();
+    await download;
+    return page.evaluate(() => (performance.now() - window.clock.action) / 1000);
+  });
