@@ -77,6 +77,14 @@ need_node_packages() {
   fi
 }
 
+# Usage: need_python_package COMMAND PACKAGE
+need_python_package() {
+  [ ! -x "$tools/python/bin/$1" ] || return 0
+  say "Installing $2 with pip into $tools/python"
+  [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python" || fail "Python 3 with its venv module is needed"
+  "$tools/python/bin/pip" install --quiet "$2"
+}
+
 find_chromium() { command -v chromium || command -v google-chrome || command -v chromium-browser || true; }
 
 # Sets CHROMIUM, or leaves it empty for Playwright's own build.

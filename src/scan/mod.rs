@@ -61,9 +61,10 @@ pub fn diagnose(severity: Severity, path: Vec<Step>, error: &Error) -> Diagnosti
         (Severity::Error, ErrorKind::Unreadable) => "unreadable: ",
         (Severity::Warning, _) => "",
     };
+    let inner_start = path.last().filter(|step| step.kind != StepKind::File).map(|step| step.offset);
     let (message, offset) = match (packed_at(&path), error.offset()) {
         (Some(start), Some(inner)) => (format!("{verdict}{error} (byte {inner} of the unpacked data)"), Some(start)),
-        (start, exact) => (format!("{verdict}{error}"), start.or(exact).or(path.last().map(|step| step.offset))),
+        (start, exact) => (format!("{verdict}{error}"), start.or(exact).or(inner_start)),
     };
     Diagnostic { severity, message, offset, path }
 }

@@ -42,8 +42,8 @@ fn preloaded_arguments_are_marked_with_their_registers() {
     let payload = detail("descriptor/preload-gfx942.hsaco", 0).kernel.unwrap().payload.unwrap();
     let marks: Vec<_> =
         payload.marks.iter().map(|mark| (mark.offset, mark.size, mark.note.as_deref().unwrap())).collect();
-    assert_eq!(marks[..2], [(0, 8, "Preloaded into s[2:3]"), (8, 4, "Preloaded into s4")]);
-    assert_eq!(marks.last(), Some(&(36, 4, "Preloaded into s11")));
+    assert_eq!(marks[..2], [(0, 8, "preloaded: s[2:3]"), (8, 4, "preloaded: s4")]);
+    assert_eq!(marks.last(), Some(&(36, 4, "preloaded: s11")));
     assert!(payload.note.unwrap().contains("address in s[0:1]"));
 }
 

@@ -2,10 +2,13 @@
 
 mod amd;
 mod amd_metadata;
+mod command;
 mod containers;
 mod corpus;
 mod extract;
+mod layout;
 mod nvidia;
+mod reading;
 mod spirv;
 mod spirv_words;
 mod support;

@@ -56,7 +56,11 @@ impl Builder<'_> {
                 let inferred = || alignment_reason(&name, member, end - spot.offset);
                 self.gap(end..offset, spot.depth, member.gap_note.as_deref(), inferred);
             }
-            let path = if spot.path.is_empty() { name.clone() } else { format!("{}.{name}", spot.path) };
+            let path = match (spot.path, &member.name) {
+                ("", _) => name.clone(),
+                (outer, Some(name)) => format!("{outer}.{name}"),
+                (outer, None) => format!("{outer}.{index}"),
+            };
             let next = items.get(index + 1).map(|next| spot.offset.saturating_add(next.member.offset));
             let own_spot = Spot { offset, limit: next.unwrap_or(spot.limit), depth: spot.depth, path: &path };
             let field = self.field(member, &name, role.unwrap_or_else(|| role_of(member)), own_spot);
@@ -64,7 +68,8 @@ impl Builder<'_> {
                 Some(bits) => self.bit_field(field, member.bit_offset.unwrap_or(0), bits, own_spot, end),
                 None => self.array(member, &member.dimensions, field, own_spot),
             };
-            if offset < end && own_end > offset && member.bit_size.is_none() {
+            let is_said = member.note.as_ref().is_some_and(|note| note.contains("overlaps"));
+            if offset < end && own_end > offset && member.bit_size.is_none() && !is_said {
                 self.add_note(field, &format!("overlaps {furthest}"));
             }
             if own_end > end {

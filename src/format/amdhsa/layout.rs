@@ -77,7 +77,7 @@ fn preload_marks(slots: &[Slot], descriptor: &RawDescriptor) -> Vec<Span> {
     let mark = |&[first, last]: &[u32; 2]| Span {
         offset: u64::from(first) * 4,
         size: u64::from(last - first) * 4,
-        note: Some(format!("Preloaded into {}", sgprs(&(register(first)..register(last)))).into()),
+        note: Some(format!("preloaded: {}", sgprs(&(register(first)..register(last)))).into()),
     };
     cuts.array_windows().map(mark).collect()
 }

@@ -12,7 +12,8 @@ use crate::ui::state::{rewritten, use_actions};
 use crate::ui::widgets::{CopyButton, properties};
 
 /// Longer lists start closed.
-const OPEN_UP_TO: usize = 8;
+const OPEN_OUTERMOST: usize = 40;
+const OPEN_INNER: usize = 8;
 
 #[component]
 pub fn Metadata(props: &TabProps) -> Html {
@@ -68,17 +69,17 @@ pub fn Metadata(props: &TabProps) -> Html {
 }
 
 fn section(title: &str, facts: &[Fact]) -> Html {
-    html! { if !facts.is_empty() { <section class="block"><h3>{title}</h3>{list(facts)}</section> } }
+    html! { if !facts.is_empty() { <section class="block"><h3>{title}</h3>{list(facts, OPEN_OUTERMOST)}</section> } }
 }
 
-fn list(facts: &[Fact]) -> Html {
+fn list(facts: &[Fact], open_up_to: usize) -> Html {
     let fact = |Fact { label, value, children }: &Fact| {
         let line = html! { <><span class="key">{label}</span><span>{value.as_deref()}</span></> };
         if children.is_empty() {
             return html! { <li><div>{line}</div></li> };
         }
         let count = html! { if value.is_none() { <span class="quiet">{format!("({})", children.len())}</span> } };
-        html! { <li><details open={children.len() <= OPEN_UP_TO}><summary>{line}{count}</summary>{list(children)}</details></li> }
+        html! { <li><details open={children.len() <= open_up_to}><summary>{line}{count}</summary>{list(children, OPEN_INNER)}</details></li> }
     };
     html! { <ul class="facts">{for facts.iter().map(fact)}</ul> }
 }

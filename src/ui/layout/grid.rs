@@ -32,18 +32,19 @@ pub fn Grid(props: &PartProps) -> Html {
 
 fn band(props: &PartProps, band: &Band) -> Html {
     let map = &props.map;
-    let mark = |&mark: &usize| {
-        let mark = &map.marks[mark];
-        let span =
-            (mark.size > 0).then(|| format!(" ({} from {})", counted(mark.size, "byte"), map.offset_text(mark.offset)));
-        html! {
-            <div class={classes!("mark", format!("from-{}", mark.offset - band.offset))}>{mark.note.as_deref()}{span}</div>
-        }
+    let columns: Vec<_> = band.marks.iter().map(|&mark| map.marks[mark].offset - band.offset).collect();
+    let mark = |&column: &u64| {
+        let here = band.marks.iter().map(|&mark| &map.marks[mark]).filter(|mark| mark.offset - band.offset == column);
+        let text = here.filter_map(|mark| mark.note.as_deref()).collect::<Vec<_>>().join("; ");
+        let end = columns.iter().copied().filter(|&other| other > column).min().unwrap_or(ROW_BYTES);
+        let class = classes!("mark", format!("from-{column}"), format!("span-{}", end - column));
+        html! { <div {class} title={text.clone()}>{text}</div> }
     };
+    let marked: std::collections::BTreeSet<_> = columns.iter().collect();
     html! {
         <>
-            if !band.marks.is_empty() { <div class="marks">{for band.marks.iter().map(mark)}</div> }
-            <div class="band">
+            if !band.marks.is_empty() { <div class="marks">{for marked.into_iter().map(mark)}</div> }
+            <div class={classes!("band", map.origins.contains(&band.offset).then_some("origin"))}>
                 <span class="offset">{map.offset_text(band.offset)}</span>
                 <div>for lane in &band.lanes { <div class="lane">{for lane.iter().map(|it| piece(props, band, it))}</div> }</div>
             </div>
@@ -77,7 +78,7 @@ fn piece(props: &PartProps, band: &Band, piece: &Piece) -> Html {
     );
     html! {
         <div {class} {title} onclick={props.onchoose.reform(move |_| field)} onmouseenter={props.onhover.reform(move |_| Some(field))}>
-            {label(map, band, piece)}
+            <bdi dir="ltr">{label(map, band, piece)}</bdi>
         </div>
     }
 }

@@ -1,0 +1,125 @@
+//! `kernscope INPUT...`: the table, the filter, CSV and the exit status.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::support::{corpus, kernscope, patched, read, report};
+
+const LIBRARY: &str = "amdhsa/containers/libthree-bundles.so";
+const PRESSURE: &str = "amdhsa/pressure-v6-gfx950.hsaco";
+
+fn records(arguments: &[&str]) -> Vec<std::collections::HashMap<String, String>> {
+    let run = kernscope([&["--csv"], arguments].concat());
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    csv::Reader::from_reader(run.stdout.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+fn matches(file: &str, filter: &str) -> Vec<String> {
+    records(&[file, "--filter", filter]).iter().map(|it| format!("{} {}", it["demangled"], it["target"])).collect()
+}
+
+#[test]
+fn csv_holds_the_vendors_numbers() {
+    let expected: Value = serde_json::from_slice(&read(&format!("{PRESSURE}.expected.json"))).unwrap();
+    let (kernels, records) = (expected["modules"][0]["kernels"].as_array().unwrap(), records(&[PRESSURE]));
+    assert_eq!(records.len(), kernels.len());
+    for kernel in kernels {
+        let record = records.iter().find(|record| record["name"] == kernel["name"]).unwrap();
+        for (column, key) in [("vgprs", "vgprs"), ("agprs", "agprs"), ("scratch", "scratch_bytes")] {
+            assert_eq!(record[column], kernel["resources"][key].to_string());
+        }
+        assert_eq!(record["arg_bytes"], kernel["payload"]["size"].to_string());
+        assert_eq!(record["registers"], "", "what a file does not record is absent, not 0");
+    }
+}
+
+#[test]
+fn filters_take_names_targets_and_numbers_as_people_type_them() {
+    for filter in ["scale<double> target:gfx11", "  SCALE<Double   Target : GFX1100 ", "_Z5scaleId -target:gfx90a"] {
+        assert_eq!(matches(LIBRARY, filter), ["scale<double> gfx1100"], "{filter}");
+    }
+    for filter in ["arg_bytes<100 target:xnack-", "bytes <= 0xc arch=gfx90a", "args=2 lanes!=32", "\"fill\" wave:64"] {
+        assert_eq!(matches(LIBRARY, filter), ["fill gfx90a:xnack-"], "{filter}");
+    }
+    assert_eq!(matches(LIBRARY, "\"double*, double\"").len(), 2, "parameter types are part of the demangled name");
+    assert!(matches(LIBRARY, "registers<1k").is_empty(), "an absent number passes no comparison");
+}
+
+#[test]
+fn a_filter_that_means_nothing_is_wrong_usage() {
+    for (filter, cause) in [("vgrps>128", "no filter \"vgrps\""), ("vgprs>many", "needs a number")] {
+        let run = kernscope([LIBRARY, "--filter", filter]);
+        assert!(run.status == 2 && run.stderr.contains(cause), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn the_filter_applies_to_the_report_too() {
+    let report = kernscope([LIBRARY, "--json", "--filter", "fill target:gfx1100"]).json();
+    assert_eq!(report["modules"].as_array().unwrap().len(), 1);
+    assert_eq!(report["modules"][0]["kernels"][0]["name"], "fill");
+}
+
+#[test]
+fn sorting_puts_the_largest_first() {
+    let counts: Vec<u64> =
+        records(&[PRESSURE, "--sort", "-vgprs"]).iter().map(|it| it["vgprs"].parse().unwrap()).collect();
+    assert!(counts.is_sorted_by(|a, b| a >= b) && counts.first() > counts.last(), "{counts:?}");
+}
+
+#[test]
+fn the_table_ends_with_totals_and_layouts_follow_it() {
+    let run = kernscope([LIBRARY, "--layout", "--filter", "fill target:gfx1100"]);
+    let lines: Vec<_> = run.stdout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert!(lines[1].starts_with("gfx1100") && lines[1].ends_with("fill"), "{lines:?}");
+    assert_eq!(lines[2], "6 modules, 6 kernels; 1 matching");
+    assert!(lines.contains(&"arguments: 12 bytes (9 declared, 3 padding)".into()), "{lines:?}");
+    assert!(lines.contains(&"0x40 16 pattern".into()), "{lines:?}");
+}
+
+#[test]
+fn an_empty_a_foreign_and_a_cut_file_each_say_which_they_are() {
+    let cut = read("amdhsa/args-v5-gfx1100.hsaco")[..4000].to_vec();
+    for (bytes, words) in [(Vec::new(), "empty"), (b"some notes\n".to_vec(), "no GPU code"), (cut, "cut short")] {
+        let run = report(&bytes);
+        assert_eq!(run.status, 1);
+        assert!(run.json()["diagnostics"][0]["message"].as_str().unwrap().contains(words), "{}", run.stdout);
+        assert!(run.stderr.contains(words), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_missing_input_costs_only_itself() {
+    let run = kernscope([LIBRARY, "no-such-file"]);
+    assert_eq!(run.status, 1);
+    assert!(run.stdout.contains("6 modules") && run.stderr.contains("no-such-file: unreadable"), "{}", run.stderr);
+}
+
+#[test]
+fn names_stay_text_in_a_terminal_and_in_a_spreadsheet() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let expected = String::from_utf8(read("spirv/opencl/values.llvm15.spv.expected.json")).unwrap();
+    let name = serde_json::from_str::<Value>(&expected).unwrap()["modules"][0]["kernels"][0]["name"].clone();
+    let old = name.as_str().unwrap().as_bytes();
+    std::fs::write(
+        &file,
+        patched(read("spirv/opencl/values.llvm15.spv"), old, &b"=\x1b[2J\n,\"aaaaaaaaaaaa"[..old.len()]),
+    )
+    .unwrap();
+    let path = file.path().to_str().unwrap();
+    let shown = kernscope([path, "--layout"]).stdout;
+    assert!(!shown.contains('\x1b') && shown.contains("=\\u{1b}[2J"), "{shown}");
+    assert!(records(&[path]).iter().any(|record| record["name"].starts_with("'=\\u{1b}[2J")));
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kernscope"));
+    let mut child =
+        command.arg("--json").arg(corpus("")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &b""[..]));
+}
