@@ -100,14 +100,7 @@ fn a_missing_input_costs_only_itself() {
 #[test]
 fn names_stay_text_in_a_terminal_and_in_a_spreadsheet() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let expected = String::from_utf8(read("spirv/opencl/values.llvm15.spv.expected.json")).unwrap();
-    let name = serde_json::from_str::<Value>(&expected).unwrap()["modules"][0]["kernels"][0]["name"].clone();
-    let old = name.as_str().unwrap().as_bytes();
-    std::fs::write(
-        &file,
-        patched(read("spirv/opencl/values.llvm15.spv"), old, &b"=\x1b[2J\n,\"aaaaaaaaaaaa"[..old.len()]),
-    )
-    .unwrap();
+    std::fs::write(&file, patched(read("spirv/opencl/structs.llvm15.spv"), b"aligned", b"=\x1b[2J\n,")).unwrap();
     let path = file.path().to_str().unwrap();
     let shown = kernscope([path, "--layout"]).stdout;
     assert!(!shown.contains('\x1b') && shown.contains("=\\u{1b}[2J"), "{shown}");
