@@ -1,5 +1,10 @@
 //! GPU architectures: their names and what they can do.
 
 pub mod amd_processors;
+pub mod device;
+pub mod gpu;
 pub mod intel_devices;
+pub mod matrix;
 pub mod nvidia_bank;
+pub mod spirv;
+mod table;

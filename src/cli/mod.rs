@@ -1,5 +1,6 @@
 //! The command line: flags in, text out. Each subcommand has a file of its own.
 
+mod capabilities;
 mod extract;
 mod list;
 mod metadata;
@@ -27,6 +28,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print what each GPU target can do, as JSON
+    Capabilities(capabilities::Capabilities),
     /// Write each module as a file that its vendor's tools open
     Extract(extract::Extract),
     /// Print an AMD code object's metadata as JSON, or write a copy with edited metadata
@@ -39,6 +42,7 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome: Result<Status, Failure> = match arguments.command {
         None => arguments.list.run(),
+        Some(Command::Capabilities(capabilities)) => capabilities.run(),
         Some(Command::Extract(extract)) => extract.run(),
         Some(Command::Metadata(metadata)) => metadata.run(),
         Some(Command::Repair(repair)) => repair.run(),

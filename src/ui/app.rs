@@ -6,6 +6,7 @@ use std::rc::Rc;
 use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
+use super::capabilities::Capabilities;
 use super::diagnostics::Alerts;
 use super::header::Header;
 use super::hooks::use_window_event;
@@ -26,6 +27,7 @@ const REDRAW_MS: u32 = 200;
 const VIEWS: &[View] = &[
     View { key: "kernels", title: "Kernels", draw: |open| Some(html! { <Kernels open={open?} /> }) },
     View { key: "overview", title: "Overview", draw: |open| Some(html! { <Overview open={open?} /> }) },
+    View { key: "capabilities", title: "Capabilities", draw: |open| Some(html! { <Capabilities {open} /> }) },
     View { key: "planners", title: "Planners", draw: |open| Some(html! { <Planners {open} /> }) },
 ];
 

@@ -1,6 +1,7 @@
 //! The page, in yew. It parses nothing itself: it shows the catalog, and asks a worker for anything more.
 
 mod app;
+mod capabilities;
 mod detail;
 mod diagnostics;
 mod header;

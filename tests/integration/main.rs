@@ -2,6 +2,7 @@
 
 mod amd;
 mod amd_metadata;
+mod capabilities;
 mod command;
 mod containers;
 mod corpus;

@@ -1,0 +1,213 @@
+//! The GPU that a user means by a product's name or a target.
+
+use super::gpu::{Gpu, Vendor, processor};
+use crate::model::Module;
+
+const MOST_SUGGESTIONS: usize = 4;
+/// No GPU's name is longer, and comparing names takes time by their length.
+const LONGEST_NAME: usize = 80;
+/// Words that tell nothing about the chip.
+const BRANDS: &[&str] = &[
+    "amd", "nvidia", "intel", "geforce", "radeon", "instinct", "tesla", "graphics", "gpu", "data", "center", "tm",
+    "agx",
+];
+/// A name may leave these out.
+const SERIES: &[&str] = &["rtx", "gtx", "rx", "arc", "pro", "jetson"];
+/// After a product's name, these and numbers name a variant with the same target.
+const VARIANTS: &[&str] = &[
+    "ti",
+    "super",
+    "tisuper",
+    "d",
+    "xt",
+    "xtx",
+    "gre",
+    "laptop",
+    "mobile",
+    "max",
+    "q",
+    "sxm",
+    "pcie",
+    "nvl",
+    "gb",
+    "g",
+    "hbm",
+    "e",
+    "oam",
+    "vf",
+    "nx",
+    "generation",
+    "blackwell",
+    "workstation",
+    "server",
+    "edition",
+    "series",
+    "with",
+    "design",
+];
+
+/// AMD's `sramecc` and `xnack`: on, off, or unsaid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modes(pub [Option<bool>; 2]);
+
+impl Modes {
+    const NAMES: [&str; 2] = ["sramecc", "xnack"];
+
+    pub fn of_target(target: &str) -> Self {
+        let state = |name| target.split(':').skip(1).find_map(|part| Some(part.strip_prefix(name)? == "+"));
+        Self(Self::NAMES.map(state))
+    }
+
+    pub fn agree(self, other: Self) -> bool {
+        self.0.into_iter().zip(other.0).all(|(own, other)| own.zip(other).is_none_or(|(own, other)| own == other))
+    }
+
+    /// Every way in which what is unsaid can be.
+    pub fn completions(self) -> Vec<Self> {
+        let all = [[false, false], [true, false], [false, true], [true, true]].map(|states| Self(states.map(Some)));
+        all.into_iter().filter(|modes| modes.agree(self)).collect()
+    }
+}
+
+/// `:sramecc+:xnack-`
+impl std::fmt::Display for Modes {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut stated = Self::NAMES.into_iter().zip(self.0).filter_map(|(name, state)| Some((name, state?)));
+        stated.try_for_each(|(name, is_on)| write!(out, ":{name}{}", if is_on { '+' } else { '-' }))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Device {
+    pub vendor: Vendor,
+    pub processor: String,
+    pub modes: Modes,
+    /// Absent for a file's target that the tables lack.
+    pub gpu: Option<&'static Gpu>,
+    /// Only Intel's family is known, as in `dg2`, and not which of its chips.
+    pub is_family: bool,
+}
+
+/// A name that means no GPU, or several.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnknownName {
+    pub problem: String,
+    pub nearest: Vec<&'static str>,
+}
+
+impl std::fmt::Display for UnknownName {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.problem)?;
+        if self.nearest.is_empty() { Ok(()) } else { write!(out, " The nearest names: {}", self.nearest.join(", ")) }
+    }
+}
+
+/// `gfx90a:xnack+`, `sm_86`, `dg2-g10`
+impl std::fmt::Display for Device {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let family = self.gpu.filter(|_| self.is_family).map(|gpu| gpu.family);
+        write!(out, "{}{}", family.unwrap_or(&self.processor), self.modes)
+    }
+}
+
+impl Device {
+    /// Reads `MI300X`, `rtx4090`, `Arc A770`, `8.6`, `gfx90a:xnack+`, or a name as a driver prints it.
+    pub fn named(text: &str) -> Result<Self, UnknownName> {
+        let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let lowered = text.to_lowercase().replace("(r)", " ");
+        let mut parts = lowered.trim_start_matches("amdgcn-amd-amdhsa--").split(':');
+        let name = words(parts.next().unwrap_or_default());
+        let family = Gpu::all().iter().find(|gpu| gpu.vendor == Vendor::Intel && words(gpu.family) == name);
+        let exact = by_target(&name).or_else(|| by_product(&name));
+        let gpu = exact.or(family).ok_or_else(|| UnknownName {
+            problem: format!("No known GPU is called \"{text}\"."),
+            nearest: nearest(&name.concat()),
+        })?;
+        let mut device = Self { is_family: exact.is_none(), ..Self::of_gpu(gpu) };
+        for feature in parts.map(str::trim) {
+            let is_mode = |name: &&str| feature.strip_suffix(['+', '-']) == Some(name);
+            let Some(index) = Modes::NAMES.iter().position(is_mode).filter(|_| gpu.vendor == Vendor::Amd) else {
+                let problem =
+                    format!("\"{feature}\" is no mode: AMD's GPUs have xnack+, xnack-, sramecc+ and sramecc-.");
+                return Err(UnknownName { problem, nearest: Vec::new() });
+            };
+            device.modes.0[index] = Some(feature.ends_with('+'));
+        }
+        Ok(device)
+    }
+
+    /// The device that a module was built for. Portable IR has none.
+    pub fn of_module(module: &Module) -> Option<Self> {
+        let target = module.target.as_deref().filter(|_| module.spirv_version.is_none())?;
+        let gpu = Gpu::of_module(module);
+        Some(Self {
+            vendor: Vendor::of(module)?,
+            processor: gpu.map_or(processor(target), |gpu| gpu.target).into(),
+            modes: Modes::of_target(target),
+            gpu,
+            is_family: false,
+        })
+    }
+
+    fn of_gpu(gpu: &'static Gpu) -> Self {
+        let processor = gpu.target.into();
+        Self { vendor: gpu.vendor, processor, modes: Modes::default(), gpu: Some(gpu), is_family: false }
+    }
+}
+
+/// Runs of letters and runs of digits, without brands, so that `rtx4090` and `GeForce RTX 4090` are alike.
+fn words(text: &str) -> Vec<String> {
+    let characters: Vec<_> = text.to_lowercase().chars().take(LONGEST_NAME).collect();
+    let runs = characters.chunk_by(|a, b| (a.is_numeric(), a.is_alphabetic()) == (b.is_numeric(), b.is_alphabetic()));
+    let words = runs.filter(|run| run[0].is_alphanumeric()).map(String::from_iter);
+    words.filter(|word| !BRANDS.contains(&word.as_str())).collect()
+}
+
+fn by_target(name: &[String]) -> Option<&'static Gpu> {
+    let name: Vec<_> = name.iter().map(String::as_str).collect();
+    match name.as_slice() {
+        ["sm" | "compute" | "cc", number] | ["sm" | "compute", number, "a" | "f"] => {
+            Gpu::of_target(&format!("sm_{number}"))
+        }
+        // `8.6` and `12.0a` are compute capabilities. Intel's IP versions have three numbers.
+        ["sm" | "cc", major, minor] | [major, minor] | [major, minor, "a" | "f"] if major.parse::<u8>().is_ok() => {
+            Gpu::of_target(&format!("sm_{major}{minor}"))
+        }
+        [major, minor, _] if major.parse::<u8>().is_ok() => {
+            Gpu::all().iter().find(|gpu| gpu.ip == format!("{major}.{minor}"))
+        }
+        [number] if number.parse::<u8>().is_ok() => Gpu::of_target(&format!("sm_{number}")),
+        _ => Gpu::all().iter().find(|gpu| words(gpu.target) == name),
+    }
+}
+
+/// The GPU whose product takes up most of the name, if there is only one.
+fn by_product(name: &[String]) -> Option<&'static Gpu> {
+    let is_variant = |word: &String| VARIANTS.contains(&word.as_str()) || word.parse::<u16>().is_ok();
+    let rest_after = |product: &str| {
+        let product = words(product);
+        let series = product.iter().take_while(|word| SERIES.contains(&word.as_str())).count();
+        let rest = (0..=series).find_map(|skipped| name.strip_prefix(&product[skipped..]))?;
+        rest.iter().all(is_variant).then_some(rest.len())
+    };
+    let rest = |gpu: &'static Gpu| Some((gpu.products.iter().filter_map(|product| rest_after(product)).min()?, gpu));
+    let matches: Vec<_> = Gpu::all().iter().filter_map(rest).collect();
+    let least = matches.iter().min_by_key(|found| found.0)?;
+    (matches.iter().filter(|found| found.0 == least.0).count() == 1).then_some(least.1)
+}
+
+fn nearest(typed: &str) -> Vec<&'static str> {
+    let mut names = known_names();
+    names.sort_by_cached_key(|name| {
+        let name = words(name).concat();
+        (!name.contains(typed), strsim::levenshtein(&name, typed))
+    });
+    names.truncate(MOST_SUGGESTIONS);
+    names
+}
+
+/// Every product, then every target.
+pub fn known_names() -> Vec<&'static str> {
+    let products = Gpu::all().iter().flat_map(|gpu| gpu.products.iter().copied());
+    products.chain(Gpu::all().iter().map(|gpu| gpu.target)).collect()
+}

@@ -1,0 +1,161 @@
+//! Every known GPU: its names, its relatives, and the size of its cores.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::amd_processors::IsaVersion;
+use super::nvidia_bank::sm_number;
+use super::table::{Record, records};
+use crate::model::{Format, Module, words};
+
+words! {
+    Vendor {
+        Amd = "AMD",
+        Nvidia = "NVIDIA",
+        Intel = "Intel",
+    }
+}
+
+impl Vendor {
+    /// Whose GPUs the module is for. `None` is for any: a Vulkan shader, or IR without a target.
+    pub fn of(module: &Module) -> Option<Self> {
+        match (module.format, module.target.as_deref()) {
+            (Format::AmdHsa | Format::AmdPal | Format::AmdIl, _) => Some(Self::Amd),
+            (Format::Cubin | Format::Ptx, _) => Some(Self::Nvidia),
+            (Format::Zebin | Format::PatchTokens, _) => Some(Self::Intel),
+            (_, Some(target)) if target.starts_with("gfx") || target.contains("amdgcn") => Some(Self::Amd),
+            (_, Some(target)) if sm_number(target).is_some() => Some(Self::Nvidia),
+            // Of the three, only Intel's compute runtime takes OpenCL's kind of SPIR-V.
+            _ => super::spirv::is_for_opencl(module).then_some(Self::Intel),
+        }
+    }
+
+    fn table(self) -> &'static str {
+        match self {
+            Self::Amd => include_str!("data/amd-gpus.txt"),
+            Self::Nvidia => include_str!("data/nvidia-gpus.txt"),
+            Self::Intel => include_str!("data/intel-gpus.txt"),
+        }
+    }
+}
+
+/// A line of a table of GPUs, whose opening comment explains the fields.
+#[derive(Debug, PartialEq)]
+pub struct Gpu {
+    pub vendor: Vendor,
+    pub target: &'static str,
+    pub architecture: &'static str,
+    /// The best known come first.
+    pub products: Vec<&'static str>,
+    pub family: &'static str,
+    pub is_tegra: bool,
+    pub ip: &'static str,
+    pub core_name: &'static str,
+    pub core: Option<Core>,
+}
+
+/// What workgroups share: a compute unit or workgroup processor, an SM, an Xe-core.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Core {
+    /// On a SIMD, in an SM, or on an engine.
+    pub waves: u64,
+    pub groups: Option<u64>,
+    pub shared_bytes: u64,
+    pub group_shared_bytes: u64,
+    pub group_size: u64,
+    pub design: Design,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Design {
+    Amd { version: IsaVersion, vgprs: u64, granule: u64 },
+    Nvidia { sm: u32, partitions: u64, group_registers: u64, barriers: Option<u64> },
+    Intel { engines: u64 },
+}
+
+static GPUS: LazyLock<Vec<Gpu>> = LazyLock::new(|| {
+    let of = |vendor: Vendor| records(vendor.table()).into_iter().map(move |record| Gpu::read(vendor, &record));
+    Vendor::ALL.iter().copied().flat_map(of).collect()
+});
+
+static BY_TARGET: LazyLock<FxHashMap<&str, &Gpu>> =
+    LazyLock::new(|| GPUS.iter().map(|gpu| (gpu.target, gpu)).collect());
+
+/// A target without its features or suffix: the `gfx90a` of `gfx90a:xnack+`, the `sm_90` of `sm_90a`.
+pub fn processor(target: &str) -> &str {
+    let name = target.split_once(':').map_or(target, |(name, _)| name);
+    if name.starts_with("sm_") { name.trim_end_matches(['a', 'f']) } else { name }
+}
+
+/// The `12.55` of `12.55.8`.
+pub fn ip_release(module: &Module) -> Option<&str> {
+    Some(module.ip_version.as_deref()?.rsplit_once('.')?.0)
+}
+
+impl Gpu {
+    pub fn all() -> &'static [Self] {
+        &GPUS
+    }
+
+    pub fn of_target(target: &str) -> Option<&'static Self> {
+        BY_TARGET.get(processor(target)).copied()
+    }
+
+    /// The GPU that a module was built for. Where an Intel binary names only a family, the first of it.
+    pub fn of_module(module: &Module) -> Option<&'static Self> {
+        let target = module.target.as_deref()?;
+        if Vendor::of(module) != Some(Vendor::Intel) {
+            return Self::of_target(target);
+        }
+        let by_ip = GPUS.iter().find(|gpu| Some(gpu.ip) == ip_release(module));
+        by_ip.or_else(|| GPUS.iter().find(|gpu| gpu.family == target || gpu.core_name == target))
+    }
+
+    /// `CDNA 2: MI210, MI250`
+    pub fn description(&self, most_products: usize) -> String {
+        let products = self.products[..most_products.min(self.products.len())].join(", ");
+        if products.is_empty() { self.architecture.into() } else { format!("{}: {products}", self.architecture) }
+    }
+
+    fn read(vendor: Vendor, record: &Record) -> Self {
+        Self {
+            vendor,
+            target: record.text("target"),
+            architecture: record.text("architecture"),
+            products: record.text("products").split_terminator(", ").collect(),
+            family: record.text("family"),
+            is_tegra: record.text("tegra") == "yes",
+            ip: record.text("ip"),
+            core_name: record.text("core"),
+            core: Core::read(vendor, record),
+        }
+    }
+}
+
+impl Core {
+    fn read(vendor: Vendor, record: &Record) -> Option<Self> {
+        let design = match vendor {
+            Vendor::Amd => Design::Amd {
+                version: IsaVersion::of_target(record.text("target"))?,
+                vgprs: record.number("vgprs")?,
+                granule: record.number("granule")?,
+            },
+            Vendor::Nvidia => Design::Nvidia {
+                sm: sm_number(record.text("target"))?,
+                partitions: record.number("partitions")?,
+                group_registers: record.number("group_registers")?,
+                barriers: record.number("barriers"),
+            },
+            Vendor::Intel => Design::Intel { engines: record.number("engines")? },
+        };
+        Some(Self {
+            waves: record.number("waves")?,
+            groups: record.number("groups"),
+            shared_bytes: record.number("shared")? << 10,
+            group_shared_bytes: record.number("group_shared")? << 10,
+            group_size: record.number("group_size").unwrap_or(1024),
+            design,
+        })
+    }
+}
