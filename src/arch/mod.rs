@@ -4,6 +4,7 @@ pub mod amd_processors;
 pub mod device;
 pub mod gpu;
 pub mod intel_devices;
+pub mod intel_payload;
 pub mod matrix;
 pub mod nvidia_bank;
 pub mod spirv;

@@ -10,7 +10,7 @@ use crate::model::{Step, StepKind};
 pub const AR: Container = Container {
     name: "an empty static library",
     matches: |head, _| head.starts_with(&object::archive::MAGIC) || head.starts_with(&object::archive::THIN_MAGIC),
-    children: ar_members,
+    children: |data, out| each_ar_member(data, out, push_member),
 };
 
 pub const TAR: Container = Container {
@@ -36,7 +36,12 @@ fn stream(codec: Codec, data: Region<'_>, out: &mut dyn Children) -> Result<()> 
     Ok(())
 }
 
-fn ar_members(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+/// `visit` takes what [`push_member`] does.
+pub fn each_ar_member(
+    data: Region<'_>,
+    out: &mut dyn Children,
+    visit: fn(&str, Region<'_>, u64, u64, &mut dyn Children),
+) -> Result<()> {
     let archive = ArchiveFile::parse(data)?;
     let mut end = 0;
     for member in archive.members() {
@@ -50,7 +55,7 @@ fn ar_members(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
         }
         let (offset, size) = member.file_range();
         end = offset.saturating_add(size);
-        push_member(&name, data, offset, size, out);
+        visit(&name, data, offset, size, out);
     }
     Ok(())
 }
@@ -73,9 +78,13 @@ fn tar_members(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
     Ok(())
 }
 
-/// A member that is cut short is reported, and read as far as it goes.
 pub fn push_member(name: &str, archive: Region<'_>, offset: u64, size: u64, out: &mut dyn Children) {
-    let member = Child::new(StepKind::Member, name, archive.clipped(offset, size));
+    push_part(StepKind::Member, name, archive, offset, size, out);
+}
+
+/// A part that is cut short is reported, and read as far as it goes.
+pub fn push_part(kind: StepKind, name: &str, archive: Region<'_>, offset: u64, size: u64, out: &mut dyn Children) {
+    let member = Child::new(kind, name, archive.clipped(offset, size));
     if let Err(error) = archive.slice(offset, size) {
         out.error(member.path.clone(), error);
     }

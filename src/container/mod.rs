@@ -6,6 +6,7 @@ mod child;
 mod fatbin;
 mod finder;
 mod host;
+mod intel;
 mod other;
 mod package;
 mod search;
@@ -33,6 +34,9 @@ pub const CONTAINERS: &[Container] = &[
     bundle::CONTAINER,
     package::CONTAINER,
     fatbin::CONTAINER,
+    intel::OPENCL_ELF,
+    intel::ZEBIN,
+    intel::FAT_BINARY,
     archive::AR,
     zip::CONTAINER,
     archive::GZIP,

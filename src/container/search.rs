@@ -6,6 +6,7 @@ use super::finder::{Effort, Finder};
 use super::{Child, Children, Hint, bundle, fatbin, package};
 use crate::bytes::elf::{self, Elf};
 use crate::bytes::{Reader, Region, Result};
+use crate::format::patchtokens;
 use crate::model::StepKind;
 
 /// The size of what starts the data, or `None` if the magic is there by chance. It spends what it examines.
@@ -17,6 +18,7 @@ const SPIRV_HEADER_SIZE: u64 = 20;
 const SIGNATURES: &[(&[u8], Measure)] = &[
     (SPIRV_MAGIC, spirv_size),
     (elf::MAGIC, elf_size),
+    (patchtokens::MAGIC, |data, effort| patchtokens::measure(data, &|| effort.spend(64))),
     (fatbin::MAGIC, |data, effort| fatbin::SERIES.measure(data, effort)),
     (bundle::MAGIC.as_bytes(), |data, effort| bundle::SERIES.measure(data, effort)),
     (bundle::COMPRESSED_MAGIC, |data, effort| bundle::SERIES.measure(data, effort)),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::bytes::Error;
+use crate::bytes::{Error, Result};
 use crate::model::Severity;
 
 /// How much of a module is wanted. Every depth gives the same kernels and the same diagnostics for them.
@@ -58,6 +58,11 @@ impl<'a> Context<'a> {
     /// Reports damage that costs a part of the module, such as one kernel.
     pub fn error(&mut self, error: Error) {
         self.problems.push((Severity::Error, error));
+    }
+
+    /// For a part whose loss leaves the rest sound.
+    pub fn or_report<T: Default>(&mut self, part: Result<T>, name: &str) -> T {
+        part.map_err(|error| self.error(error.context(name))).unwrap_or_default()
     }
 
     /// Reports something that was passed over or is not known.

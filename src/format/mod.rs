@@ -7,11 +7,14 @@ mod bitcode;
 mod context;
 mod cubin;
 mod cuda;
+mod intel;
 pub mod msgpack;
+pub mod patchtokens;
 mod ptx;
 pub(crate) mod spirv;
 pub mod variables;
 pub mod yaml;
+pub mod zebin;
 
 pub use context::{Context, Depth};
 
@@ -32,6 +35,8 @@ pub const FORMATS: &[FormatReader] = &[
     amdhsa::READER,
     amdpal::READER,
     cubin::READER,
+    zebin::READER,
+    patchtokens::READER,
     spirv::READER,
     bitcode::READER,
     // Text.

@@ -2,7 +2,7 @@
 
 use object::elf::{ET_CORE, ET_DYN, ET_EXEC, PT_INTERP, SHT_PROGBITS};
 
-use super::{Host, Section, Symbol, salvage, search_whole};
+use super::{Host, Section, Symbol, salvage, search_whole, sycl};
 use crate::bytes::elf::{self, Elf};
 use crate::bytes::{Region, Result};
 use crate::container::{Children, Container};
@@ -27,7 +27,8 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
     if elf.sections.len() <= 1 {
         return search_whole(data, out);
     }
-    Host::new(data, elf.sections.iter().map(section).collect(), || symbols(&elf)).list(out)
+    let sycl_images = sycl::listed_images(&elf).map_err(|error| out.error(Vec::new(), error)).unwrap_or_default();
+    Host { sycl_images, ..Host::new(data, elf.sections.iter().map(section).collect(), || symbols(&elf)) }.list(out)
 }
 
 fn describe(elf: &Elf<'_>) -> Option<&'static str> {

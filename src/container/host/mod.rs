@@ -1,6 +1,7 @@
 //! CPU programs, libraries and objects: the sections that compilers fill with GPU code, and a search of the others.
 
 pub mod elf;
+mod sycl;
 pub mod windows;
 
 use std::borrow::Cow;
@@ -22,6 +23,7 @@ const GPU_SECTIONS: &[(&str, SectionReader)] = &[
     (".llvm.of", |host, section, out| host.series(&package::SERIES, section, out)),
     (LINKED_FATBINS, |host, section, out| host.series(&fatbin::SERIES, section, out)),
     ("__nv_rel", unlinked_fatbins),
+    (sycl::SECTION, sycl::images),
     (bundle::MAGIC, bare_entry),
 ];
 
@@ -31,6 +33,7 @@ const KPACK_REFERENCE: &str = ".rocm_kp";
 pub struct Host<'a> {
     pub data: Region<'a>,
     pub sections: Vec<Section<'a>>,
+    sycl_images: Vec<sycl::Image>,
     effort: Effort,
     symbols: LazyCell<Vec<Symbol<'a>>, Box<dyn FnOnce() -> Vec<Symbol<'a>> + 'a>>,
 }
@@ -61,7 +64,13 @@ impl<'a> Host<'a> {
             symbols.sort_by_key(|symbol| (symbol.offset, symbol.size));
             symbols
         };
-        Self { data, sections, effort: Effort::new(data), symbols: LazyCell::new(Box::new(sorted)) }
+        Self {
+            data,
+            sections,
+            sycl_images: Vec::new(),
+            effort: Effort::new(data),
+            symbols: LazyCell::new(Box::new(sorted)),
+        }
     }
 
     fn list(&self, out: &mut dyn Children) -> Result<()> {

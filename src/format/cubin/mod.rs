@@ -38,9 +38,9 @@ fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
         elf.section(".symtab").ok_or_else(|| data.damaged(0, "there is no symbol table to name the kernels"))?;
     let (symbols, mut sections) = (elf.symbols_in(table)?, Sections::index(&elf)?);
     let own = sections.take_module();
-    let origin = or_report(Origin::read(&elf), "the toolkit's notes", context);
+    let origin = context.or_report(Origin::read(&elf), "the toolkit's notes");
     let mut usage = Usage::default();
-    or_report(own.info.map_or(Ok(()), |info| kernel::read_usage(&elf, info, &mut usage)), ".nv.info", context);
+    context.or_report(own.info.map_or(Ok(()), |info| kernel::read_usage(&elf, info, &mut usage)), ".nv.info");
 
     let mut module = Module {
         relocatable: elf.header.kind == elf::ET_REL,
@@ -51,7 +51,7 @@ fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
     };
     set_target(&mut module, &elf, context);
     if context.depth != Depth::Rows {
-        module.constant_buffers = or_report(banks::of_module(&elf, &symbols, &own.banks), "constant banks", context);
+        module.constant_buffers = context.or_report(banks::of_module(&elf, &symbols, &own.banks), "constant banks");
     }
     if context.depth.explains_module() {
         module.constant_buffers.iter_mut().for_each(banks::explain_module_bank);
@@ -60,11 +60,6 @@ fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
         module.facts = facts::of_module(&elf, &origin, own.info);
     }
     Ok(module)
-}
-
-/// For a part whose loss leaves the rest sound.
-fn or_report<T: Default>(part: Result<T>, name: &str, context: &mut Context<'_>) -> T {
-    part.map_err(|error| context.error(error.context(name))).unwrap_or_default()
 }
 
 /// Only a fatbin's entry records the suffix `f`.
@@ -78,7 +73,7 @@ fn set_target(module: &mut Module, elf: &Elf<'_>, context: &mut Context<'_>) {
         }
         None => {}
     }
-    let suffix = if or_report(header::is_exact_target(elf), ".nv.compat", context) { "a" } else { "" };
+    let suffix = if context.or_report(header::is_exact_target(elf), ".nv.compat") { "a" } else { "" };
     module.target = Some(format!("sm_{sm}{suffix}"));
 }
 

@@ -1,0 +1,230 @@
+//! One kernel's tokens, as the model's kernel.
+
+use super::stream::{KernelRecord, Program, Token};
+use super::{missing, names};
+use crate::arch::intel_devices::Core;
+use crate::arch::intel_payload::local_id_size;
+use crate::bytes::{Reader, Result, text_until_nul};
+use crate::format::intel::{Arguments, Declaration};
+use crate::model::{AddressSpace, Arg, ArgKind, Kernel, Payload, Resources, Slot, Text};
+
+const KERNEL_ARGUMENT: u32 = 1;
+const LOCAL_POINTER: u32 = 8;
+const BUFFER_STATEFUL: u32 = 43;
+/// The same on every device that takes inline data and patch tokens.
+const INLINE_SIZE: u64 = 32;
+const MOST_BINDINGS: u32 = 256;
+
+struct Builder {
+    kernel: Kernel,
+    arguments: Arguments,
+    slots: Vec<Slot>,
+    /// The offset of each entry's surface state. Empty unless notes are wanted.
+    binding_table: Vec<u32>,
+    is_explained: bool,
+}
+
+pub fn read(
+    program: &Program<'_>,
+    record: &KernelRecord<'_>,
+    tokens: &[Token<'_>],
+    is_explained: bool,
+) -> Result<(Kernel, Arguments)> {
+    let find = |number| tokens.iter().copied().find(|token| token.number == number);
+    let environment = find(names::EXECUTION_ENVIRONMENT).ok_or_else(|| missing(names::EXECUTION_ENVIRONMENT))?;
+    let table = find(names::BINDING_TABLE).filter(|_| is_explained);
+    let mut builder = Builder {
+        kernel: Kernel { code_size: Some(record.code_size), ..from_environment(environment, program.version)? },
+        arguments: Arguments::default(),
+        slots: Vec::new(),
+        binding_table: table.and_then(|token| binding_table(token, record).ok()).unwrap_or_default(),
+        is_explained,
+    };
+    tokens.iter().try_for_each(|&token| builder.add(token))?;
+    let Builder { mut kernel, mut arguments, mut slots, .. } = builder;
+    for &token in tokens.iter().filter(|token| token.number == names::ARGUMENT_INFO) {
+        declare(token, &mut arguments)?;
+    }
+    slots.sort_by_key(|slot| slot.offset);
+    let [size] = find(names::DATA_PARAMETER_STREAM).ok_or_else(|| missing(names::DATA_PARAMETER_STREAM))?.words()?;
+    let thread = find(names::THREAD_PAYLOAD);
+    let inline_size = thread.and_then(|token| token.word(14)).filter(|&is_inline| is_inline != 0).map(|_| INLINE_SIZE);
+    kernel.payload = Some(Payload { size: size.into(), inline_size, slots, ..Payload::default() });
+    if let Some((token, core)) = thread.zip(Core::numbered(program.core)) {
+        kernel.thread_payload = thread_payload(token, core, kernel.resources.subgroup_size.unwrap_or(0))?;
+    }
+    Ok((kernel, arguments))
+}
+
+fn from_environment(token: Token<'_>, version: u32) -> Result<Kernel> {
+    let [x, y, z, simd_width, _, barriers] = token.words()?.map(u64::from);
+    let grf_word = 19 + u64::from(version >= 1059) + u64::from(version >= 1082);
+    Ok(Kernel {
+        required_workgroup_size: Some([x, y, z]).filter(|size| *size != [0; 3]),
+        resources: Resources {
+            registers: token.word(grf_word).map(u64::from),
+            subgroup_size: Some(simd_width),
+            barriers: Some(barriers),
+            shared_bytes: Some(0),
+            scratch_bytes: Some(0),
+            ..Resources::default()
+        },
+        ..Kernel::default()
+    })
+}
+
+fn binding_table(token: Token<'_>, record: &KernelRecord<'_>) -> Result<Vec<u32>> {
+    let [offset, count] = token.words()?;
+    let mut table = record.surface_heap.reader()?.ahead(offset.into())?;
+    (0..count.min(MOST_BINDINGS)).map(|_| table.u32()).collect()
+}
+
+fn thread_payload(token: Token<'_>, core: &Core, simd_width: u64) -> Result<Option<Payload>> {
+    let [_, x, y, z, _, _, has_dummy] = token.words()?.map(|flag| u64::from(flag != 0));
+    let (name, size) = match (x + y + z, has_dummy) {
+        (0, 0) => return Ok(None),
+        (0, _) => ("unused_per_thread_constant", core.grf_bytes),
+        (dimensions, _) => ("local_id", dimensions * local_id_size(core, simd_width)),
+    };
+    let slot = Slot { size, implicit: Some(name.into()), ..Slot::default() };
+    Ok(Some(Payload { size, slots: vec![slot], ..Payload::default() }))
+}
+
+fn declare(token: Token<'_>, arguments: &mut Arguments) -> Result<()> {
+    let [index, sizes @ ..] = token.words::<6>()?;
+    let mut strings = token.body.ahead(24)?;
+    let [address, access, name, type_name, qualifiers] =
+        sizes.map(|size| strings.take(size.into()).map(text_until_nul));
+    let declaration = Declaration {
+        address: &address?,
+        access: &access?,
+        name: &name?,
+        type_name: &type_name?,
+        qualifiers: &qualifiers?,
+    };
+    arguments.declare(index.into(), &declaration)
+}
+
+fn slot(offset: u32, size: u32) -> Slot {
+    Slot { offset: offset.into(), size: size.into(), ..Slot::default() }
+}
+
+impl Builder {
+    fn add(&mut self, token: Token<'_>) -> Result<()> {
+        match token.number {
+            names::DATA_PARAMETER => self.parameter(token)?,
+            names::GLOBAL_POINTER | names::STATEFUL_GLOBAL_POINTER => {
+                self.pointer(token, Some(AddressSpace::Global))?
+            }
+            names::CONSTANT_POINTER | names::STATEFUL_CONSTANT_POINTER => {
+                self.pointer(token, Some(AddressSpace::Constant))?
+            }
+            names::DEVICE_QUEUE => self.pointer(token, None)?,
+            names::IMAGE => {
+                let [index, _, surface] = token.words()?;
+                let note = self.binding(surface);
+                self.argument(index, ArgKind::Image)?.1.note = note;
+            }
+            names::SAMPLER => {
+                let [index] = token.words()?;
+                self.argument(index, ArgKind::Sampler)?;
+            }
+            names::LOCAL_MEMORY => {
+                self.kernel.resources.shared_bytes = Some(token.words().map(|[_, size]| size)?.into())
+            }
+            names::SCRATCH | names::SECOND_SCRATCH => self.add_scratch(token.words().map(|[_, size]| size)?.into()),
+            names::ATTRIBUTES => self.attributes(token.body.ahead(4)?),
+            _ => self.surface(token)?,
+        }
+        Ok(())
+    }
+
+    fn argument(&mut self, index: u32, kind: ArgKind) -> Result<(usize, &mut Arg)> {
+        let (index, arg) = self.arguments.entry(index.into())?;
+        arg.kind = Some(kind);
+        Ok((index, arg))
+    }
+
+    fn binding(&self, surface: u32) -> Option<Text> {
+        let position = self.binding_table.iter().position(|&entry| entry == surface)?;
+        Some(format!("binding table entry {position}").into())
+    }
+
+    fn add_scratch(&mut self, bytes: u64) {
+        let scratch = self.kernel.resources.scratch_bytes.get_or_insert(0);
+        *scratch = scratch.saturating_add(bytes);
+    }
+
+    /// A device queue is laid out as a pointer, and has no address space.
+    fn pointer(&mut self, token: Token<'_>, space: Option<AddressSpace>) -> Result<()> {
+        let [index, surface] = token.words()?;
+        let note = self.binding(surface);
+        let (index, arg) = self.argument(index, space.map_or(ArgKind::Queue, |_| ArgKind::Pointer))?;
+        (arg.address_space, arg.note) = (space, note);
+        if !matches!(token.number, names::STATEFUL_GLOBAL_POINTER | names::STATEFUL_CONSTANT_POINTER) {
+            let [_, _, offset, size] = token.words()?;
+            self.slots.push(Slot {
+                arg: Some(index),
+                addressing: space.map(|_| "stateless".into()),
+                ..slot(offset, size)
+            });
+        }
+        Ok(())
+    }
+
+    fn parameter(&mut self, token: Token<'_>) -> Result<()> {
+        let [kind, index, offset, size, source_offset] = token.words()?;
+        let mut slot = Slot { source_offset: Some(source_offset.into()), ..slot(offset, size) };
+        match kind {
+            BUFFER_STATEFUL => return Ok(()),
+            KERNEL_ARGUMENT => slot.arg = Some(self.argument(index, ArgKind::Value)?.0),
+            LOCAL_POINTER => {
+                let (index, arg) = self.argument(index, ArgKind::Pointer)?;
+                (arg.address_space, arg.pointee_align) = (Some(AddressSpace::Local), slot.source_offset.take());
+                (slot.arg, slot.addressing) = (Some(index), Some("slm".into()));
+            }
+            _ => {
+                let name = names::parameter(kind).map_or_else(|| format!("data_parameter_{kind}").into(), Text::from);
+                if names::is_about_an_argument(&name) {
+                    slot.arg = Some(self.arguments.entry(index.into())?.0);
+                }
+                if self.is_explained && names::has_dimensions(&name) {
+                    slot.note = ["in x", "in y", "in z"].get(source_offset as usize / 4).map(|&text| text.into());
+                }
+                slot.implicit = Some(name);
+            }
+        }
+        self.slots.push(slot);
+        Ok(())
+    }
+
+    fn surface(&mut self, token: Token<'_>) -> Result<()> {
+        let Some(&(_, word)) = names::SURFACES.iter().find(|(number, _)| *number == token.number) else {
+            return Ok(());
+        };
+        let [surface, offset, size] = Token { body: token.body.ahead(4 * (word - 1))?, ..token }.words()?;
+        if size > 0 {
+            let implicit = names::token(token.number).map(Text::from);
+            self.slots.push(Slot { implicit, note: self.binding(surface), ..slot(offset, size) });
+        }
+        if token.number == names::PRIVATE_MEMORY {
+            let [_, _, _, bytes] = token.words()?;
+            let is_per_lane = token.word(4).is_some_and(|flag| flag != 0);
+            self.add_scratch(
+                u64::from(bytes) * self.kernel.resources.subgroup_size.filter(|_| is_per_lane).unwrap_or(1),
+            );
+        }
+        Ok(())
+    }
+
+    /// From text such as `vec_type_hint(float4) work_group_size_hint(64,1,1)`.
+    fn attributes(&mut self, text: Reader<'_>) {
+        let text = text_until_nul(text.rest());
+        let operands = |start: &str| Some(text.split_once(start)?.1.split_once(')')?.0);
+        let triple = |list: &str| {
+            list.split(',').map(|number| number.trim().parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+        };
+        self.kernel.vec_type_hint = operands("vec_type_hint(").map(String::from);
+        self.kernel.workgroup_size_hint = operands("work_group_size_hint(").and_then(triple);
+    }
+}

@@ -1,0 +1,131 @@
+//! Intel's patch tokens, the format before zebin: each kernel is described by a list of small binary records.
+
+mod kernel;
+mod names;
+mod stream;
+
+use std::collections::BTreeSet;
+
+pub use self::stream::MAGIC;
+use self::stream::{CONSTANT_DATA, Program, Token};
+use super::intel::Kernels;
+use super::{Context, FormatReader};
+use crate::arch::intel_devices::Core;
+use crate::bytes::{Error, Region, Result, text_until_nul};
+use crate::model::{Buffer, Fact, Format, Module, Printf, Remark};
+
+const SHOWN_WORDS: u64 = 32;
+
+pub const READER: FormatReader =
+    FormatReader { format: Format::PatchTokens, matches: |head, _| head.starts_with(MAGIC), read };
+
+/// The size of the program that starts the data. `spend` is called for each kernel, and can end the walk.
+pub fn measure(data: Region<'_>, spend: &dyn Fn() -> Result<()>) -> Option<u64> {
+    let mut program = Program::read(data).ok().filter(Program::is_plausible)?;
+    for _ in 0..program.kernel_count {
+        spend().and_then(|()| program.next_kernel()).ok()?;
+    }
+    Some(program.rest.start() - data.start())
+}
+
+fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
+    if data.bytes(0, MAGIC.len() as u64)? != MAGIC {
+        return Err(data.damaged(0, "the program does not start with CTNI"));
+    }
+    let mut program = Program::read(data)?;
+    let core = Core::numbered(program.core);
+    let tokens = context.or_report(stream::tokens(program.list), "the program's tokens");
+    let mut module = Module { target: core.map(|core| core.name.into()), ..Module::default() };
+    if core.is_none() {
+        let text = format!("It was built for core {:#x}, which kernscope does not know.", program.core);
+        module.remarks.push(Remark::note(text));
+    }
+    for token in tokens.iter().filter(|token| token.number == CONSTANT_DATA) {
+        let note = context.depth.explains_module().then(|| "The program's constants, printf strings included.".into());
+        module.constant_buffers.push(Buffer { size: Some(token.data_size()?), note, ..Buffer::default() });
+    }
+    if context.depth.focus().is_some() {
+        module.facts = program_facts(&program, &tokens);
+    }
+    add_kernels(&mut program, &mut module, context)?;
+    Ok(module)
+}
+
+fn add_kernels(program: &mut Program<'_>, module: &mut Module, context: &mut Context<'_>) -> Result<()> {
+    // Every kernel repeats all of the program's strings.
+    let (mut kernels, mut strings, depth) = (Kernels::default(), BTreeSet::new(), context.depth);
+    for number in 1..=program.kernel_count {
+        let record = match program.next_kernel() {
+            Ok(record) => record,
+            Err(error) => {
+                context.error(error.context(format_args!("kernel {number} of {}", program.kernel_count)));
+                break;
+            }
+        };
+        kernels.add(&record.name()?, context, |index| {
+            let tokens = stream::tokens(record.list)?;
+            for token in tokens.iter().filter(|token| token.number == names::STRING) {
+                let [id, _length] = token.words()?;
+                strings.insert((id, text_until_nul(token.body.ahead(8)?.rest())));
+            }
+            let (mut kernel, arguments) = kernel::read(program, &record, &tokens, depth.explains(index))?;
+            if depth.focus() == Some(index) {
+                kernel.facts = tokens.iter().map(token_fact).collect();
+            }
+            Ok((kernel, arguments))
+        })?;
+    }
+    module.kernels = kernels.finish(module.target.as_deref(), context);
+    let printf = |id: u32, text: &str| Printf { id: Some(id.into()), format: unescaped(text), ..Printf::default() };
+    module.printf = strings.iter().map(|(id, text)| printf(*id, text)).collect();
+    Ok(())
+}
+
+/// Undoes C's escapes of one letter.
+fn unescaped(text: &str) -> String {
+    let (mut plain, mut letters) = (String::with_capacity(text.len()), text.chars());
+    while let Some(letter) = letters.next() {
+        plain.push(match letters.by_ref().take(usize::from(letter == '\\')).next() {
+            None => letter,
+            Some('a') => '\x07',
+            Some('b') => '\x08',
+            Some('f') => '\x0c',
+            Some('n') => '\n',
+            Some('r') => '\r',
+            Some('t') => '\t',
+            Some('v') => '\x0b',
+            Some(other) => other,
+        });
+    }
+    plain
+}
+
+fn program_facts(program: &Program<'_>, tokens: &[Token<'_>]) -> Vec<Fact> {
+    let header = [
+        Fact::new("version", program.version),
+        Fact::new("core", format_args!("{:#x}", program.core)),
+        Fact::new("stepping", program.stepping),
+        Fact::new("pointer size", program.pointer_size),
+    ];
+    header.into_iter().chain(tokens.iter().map(token_fact)).collect()
+}
+
+fn token_fact(token: &Token<'_>) -> Fact {
+    let text_start = match token.number {
+        names::ATTRIBUTES => Some(4),
+        names::STRING => Some(8),
+        names::ARGUMENT_INFO => Some(24),
+        _ => None,
+    };
+    let mut parts: Vec<String> = match text_start.and_then(|start| token.body.ahead(start).ok()) {
+        Some(text) => String::from_utf8_lossy(text.rest()).split('\0').map(String::from).collect(),
+        None => (0..SHOWN_WORDS).map_while(|index| token.word(index)).map(|word| word.to_string()).collect(),
+    };
+    parts.retain(|part| !part.is_empty());
+    parts.extend((text_start.is_none() && token.word(SHOWN_WORDS).is_some()).then(|| "…".into()));
+    Fact::new(format!("{} ({})", names::token(token.number).unwrap_or("unknown"), token.number), parts.join(", "))
+}
+
+fn missing(number: u32) -> Error {
+    Error::damaged(format_args!("token {number}, {}, is missing", names::token(number).unwrap_or_default()))
+}
