@@ -16,6 +16,7 @@ pub mod job;
 pub mod model;
 #[cfg(not(target_family = "wasm"))]
 pub mod native;
+pub mod predict;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod rewrite;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]

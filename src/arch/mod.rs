@@ -1,6 +1,7 @@
 //! GPU architectures: their names and what they can do.
 
 pub mod amd_processors;
+pub mod amdil_buffers;
 pub mod device;
 pub mod gpu;
 pub mod intel_devices;

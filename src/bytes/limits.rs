@@ -43,6 +43,7 @@ pub const PIPELINE_STAGES: Limit = Limit { what: "hardware stages in one pipelin
 pub const SYMBOL_NAME_BYTES: Limit = Limit { what: "bytes of symbol names in one module", most: 256 * MIB };
 pub const TYPE_DEPTH: Limit = Limit { what: "levels of nested types", most: 64 };
 pub const EXPANDED_MEMBERS: Limit = Limit { what: "struct members in one module", most: 500_000 };
+pub const PLANNED_ITEMS: Limit = Limit { what: "sizes in one list of the planner", most: 4096 };
 pub const SPIRV_ITEMS: Limit = Limit { what: "arguments, members, uses and names in one module", most: 2_000_000 };
 
 /// Longer names of members, sections and host symbols are shortened: each is copied for all that lies under it.

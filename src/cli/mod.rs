@@ -1,10 +1,12 @@
 //! The command line: flags in, text out. Each subcommand has a file of its own.
 
 mod capabilities;
+mod data_sections;
 mod extract;
 mod list;
 mod metadata;
 mod one_module;
+mod plan;
 mod repair;
 mod shell;
 
@@ -30,10 +32,14 @@ struct Arguments {
 enum Command {
     /// Print what each GPU target can do, as JSON
     Capabilities(capabilities::Capabilities),
+    /// Print an AMDIL module's constant data as ;#DATASTART text
+    DataSections(data_sections::DataSections),
     /// Write each module as a file that its vendor's tools open
     Extract(extract::Extract),
     /// Print an AMD code object's metadata as JSON, or write a copy with edited metadata
     Metadata(metadata::Metadata),
+    /// Show which constant buffers AMDIL's compiler would give to arrays and pointers, as JSON
+    Plan(plan::Plan),
     /// Write a SPIR-V module with the pointer casts of its atomic compare-exchanges repaired
     Repair(repair::Repair),
 }
@@ -43,8 +49,10 @@ pub fn main() -> ExitCode {
     let outcome: Result<Status, Failure> = match arguments.command {
         None => arguments.list.run(),
         Some(Command::Capabilities(capabilities)) => capabilities.run(),
+        Some(Command::DataSections(sections)) => sections.run(),
         Some(Command::Extract(extract)) => extract.run(),
         Some(Command::Metadata(metadata)) => metadata.run(),
+        Some(Command::Plan(plan)) => plan.run(),
         Some(Command::Repair(repair)) => repair.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)

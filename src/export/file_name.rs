@@ -10,7 +10,7 @@ pub fn file_name(module: &Module) -> String {
     let file = innermost(&[StepKind::File, StepKind::Member]).and_then(|step| step.name.rsplit(['/', '\\']).next());
     let step_name = |kind| innermost(&[kind]).map(|step| step.name.as_str());
     let place = module.label.as_deref().or(step_name(StepKind::Embedded)).or(step_name(StepKind::Bundle));
-    let extension = extension(module.format);
+    let extension = extension(module);
     let file = file.map(|name| name.strip_suffix(extension).unwrap_or(name));
     let parts = [file, place, module.target.as_deref()].into_iter().flatten().map(plain);
     let stem = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
@@ -22,8 +22,9 @@ pub fn file_name(module: &Module) -> String {
     format!("{prefix}{stem}.{extension}")
 }
 
-fn extension(format: Format) -> &'static str {
-    match format {
+fn extension(module: &Module) -> &'static str {
+    match module.format {
+        Format::AmdIl if module.flavor.as_deref() == Some("text") => "il",
         Format::AmdHsa => "hsaco",
         Format::AmdPal => "elf",
         Format::AmdIl | Format::PatchTokens => "bin",

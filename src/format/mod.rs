@@ -2,6 +2,7 @@
 
 pub mod amdgpu;
 pub mod amdhsa;
+pub(crate) mod amdil;
 mod amdpal;
 mod bitcode;
 mod context;
@@ -9,6 +10,7 @@ mod cubin;
 mod cuda;
 mod intel;
 pub mod msgpack;
+mod parameters;
 pub mod patchtokens;
 mod ptx;
 pub(crate) mod spirv;
@@ -41,4 +43,6 @@ pub const FORMATS: &[FormatReader] = &[
     bitcode::READER,
     // Text.
     ptx::READER,
+    // Last, as two of its flavors have no magic number.
+    amdil::READER,
 ];

@@ -46,6 +46,8 @@ records! {
         pub slot: Option<u32>,
         /// Without any run-time tail.
         pub size: Option<u64>,
+        /// The most that the hardware lets it hold.
+        pub capacity: Option<u64>,
         /// The size is the one at the specialisation constants' defaults.
         pub specialized: bool,
         pub writable: Option<bool>,

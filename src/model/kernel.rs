@@ -110,7 +110,7 @@ records! {
         pub note: Option<Text>,
     }
 
-    /// How clspv passes an OpenCL argument to Vulkan.
+    /// How an OpenCL argument is bound: by clspv to Vulkan, or by AMDIL to a numbered resource.
     pub struct ArgMapping {
         pub passed_as: Text,
         pub set: Option<u32>,

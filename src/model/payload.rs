@@ -46,6 +46,8 @@ records! {
         pub implicit: Option<Text>,
         pub addressing: Option<Text>,
 
+        /// The bytes that the value takes, where the compiler made the slot larger or, by a fault, smaller.
+        pub filled: Option<u64>,
         pub note: Option<Text>,
         /// Why there is a gap before this slot.
         pub gap_note: Option<Text>,

@@ -6,6 +6,7 @@ mod repair;
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::{Region, Result};
+use crate::format::amdil;
 use crate::model::{Format, Module};
 
 /// What to make of one module.
@@ -19,6 +20,8 @@ pub enum Rewrite {
     SetMetadata(String),
     /// A SPIR-V module with its compare-exchange casts repaired.
     Repair,
+    /// An AMDIL module's constant data, as `;#DATASTART` text.
+    DataSections,
 }
 
 impl Rewrite {
@@ -28,6 +31,7 @@ impl Rewrite {
             Self::ReadMetadata => metadata::read(module, data.all()?).map(String::into_bytes),
             Self::SetMetadata(json) => metadata::write(module, data.all()?, json),
             Self::Repair => repair::repair(module, data),
+            Self::DataSections => amdil::data_sections(data).map(String::into_bytes),
         }
     }
 }

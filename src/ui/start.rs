@@ -14,8 +14,12 @@ type Sample = (&'static str, &'static str);
 const VENDORS: &[(&str, &str, &[Sample])] = &[
     (
         "AMD",
-        "Code objects v2 to v6, HIP and OpenMP bundles, PAL pipelines",
-        &[("hip-kernels-gfx90a.hsaco", "HIP kernels"), ("libthree-bundles.so", "Library for several GPUs")],
+        "Code objects v2 to v6, HIP and OpenMP bundles, PAL pipelines, AMDIL and Catalyst binaries",
+        &[
+            ("hip-kernels-gfx90a.hsaco", "HIP kernels"),
+            ("libthree-bundles.so", "Library for several GPUs"),
+            ("filters-cypress.il", "AMDIL buffers"),
+        ],
     ),
     (
         "NVIDIA",

@@ -6,6 +6,7 @@ use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::state::use_actions;
+use crate::model::Buffer;
 use crate::text::grouped;
 use crate::web::download;
 use crate::web::input::Picked;
@@ -163,6 +164,15 @@ pub fn titled_table(title: &str, headings: &[&str], rows: impl IntoIterator<Item
 
 pub fn number_cell(value: Option<impl Into<u64>>) -> Html {
     html! { <td class="number">{value.map(|value| grouped(value.into()))}</td> }
+}
+
+/// How much of its capacity a buffer takes, where both are known.
+pub fn fullness_cell(buffer: &Buffer) -> Html {
+    let bar = buffer.size.zip(buffer.capacity).map(|(size, capacity)| {
+        let text = format!("{:.1}% of {}", 100.0 * size as f64 / capacity as f64, grouped(capacity));
+        html! { <><progress aria-hidden="true" max={capacity.to_string()} value={size.to_string()} />{text}</> }
+    });
+    html! { <td class="fullness">{bar}</td> }
 }
 
 pub fn code_cell(text: Option<&str>) -> Html {

@@ -2,6 +2,7 @@
 
 mod amd;
 mod amd_metadata;
+mod amdil;
 mod capabilities;
 mod command;
 mod containers;

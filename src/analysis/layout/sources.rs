@@ -125,7 +125,7 @@ fn slot_member(slot: &Slot, args: &[Arg]) -> (Member, Role) {
         [&member.note, &slot.addressing, &slot.note].into_iter().flatten().map(|note| &**note).collect();
     member.note = (!notes.is_empty()).then(|| notes.join("; ").into());
     member.gap_note = slot.gap_note.clone().or(aligned.map(Into::into));
-    (Member { offset: slot.offset, size: Some(slot.size), ..member }, role)
+    (Member { offset: slot.offset, size: Some(slot.filled.unwrap_or(slot.size)), ..member }, role)
 }
 
 /// All of the argument or, for a struct that travels in pieces, the piece in this slot.

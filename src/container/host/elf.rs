@@ -10,6 +10,9 @@ use crate::container::{Children, Container};
 /// Data sections that hold only the toolchain's own tables.
 const TABLES: &[&str] = &[".debug", ".zdebug", ".eh_frame", ".gcc_except_table", ".got", ".comment"];
 
+/// The machine numbers that AMD's Catalyst driver gives its x86 builds.
+const CATALYST_CPU: std::ops::Range<u16> = 2001..3000;
+
 pub const CONTAINER: Container = Container {
     name: "an ELF file of a kind that kernscope does not read",
     matches: |head, _| head.starts_with(elf::MAGIC),
@@ -34,6 +37,9 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
 fn describe(elf: &Elf<'_>) -> Option<&'static str> {
     let has_loader = || elf.segments().is_ok_and(|all| all.iter().any(|segment| segment.kind == PT_INTERP.0));
     match elf.header.kind {
+        _ if CATALYST_CPU.contains(&elf.header.machine) => {
+            Some("a Catalyst OpenCL binary for the CPU, without GPU code")
+        }
         elf::ET_REL => Some("a host object file"),
         kind if kind == ET_EXEC.0 || (kind == ET_DYN.0 && has_loader()) => Some("a host program"),
         kind if kind == ET_DYN.0 => Some("a host library"),

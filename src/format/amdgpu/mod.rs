@@ -5,6 +5,7 @@ mod symbols;
 mod target;
 
 pub use symbols::{Entry, EntryPoints};
+pub use target::noted_target;
 
 use super::{Context, Depth};
 use crate::bytes::elf::{self, Elf, Header, Note};

@@ -45,7 +45,7 @@ impl CodeObject<'_> {
 }
 
 /// Version 2 gave features and some chips steppings of their own.
-fn noted_target(content: &[u8]) -> Result<String> {
+pub fn noted_target(content: &[u8]) -> Result<String> {
     let mut reader = Reader::new(content, 0).ahead(4)?;
     let (major, minor, stepping) = (reader.u32()?, reader.u32()?, reader.u32()?);
     let xnack = if stepping % 2 == 1 { '+' } else { '-' };

@@ -6,14 +6,16 @@ use super::sections::Bank;
 use crate::arch::nvidia_bank::{self, DriverValue};
 use crate::bytes::elf::{Elf, SHT_REL, SHT_RELA, STT_OBJECT, Symbol};
 use crate::bytes::{Error, Result, limits};
-use crate::format::variables;
+use crate::format::{parameters, variables};
 use crate::model::{Address, Buffer, BufferKind, Kernel, Member};
 
 /// The type of a `__constant__` variable until it is linked.
 const STT_CUDA_OBJECT: u8 = 13;
+const BANK_BYTES: u64 = 64 << 10;
 
 pub fn buffer(bank: &Bank<'_>) -> Buffer {
-    Buffer { kind: BufferKind::Bank, slot: Some(bank.slot), size: Some(bank.section.size), ..Buffer::default() }
+    let (slot, size) = (Some(bank.slot), Some(bank.section.size));
+    Buffer { kind: BufferKind::Bank, slot, size, capacity: Some(BANK_BYTES), ..Buffer::default() }
 }
 
 /// The banks that all kernels of the module share.
@@ -70,7 +72,7 @@ pub fn explain_module_bank(bank: &mut Buffer) {
 
 pub fn explain_kernel_banks(kernel: &mut Kernel, sm: u32) {
     let base = kernel.payload.as_ref().and_then(|payload| payload.base);
-    let parameters = parameter_members(kernel);
+    let parameters = parameters::as_members(kernel);
     for bank in &mut kernel.constant_buffers {
         if bank.slot != Some(0) {
             bank.note = Some("Literals and jump tables that the compiler made for this kernel.".into());
@@ -99,23 +101,4 @@ fn driver_member(value: DriverValue) -> Member {
         note: Some(note.into()),
         ..Member::default()
     }
-}
-
-fn parameter_members(kernel: &Kernel) -> Vec<Member> {
-    let Some((payload, base)) = kernel.payload.as_ref().and_then(|it| Some((it, it.base?))) else { return Vec::new() };
-    let mut members = Vec::new();
-    for slot in &payload.slots {
-        let index = slot.arg.unwrap_or_default();
-        let arg = kernel.args.get(index);
-        let padding = (!members.is_empty()).then(|| "Padding that aligns the next parameter.".into());
-        members.push(Member {
-            name: Some(arg.and_then(|arg| arg.name.clone()).unwrap_or_else(|| format!("parameter {index}"))),
-            type_name: arg.and_then(|arg| arg.type_name.clone()),
-            offset: base + slot.offset,
-            size: Some(slot.size),
-            gap_note: slot.gap_note.clone().or(padding),
-            ..Member::default()
-        });
-    }
-    members
 }

@@ -4,12 +4,15 @@ use yew::prelude::*;
 
 use super::{TabProps, shader};
 use crate::analysis::layout::{ByteMap, Place};
+use crate::export::file_name::file_name;
 use crate::job::Detail;
-use crate::model::{Buffer, BufferKind};
+use crate::model::{Action, Buffer, BufferKind};
+use crate::rewrite::Rewrite;
 use crate::ui::layout::Layout;
+use crate::ui::planners;
 use crate::ui::route::{self, use_navigator};
-use crate::ui::state::Ptr;
-use crate::ui::widgets::{code_cell, nothing, number_cell, titled_table, use_paging};
+use crate::ui::state::{Ptr, rewritten, use_actions};
+use crate::ui::widgets::{code_cell, fullness_cell, nothing, number_cell, titled_table, use_paging};
 
 const BUFFERS_AT_ONCE: usize = 100;
 
@@ -34,6 +37,7 @@ pub fn Buffers(props: &TabProps) -> Html {
     });
     let (shown, more) = use_paging(buffers.len(), BUFFERS_AT_ONCE);
     let has_bindings = buffers.iter().any(|buffer| buffer.binding.is_some());
+    let has_capacities = buffers.iter().any(|buffer| buffer.capacity.is_some());
     let choose = navigator.setter::<String>(route::BUFFER);
     let row = |(index, buffer): (usize, &&Buffer)| {
         let is_unused = !buffer.is_used_by(detail.index) && detail.kernel.is_some();
@@ -47,13 +51,14 @@ pub fn Buffers(props: &TabProps) -> Html {
                 </td>
                 if has_bindings { {number_cell(buffer.set)}{number_cell(buffer.binding)} }
                 {number_cell(buffer.size)}
-                <td class="quiet">{buffer.packing.join(", ")}</td>
+                if has_capacities { {fullness_cell(buffer)} } else { <td class="quiet">{buffer.packing.join(", ")}</td> }
             </tr>
         }
     };
     let fits = if buffers.iter().any(|buffer| !buffer.packing.is_empty()) { "Fits" } else { "Remarks" };
+    let last = if has_capacities { "Full" } else { fits };
     let headings =
-        [&["Buffer", "Kind"][..], if has_bindings { &["#Set", "#Binding"] } else { &[] }, &["#Bytes", fits]].concat();
+        [&["Buffer", "Kind"][..], if has_bindings { &["#Set", "#Binding"] } else { &[] }, &["#Bytes", last]].concat();
     let onlookup = {
         let banks: Vec<_> = buffers.iter().map(|buffer| buffer.bank()).collect();
         let navigator = navigator.clone();
@@ -70,6 +75,7 @@ pub fn Buffers(props: &TabProps) -> Html {
         && module.printf.is_empty();
     html! {
         <>
+            <Tools ..props.clone() />
             if is_empty { {nothing("This module records no constant buffers, data sections, bindings or printf formats.")} }
             if let Some(buffer) = buffers.get(chosen) {
                 <div class="buffer-list">
@@ -82,6 +88,24 @@ pub fn Buffers(props: &TabProps) -> Html {
             {shader::spec_constants(&module.spec_constants)}
             {printf(detail)}
         </>
+    }
+}
+
+/// What can be done with the module's buffers, if anything.
+#[component]
+fn Tools(TabProps { document, selection, detail }: &TabProps) -> Html {
+    let (navigator, actions) = (use_navigator(), use_actions());
+    let (document, module, name) =
+        (document.clone(), selection.module, format!("{}.data.il", file_name(&detail.module)));
+    let save = move |_| actions.save_bytes(name.clone(), rewritten(document.0.clone(), module, Rewrite::DataSections));
+    let offers = |action| detail.module.actions.contains(&action);
+    html! {
+        if offers(Action::PlanBuffers) {
+            <div class="toolbar">
+                {planners::amdil::link(&navigator, detail, "Plan these buffers")}
+                if offers(Action::WriteDataSections) { <button class="button" onclick={save}>{"Save data sections"}</button> }
+            </div>
+        }
     }
 }
 

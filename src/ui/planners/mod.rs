@@ -1,5 +1,7 @@
 //! The Planners view: what a compiler would do. Planners need no file, and can start from the open one.
 
+pub mod amdil;
+
 use yew::prelude::*;
 
 use super::route::use_navigator;
@@ -10,7 +12,8 @@ use super::{View, current_view};
 /// The route's key for the chosen planner.
 pub const PLANNER: &str = "planner";
 
-const PLANNERS: &[View] = &[View { key: "none", title: "None", draw: |_| None }];
+const PLANNERS: &[View] =
+    &[View { key: amdil::KEY, title: "AMDIL buffers", draw: |open| Some(html! { <amdil::BufferPlanner {open} /> }) }];
 
 #[component]
 pub fn Planners(MaybeOpenProps { open }: &MaybeOpenProps) -> Html {

@@ -1,0 +1,169 @@
+//! The lines that declare a kernel's arguments, and the room that each takes in cb1.
+
+use super::element::Element;
+use super::runtime;
+use super::text::Line;
+use crate::arch::amdil_buffers::REGISTER_BYTES;
+use crate::bytes::Result;
+use crate::model::{Access, AddressSpace, Arg, ArgKind, ArgMapping, Qualifier, Remark, RemarkKind, Slot};
+
+const WORD_BYTES: u64 = 4;
+
+pub struct Argument {
+    pub arg: Arg,
+    pub offset: u64,
+    /// What the compiler gave it.
+    pub room: u64,
+    /// What a value needs, which can be more than its room.
+    needed: Option<u64>,
+    /// The constant buffer that a `__constant` pointer has to itself.
+    pub buffer: Option<u32>,
+    is_widened: bool,
+}
+
+impl Argument {
+    /// `None` for a line that declares no argument.
+    pub fn parse(mut line: Line<'_>) -> Option<Result<Self>> {
+        let parse = match line.tag {
+            "value" => Self::value,
+            "pointer" => Self::pointer,
+            "image" => Self::image,
+            "counter" => Self::counter,
+            _ => return None,
+        };
+        let arg = Arg { name: Some(line.field().into()), ..Arg::default() };
+        let mut argument = Self { arg, offset: 0, room: REGISTER_BYTES, needed: None, buffer: None, is_widened: false };
+        Some(parse(&mut argument, &mut line).map(|()| argument))
+    }
+
+    pub fn name(&self) -> &str {
+        self.arg.name.as_deref().unwrap_or_default()
+    }
+
+    fn place(&mut self, line: &mut Line<'_>) -> Result<()> {
+        line.number("buffer number")?;
+        self.offset = line.number("offset")?.into();
+        Ok(())
+    }
+
+    fn bind(&mut self, passed_as: &'static str, id: u32) {
+        let mapping = ArgMapping { passed_as: passed_as.into(), binding: Some(id), ..ArgMapping::default() };
+        self.arg.mapping = Some(Box::new(mapping));
+    }
+
+    fn value(&mut self, line: &mut Line<'_>) -> Result<()> {
+        let (word, count) = (line.field(), u64::from(line.number("count")?));
+        self.arg.kind = Some(if word == "sampler" { ArgKind::Sampler } else { ArgKind::Value });
+        if let Some(element) = Element::named(word) {
+            self.is_widened = !element.is_record() && u64::from(element.size) < WORD_BYTES;
+            let needed = count * if self.is_widened { WORD_BYTES } else { element.size.into() };
+            // Rounding a vector down is the compiler's fault, and is kept.
+            let registers = if element.is_record() { needed.div_ceil(REGISTER_BYTES) } else { needed / REGISTER_BYTES };
+            (self.room, self.needed) = (REGISTER_BYTES * registers.max(1), Some(needed));
+            self.arg.size = Some(element.size_of(count));
+            self.arg.scalar = element.scalar(count).filter(|_| !self.is_widened);
+        }
+        self.place(line)
+    }
+
+    fn pointer(&mut self, line: &mut Line<'_>) -> Result<()> {
+        let (_pointee, _count) = (line.field(), line.field());
+        self.place(line)?;
+        let (memory, id) = (line.field(), line.number("id")?);
+        self.arg.kind = Some(ArgKind::Pointer);
+        self.arg.address_space = match memory {
+            "uav" | "g" => Some(AddressSpace::Global),
+            "hc" | "c" => Some(AddressSpace::Constant),
+            "hl" | "l" => Some(AddressSpace::Local),
+            "hr" | "r" => Some(AddressSpace::Region),
+            "hp" | "up" | "p" => Some(AddressSpace::Private),
+            _ => None,
+        };
+        match memory {
+            "hc" => {
+                self.buffer = Some(id);
+                self.bind("constant_buffer", id);
+            }
+            "uav" | "g" | "c" => self.bind("uav", id),
+            _ => {}
+        }
+        self.arg.pointee_align = line.field().parse().ok();
+        self.arg.access = access(line.field());
+        let qualifiers = [Qualifier::Volatile, Qualifier::Restrict];
+        self.arg.qualifiers = qualifiers.into_iter().filter(|_| line.field() == "1").collect();
+        Ok(())
+    }
+
+    fn image(&mut self, line: &mut Line<'_>) -> Result<()> {
+        let shape = match line.field() {
+            "1D" => Some("1d"),
+            "1DA" => Some("1d_array"),
+            "1DB" => Some("1d_buffer"),
+            "2D" => Some("2d"),
+            "2DA" => Some("2d_array"),
+            "3D" => Some("3d"),
+            _ => None,
+        };
+        self.arg.type_name = shape.map(|shape| format!("image{shape}_t"));
+        (self.arg.kind, self.arg.access) = (Some(ArgKind::Image), access(line.field()));
+        let table = if self.arg.access == Some(Access::ReadOnly) { "read_image" } else { "write_image" };
+        self.bind(table, line.number("id")?);
+        self.room = 2 * REGISTER_BYTES;
+        self.place(line)
+    }
+
+    fn counter(&mut self, line: &mut Line<'_>) -> Result<()> {
+        self.arg.type_name = Some(format!("counter{}_t", line.number("width")?));
+        self.bind("atomic_counter", line.number("id")?);
+        self.place(line)
+    }
+
+    /// A `sampler` line says so of what a `value` line declared.
+    pub fn make_sampler(&mut self, id: u32) {
+        (self.arg.kind, self.arg.size, self.arg.scalar) = (Some(ArgKind::Sampler), None, None);
+        self.bind("sampler", id);
+    }
+
+    /// Checks the value against the argument that follows it, and tells of an overlap.
+    pub fn settle(&mut self, next: Option<(u64, &str)>) -> Option<Remark> {
+        let needed = self.needed.filter(|&needed| needed > self.room)?;
+        let enough = needed.next_multiple_of(REGISTER_BYTES);
+        let victim = match next {
+            // Other assemblers give it all that it needs.
+            Some((offset, _)) if offset >= self.offset + enough => {
+                self.room = enough;
+                return None;
+            }
+            Some((_, name)) => format!("overlap {name}"),
+            None => "lie past the end of cb1".into(),
+        };
+        let (name, room, lost) = (self.name(), self.room, needed - self.room);
+        let text = format!(
+            "The compiler gave {name} {room} bytes though it needs {needed}, so its last {lost} bytes {victim}. \
+             Pass a vector of 4 in its place."
+        );
+        Some(Remark { kind: RemarkKind::CompilerFault, text })
+    }
+
+    /// Says which bytes of its slot it fills, and with what.
+    pub fn explain(&mut self, slot: &mut Slot, pointer_bytes: u64) {
+        slot.filled = if self.arg.kind == Some(ArgKind::Pointer) { Some(pointer_bytes) } else { self.needed };
+        slot.gap_note = Some(runtime::REGISTER_PADDING.into());
+        if self.arg.kind == Some(ArgKind::Image) {
+            self.arg.members = runtime::image_members();
+        } else if self.is_widened {
+            slot.note = Some("each element takes a 32-bit word".into());
+        } else if self.needed > Some(self.room) {
+            slot.note = Some(format!("the compiler reserved only {} bytes", self.room).into());
+        }
+    }
+}
+
+fn access(word: &str) -> Option<Access> {
+    match word {
+        "RO" => Some(Access::ReadOnly),
+        "WO" => Some(Access::WriteOnly),
+        "RW" => Some(Access::ReadWrite),
+        _ => None,
+    }
+}

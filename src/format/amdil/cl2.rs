@@ -1,0 +1,193 @@
+//! Catalyst's OpenCL 2.0 binaries, which were compiled through HSAIL and have binary metadata.
+
+use super::catalyst;
+use super::element::Element;
+use super::symbols::Symbols;
+use crate::bytes::elf::{self, Elf};
+use crate::bytes::{Error, Reader, Region, Result, limits, text_until_nul};
+use crate::format::amdhsa::descriptor::RawDescriptor;
+use crate::format::{Context, amdgpu};
+use crate::model::{Access, AddressSpace, Arg, ArgKind, Kernel, Module, Payload, Qualifier};
+
+pub const MACHINES: [u16; 2] = [0xaf5a, 0xaf5b];
+
+/// By `e_flags`. Higher codes change from driver to driver.
+const DEVICES: [(u32, &str); 8] = [
+    (1, "spectre"),
+    (2, "spooky"),
+    (3, "kalindi"),
+    (4, "mullins"),
+    (6, "bonaire"),
+    (7, "hawaii"),
+    (8, "iceland"),
+    (9, "tonga"),
+];
+
+const KERNEL_CODE_BYTES: u64 = 256;
+const STRUCT_TYPE: u32 = 15;
+
+/// Where the fields of the metadata lie in one class of ELF file.
+struct Offsets {
+    word_bytes: u64,
+    required_size: u64,
+    string_lengths: u64,
+    argument_count: u64,
+    size_hint: u64,
+    entry_bytes: u64,
+    /// In an entry: the fields of 4 bytes, from the vector length on.
+    entry_fields: u64,
+}
+
+const NARROW: Offsets = Offsets {
+    word_bytes: 4,
+    required_size: 48,
+    string_lengths: 72,
+    argument_count: 104,
+    size_hint: 144,
+    entry_bytes: 64,
+    entry_fields: 20,
+};
+const WIDE: Offsets = Offsets {
+    word_bytes: 8,
+    required_size: 56,
+    string_lengths: 96,
+    argument_count: 160,
+    size_hint: 232,
+    entry_bytes: 88,
+    entry_fields: 40,
+};
+
+pub fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
+    let elf = Elf::parse(data)?;
+    let symbols = Symbols::index(&elf)?;
+    let mut module = catalyst::describe(&elf, &symbols, context);
+    let code = elf.section(".text").map(|section| elf.content(section)).transpose()?;
+    let inner = code.filter(|code| code.bytes(0, 4) == Ok(elf::MAGIC)).map(Elf::parse).transpose()?;
+    let inner_symbols = inner.as_ref().map(Symbols::index).transpose()?;
+    let device = DEVICES.iter().find(|(flags, _)| *flags == elf.header.flags).map(|(_, name)| (*name).to_owned());
+    module.target = device.or_else(|| noted_target(inner.as_ref()?));
+
+    let offsets = if elf.header.is_64 { &WIDE } else { &NARROW };
+    for (name, metadata) in symbols.between("__OpenCL_&__OpenCL_", "_kernel_metadata") {
+        let about = |error: Error| error.context(format_args!("kernel {name}"));
+        let mut kernel = match metadata.reader().and_then(|start| offsets.kernel(start)) {
+            Ok(kernel) => Kernel { name: name.into(), ..kernel },
+            Err(error) => {
+                context.error(about(error));
+                continue;
+            }
+        };
+        match descriptor(name, &symbols, inner_symbols.as_ref()) {
+            Ok(descriptor) => {
+                kernel.resources = descriptor.resources();
+                kernel.payload = Some(Payload { size: descriptor.kernarg_size, ..Payload::default() });
+                if context.depth.focus() == Some(module.kernels.len()) {
+                    kernel.facts = descriptor.facts().into();
+                }
+            }
+            Err(error) => context.error(about(error)),
+        }
+        module.kernels.push(kernel);
+    }
+    Ok(module)
+}
+
+/// The driver pads its notes wrongly, so the one with the ISA version is found by its type and owner.
+fn noted_target(inner: &Elf<'_>) -> Option<String> {
+    const START: &[u8] = b"\x03\0\0\0AMD\0";
+    let notes = inner.content(inner.section(".note")?).ok()?.all().ok()?;
+    amdgpu::noted_target(notes.get(memchr::memmem::find(notes, START)? + START.len()..)?).ok()
+}
+
+fn descriptor(name: &str, outer: &Symbols<'_>, inner: Option<&Symbols<'_>>) -> Result<RawDescriptor> {
+    let code = match inner {
+        Some(inner) => inner.get(&format!("&__OpenCL_{name}_kernel"))?,
+        None => {
+            let binary = outer.get(&format!("__ISA_&__OpenCL_{name}_kernel_binary"))?;
+            binary.tail(u32::from_le_bytes(binary.array(0)?).into())
+        }
+    };
+    RawDescriptor::parse_kernel_code(code.slice(0, KERNEL_CODE_BYTES)?.reader()?, None)
+}
+
+impl Offsets {
+    fn words<const N: usize>(&self, start: Reader<'_>, offset: u64) -> Result<[u64; N]> {
+        let (mut reader, mut words) = (start.ahead(offset)?, [0; N]);
+        for word in &mut words {
+            *word = if self.word_bytes == 8 { reader.u64()? } else { reader.u32()?.into() };
+        }
+        Ok(words)
+    }
+
+    fn kernel(&self, mut rest: Reader<'_>) -> Result<Kernel> {
+        let [header_bytes] = self.words(rest, 0)?;
+        let header = rest.split(header_bytes)?;
+        let stated = |size: [u64; 3]| (size != [0; 3]).then(|| size.map(|extent| extent.max(1)));
+        // Older headers end before these.
+        let [x, y, z, hint_length] = self.words(header, self.size_hint).unwrap_or_default();
+        let mut kernel = Kernel {
+            required_workgroup_size: stated(self.words(header, self.required_size)?),
+            workgroup_size_hint: stated([x, y, z]),
+            ..Kernel::default()
+        };
+        for length in self.words::<2>(header, self.string_lengths)? {
+            string(&mut rest, length)?;
+        }
+        if hint_length != 0 || rest.ahead(0)?.u32().is_ok_and(|next| u64::from(next) == self.entry_bytes << 8) {
+            kernel.vec_type_hint = Some(string(&mut rest, hint_length)?).filter(|hint| !hint.is_empty());
+        }
+        let count = u64::from(header.ahead(self.argument_count)?.u32()?);
+        limits::ARGUMENTS.check(count)?;
+        // A blank entry ends the list.
+        let mut entries = rest.split((count + 1) * self.entry_bytes)?;
+        for _ in 0..count {
+            let entry = entries.split(self.entry_bytes)?;
+            let [_, name_length, type_length] = self.words(entry, 0)?;
+            let (name, type_name) = (string(&mut rest, name_length)?, string(&mut rest, type_length)?);
+            // The compiler's own arguments: the global offset, printf's buffer and two queues.
+            if !name.starts_with("_.") {
+                kernel.args.push(Arg { name: Some(name), ..arg(entry.ahead(self.entry_fields)?, type_name)? });
+            }
+        }
+        Ok(kernel)
+    }
+}
+
+fn string(rest: &mut Reader<'_>, length: u64) -> Result<String> {
+    Ok(text_until_nul(rest.take(length.saturating_add(1))?).into_owned())
+}
+
+fn arg(fields: Reader<'_>, type_name: String) -> Result<Arg> {
+    let field = |offset| fields.ahead(offset)?.u32();
+    let (struct_size, type_code, space, is_pointer, kind) = (field(0)?, field(12)?, field(24)?, field(28)?, field(36)?);
+    let [is_volatile, is_restrict, is_pipe] = fields.ahead(32)?.array()?.map(|flag| flag != 0);
+    let kind = match (is_pointer != 0, kind) {
+        (true, _) if is_pipe && type_code == 7 => ArgKind::Pipe,
+        (true, _) => ArgKind::Pointer,
+        (_, 1) => ArgKind::Sampler,
+        (_, 2) => ArgKind::Image,
+        (_, 7) => ArgKind::Queue,
+        _ => ArgKind::Value,
+    };
+    let mut arg = Arg { kind: Some(kind), ..Arg::default() };
+    match kind {
+        ArgKind::Pointer => {
+            let spaces = [(3, AddressSpace::Local), (4, AddressSpace::Global), (5, AddressSpace::Constant)];
+            arg.address_space = spaces.into_iter().find_map(|(code, named)| (code == space).then_some(named));
+            let qualifiers = [is_volatile.then_some(Qualifier::Volatile), is_restrict.then_some(Qualifier::Restrict)];
+            arg.qualifiers = qualifiers.into_iter().flatten().collect();
+        }
+        ArgKind::Image => {
+            let accesses = [(1, Access::ReadOnly), (2, Access::WriteOnly), (3, Access::ReadWrite)];
+            arg.access = accesses.into_iter().find_map(|(code, access)| (code == type_code).then_some(access));
+        }
+        ArgKind::Value if type_code == STRUCT_TYPE => arg.size = Some(struct_size.into()),
+        ArgKind::Value => {
+            if let Some((element, count)) = Element::of_opencl(&type_name) {
+                (arg.size, arg.scalar) = (Some(element.size_of(count)), element.scalar(count));
+            }
+        }
+        _ => {}
+    }
+    Ok(Arg { type_name: Some(type_name), ..arg })
+}

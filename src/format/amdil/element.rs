@@ -1,0 +1,73 @@
+//! The number types of AMDIL's metadata and data sections.
+
+use crate::model::{Scalar, ScalarKind};
+
+#[derive(Clone, Copy)]
+pub struct Element {
+    pub word: &'static str,
+    pub opencl_name: &'static str,
+    pub kind: ScalarKind,
+    pub size: u8,
+}
+
+const fn element(word: &'static str, opencl_name: &'static str, kind: ScalarKind, size: u8) -> Element {
+    Element { word, opencl_name, kind, size }
+}
+
+pub const BYTE: Element = element("i8", "char", ScalarKind::Signed, 1);
+
+const ELEMENTS: [Element; 13] = [
+    BYTE,
+    element("i16", "short", ScalarKind::Signed, 2),
+    element("i32", "int", ScalarKind::Signed, 4),
+    element("i64", "long", ScalarKind::Signed, 8),
+    element("u8", "uchar", ScalarKind::Unsigned, 1),
+    element("u16", "ushort", ScalarKind::Unsigned, 2),
+    element("u32", "uint", ScalarKind::Unsigned, 4),
+    element("u64", "ulong", ScalarKind::Unsigned, 8),
+    element("half", "half", ScalarKind::Float, 2),
+    element("float", "float", ScalarKind::Float, 4),
+    element("double", "double", ScalarKind::Float, 8),
+    // These two are counted and written in bytes.
+    element("struct", "struct", ScalarKind::Bits, 1),
+    element("union", "union", ScalarKind::Bits, 1),
+];
+
+impl Element {
+    pub fn named(word: &str) -> Option<Self> {
+        ELEMENTS.into_iter().find(|element| element.word == word)
+    }
+
+    /// The element and count of a built-in type such as `uint4`.
+    pub fn of_opencl(type_name: &str) -> Option<(Self, u64)> {
+        let (name, count) = type_name.split_at(type_name.find(|c: char| c.is_ascii_digit()).unwrap_or(type_name.len()));
+        let count = if count.is_empty() { 1 } else { count.parse().ok().filter(|it| [2, 3, 4, 8, 16].contains(it))? };
+        Some((ELEMENTS.into_iter().find(|element| element.opencl_name == name && !element.is_record())?, count))
+    }
+
+    pub fn is_record(self) -> bool {
+        self.kind == ScalarKind::Bits
+    }
+
+    /// OpenCL's `sizeof`, for which a vector of 3 is one of 4.
+    pub fn size_of(self, count: u64) -> u64 {
+        u64::from(self.size) * if count == 3 && !self.is_record() { 4 } else { count }
+    }
+
+    pub fn scalar(self, count: u64) -> Option<Scalar> {
+        let components = u8::try_from(count).ok().filter(|_| !self.is_record())?;
+        Some(Scalar { kind: self.kind, size: self.size, components })
+    }
+
+    /// The value that these bits stand for. Halves and a struct's bytes stay in hexadecimal.
+    pub fn value_text(self, bits: u64) -> String {
+        let unused = 64 - 8 * u32::from(self.size);
+        match (self.kind, self.size) {
+            (ScalarKind::Float, 4) => format!("{:?}", f32::from_bits(bits as u32)),
+            (ScalarKind::Float, 8) => format!("{:?}", f64::from_bits(bits)),
+            (ScalarKind::Signed, _) => ((bits << unused).cast_signed() >> unused).to_string(),
+            (ScalarKind::Unsigned, _) => bits.to_string(),
+            _ => format!("{bits:#04x}"),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! What a compiler would do, worked out without running it.
+
+pub mod amdil;
