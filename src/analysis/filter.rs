@@ -11,6 +11,7 @@ const MOST_TERMS: usize = u64::BITS as usize;
 
 /// Other names that people know a column by.
 const ALIASES: &[(&str, Column)] = &[
+    ("occ", Column::Occupancy),
     ("vgpr", Column::Vgprs),
     ("sgpr", Column::Sgprs),
     ("agpr", Column::Agprs),

@@ -1,6 +1,10 @@
 //! Plain functions from the model to answers, the same for every vendor.
 
+pub mod coverage;
 pub mod filter;
 pub mod layout;
 pub mod name;
+pub mod occupancy;
+pub mod portability;
 pub mod row;
+pub mod runs_on;

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 use serde::{Deserialize, Serialize};
 
+use super::occupancy;
 use crate::model::{BufferKind, Kernel, Module, Text, words};
 
 words! {
@@ -14,6 +15,7 @@ words! {
         ArgBytes = "arg_bytes",
         PushBytes = "push_bytes",
         Bindings = "bindings",
+        Occupancy = "occupancy",
         Vgprs = "vgprs",
         Registers = "registers",
         Spills = "spills",
@@ -38,6 +40,9 @@ impl Column {
             Self::ArgBytes => ("Bytes", "Bytes that a launch writes, hidden arguments included"),
             Self::PushBytes => ("Push", "Bytes of push constants"),
             Self::Bindings => ("Bindings", "Descriptor bindings that it uses"),
+            Self::Occupancy => {
+                ("Occ %", "Occupancy at its required or bounded block size, else at 256; an estimate on Intel")
+            }
             Self::Vgprs => ("VGPRs", "Vector registers for each lane"),
             Self::Agprs => ("AGPRs", "Accumulation registers; from gfx90a on, the VGPR count includes them"),
             Self::Sgprs => ("SGPRs", "Scalar registers for each wave"),
@@ -55,7 +60,7 @@ impl Column {
     }
 
     /// `index` is the kernel's place in the module.
-    pub fn of(self, module: &Module, index: usize, kernel: &Kernel) -> Option<u64> {
+    fn of(self, module: &Module, index: usize, kernel: &Kernel) -> Option<u64> {
         let resources = &kernel.resources;
         let is_shader = kernel.args.is_empty() && kernel.stage.as_deref().is_some_and(|stage| stage != "kernel");
         match self {
@@ -66,6 +71,8 @@ impl Column {
                 .filter_map(|buffer| buffer.size)
                 .max(),
             Self::Bindings => (!module.bindings.is_empty()).then_some(kernel.used_bindings.len() as u64),
+            // It follows from the other columns.
+            Self::Occupancy => None,
             Self::Vgprs => resources.vgprs,
             Self::Agprs => resources.agprs,
             Self::Sgprs => resources.sgprs,
@@ -104,6 +111,7 @@ pub struct Row {
     pub values: Values,
     /// Equal for two kernels whose declared arguments have the same offsets and sizes.
     pub layout: Option<u32>,
+    pub compute_unit_mode: bool,
 }
 
 impl Row {
@@ -120,7 +128,12 @@ impl Row {
             declared.for_each(|slot| (slot.arg, slot.offset, slot.size).hash(&mut hasher));
             hasher.finish() as u32
         });
-        Self { stage: kernel.stage.clone(), values, layout }
+        let compute_unit_mode = kernel.resources.compute_unit_mode;
+        let mut row = Self { stage: kernel.stage.clone(), values, layout, compute_unit_mode };
+        if let Some(percent) = occupancy::percent(module, &row) {
+            row.values.set(Column::Occupancy, percent);
+        }
+        row
     }
 }
 

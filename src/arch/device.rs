@@ -1,6 +1,6 @@
 //! The GPU that a user means by a product's name or a target.
 
-use super::gpu::{Gpu, Vendor, processor};
+use super::gpu::{Gpu, Vendor, ip_release, processor};
 use crate::model::Module;
 
 const MOST_SUGGESTIONS: usize = 4;
@@ -139,7 +139,9 @@ impl Device {
     /// The device that a module was built for. Portable IR has none.
     pub fn of_module(module: &Module) -> Option<Self> {
         let target = module.target.as_deref().filter(|_| module.spirv_version.is_none())?;
-        let gpu = Gpu::of_module(module);
+        // Without an IP version, an Intel binary may stand for several chips.
+        let gpu =
+            Gpu::of_module(module).filter(|gpu| gpu.target == processor(target) || ip_release(module) == Some(gpu.ip));
         Some(Self {
             vendor: Vendor::of(module)?,
             processor: gpu.map_or(processor(target), |gpu| gpu.target).into(),

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::amd_processors::IsaVersion;
+use super::intel_devices;
 use super::nvidia_bank::sm_number;
 use super::table::{Record, records};
 use crate::model::{Format, Module, words};
@@ -51,7 +52,6 @@ pub struct Gpu {
     pub family: &'static str,
     pub is_tegra: bool,
     pub ip: &'static str,
-    pub core_name: &'static str,
     pub core: Option<Core>,
 }
 
@@ -88,6 +88,11 @@ pub fn processor(target: &str) -> &str {
     if name.starts_with("sm_") { name.trim_end_matches(['a', 'f']) } else { name }
 }
 
+/// Sorts targets as the tables have them, so that `sm_90` comes before `sm_100`. Others come last.
+pub fn table_order(target: &str) -> usize {
+    GPUS.iter().position(|gpu| gpu.target == processor(target)).unwrap_or(usize::MAX)
+}
+
 /// The `12.55` of `12.55.8`.
 pub fn ip_release(module: &Module) -> Option<&str> {
     Some(module.ip_version.as_deref()?.rsplit_once('.')?.0)
@@ -109,7 +114,12 @@ impl Gpu {
             return Self::of_target(target);
         }
         let by_ip = GPUS.iter().find(|gpu| Some(gpu.ip) == ip_release(module));
-        by_ip.or_else(|| GPUS.iter().find(|gpu| gpu.family == target || gpu.core_name == target))
+        by_ip.or_else(|| GPUS.iter().find(|gpu| gpu.family == target || gpu.has_intel_core(target)))
+    }
+
+    /// A patch-token binary's target is only the name of a core.
+    pub fn has_intel_core(&self, name: &str) -> bool {
+        intel_devices::Core::of_target(self.family).is_some_and(|core| core.name == name)
     }
 
     /// `CDNA 2: MI210, MI250`
@@ -127,7 +137,6 @@ impl Gpu {
             family: record.text("family"),
             is_tegra: record.text("tegra") == "yes",
             ip: record.text("ip"),
-            core_name: record.text("core"),
             core: Core::read(vendor, record),
         }
     }

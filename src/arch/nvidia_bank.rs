@@ -53,6 +53,14 @@ const DRIVER_VALUES_FROM_SM_80: &[(&str, u64, [Option<u64>; 4])] = &[
 
 const MOVING_WITH_CLUSTER: std::ops::Range<u64> = 0x250..0x2d0;
 
+/// What the system takes of each block's shared memory, from sm_80 on.
+pub const RESERVED_SHARED_BYTES: u64 = 1024;
+
+/// The kernel's own part of a cubin's shared size, where that includes the reserved bytes: once linked, from sm_90 on.
+pub fn declared_shared_bytes(sm: u32, is_relocatable: bool, recorded: u64) -> Option<u64> {
+    recorded.checked_sub(RESERVED_SHARED_BYTES).filter(|_| sm >= 90 && !is_relocatable)
+}
+
 /// The 90 of `sm_90a`.
 pub fn sm_number(target: &str) -> Option<u32> {
     target.split_once('_')?.1.trim_end_matches(|c: char| c.is_ascii_alphabetic()).parse().ok()

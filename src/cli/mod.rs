@@ -8,6 +8,7 @@ mod metadata;
 mod one_module;
 mod plan;
 mod repair;
+mod runs_on;
 mod shell;
 
 use std::process::ExitCode;
@@ -42,6 +43,8 @@ enum Command {
     Plan(plan::Plan),
     /// Write a SPIR-V module with the pointer casts of its atomic compare-exchanges repaired
     Repair(repair::Repair),
+    /// Tell which kernels have no code for a GPU, and why
+    RunsOn(runs_on::RunsOn),
 }
 
 pub fn main() -> ExitCode {
@@ -54,6 +57,7 @@ pub fn main() -> ExitCode {
         Some(Command::Metadata(metadata)) => metadata.run(),
         Some(Command::Plan(plan)) => plan.run(),
         Some(Command::Repair(repair)) => repair.run(),
+        Some(Command::RunsOn(runs_on)) => runs_on.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
 }

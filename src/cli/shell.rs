@@ -17,6 +17,7 @@ pub enum Status {
     Done = 0,
     Error = 1,
     Usage = 2,
+    CheckFailed = 3,
 }
 
 /// Why a subcommand stopped early.

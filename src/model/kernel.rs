@@ -139,6 +139,8 @@ records! {
         pub dynamic_stack: Option<bool>,
         pub subgroup_size: Option<u64>,
         pub barriers: Option<u64>,
+        /// AMD, from GFX10 on: a workgroup runs on one compute unit, not on a pair.
+        pub compute_unit_mode: bool,
     }
 }
 

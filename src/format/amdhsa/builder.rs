@@ -121,6 +121,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         kernel.max_workgroup_size.take_if(|size| *size == 0);
         kernel.required_workgroup_size.take_if(|size| *size == [0; 3]);
         kernel.remarks.append(&mut remarks::on_layout(&kernel));
+        kernel.resources.compute_unit_mode = descriptor.is_some_and(|it| it.workgroup_processor_mode() == Some(false));
         kernel.descriptor = descriptor.as_ref().filter(|_| self.depth() != Depth::Rows).map(RawDescriptor::decoded);
         if explains {
             layout::explain(&mut kernel, descriptor.as_ref());

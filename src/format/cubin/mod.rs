@@ -13,6 +13,7 @@ use sections::Sections;
 
 use super::{Context, Depth, FormatReader, cuda};
 use crate::arch::nvidia_bank;
+use crate::arch::nvidia_bank::declared_shared_bytes;
 use crate::bytes::elf::{self, Elf, Symbol};
 use crate::bytes::{Error, Region, Result, limits};
 use crate::model::{Format, Kernel, Module, Remark, RemarkKind};
@@ -20,8 +21,6 @@ use crate::model::{Format, Kernel, Module, Remark, RemarkKind};
 const EM_CUDA: u16 = 190;
 /// In a symbol's `st_other`.
 const ENTRY_POINT: u8 = 0x10;
-const RESERVED_SHARED_BYTES: u64 = 1024;
-const RESERVED_SHARED_FROM_SM: u32 = 90;
 
 pub const READER: FormatReader = FormatReader {
     format: Format::Cubin,
@@ -124,9 +123,8 @@ fn explain(kernel: &mut Kernel, header: &elf::Header) {
         cuda::explain_payload(payload, sm);
     }
     banks::explain_kernel_banks(kernel, sm);
-    let has_reserved = sm >= RESERVED_SHARED_FROM_SM && header.kind != elf::ET_REL;
-    let declared = kernel.resources.shared_bytes.and_then(|size| size.checked_sub(RESERVED_SHARED_BYTES));
-    if let Some(declared) = declared.filter(|_| has_reserved) {
+    let declared = |size| declared_shared_bytes(sm, header.kind == elf::ET_REL, size);
+    if let Some(declared) = kernel.resources.shared_bytes.and_then(declared) {
         let text = format!(
             "The shared size includes 1,024 bytes that the system reserves from sm_90 on, which leaves {declared} \
              for the kernel's variables. Dynamic shared memory is given at launch and is not recorded."

@@ -2,16 +2,20 @@
 
 use yew::prelude::*;
 
-use super::{checkbox, typing, with_code};
+use super::spirv::Spirv;
+use super::will_it_run::GPU;
+use super::{has_words, typing, with_code};
+use crate::arch::device::Device;
 use crate::arch::gpu::{Gpu, Vendor};
 use crate::arch::matrix::{Capability, Cell, Matrix};
 use crate::catalog::Catalog;
 use crate::text::grouped;
 use crate::ui::route::{Navigator, use_navigator};
-use crate::ui::state::MaybeOpenProps;
+use crate::ui::state::{MaybeOpenProps, Open};
 use crate::ui::widgets::nothing;
 
 const VENDOR: &str = "vendor";
+const SPIRV: &str = "SPIR-V";
 /// Targets with commas between them, or [`ALL`]. Unset, it means the file's.
 const COLUMNS: &str = "columns";
 const ALL: &str = "all";
@@ -23,29 +27,43 @@ const FILTER: &str = "capability";
 pub fn Architectures(MaybeOpenProps { open }: &MaybeOpenProps) -> Html {
     let navigator = use_navigator();
     let in_file = use_memo(open.clone(), |open| open.as_ref().map(|open| file_targets(&open.session().catalog)));
-    let in_file = in_file.as_deref().unwrap_or_default();
-    let first = in_file.first().map_or(Vendor::Amd, |target| target.0);
-    let vendor = Vendor::from_word(navigator.get(VENDOR)).unwrap_or(first);
+    let mut in_file = in_file.as_ref().clone().unwrap_or_default();
+    let has_spirv = |open: &Open| open.session().catalog.modules().iter().any(|it| it.module.spirv_version.is_some());
+    let with_spirv = open.clone().filter(has_spirv);
+    let first = in_file.first().map(|target| target.0.word()).or(with_spirv.as_ref().map(|_| SPIRV));
+    // The GPU that the user asked about stands beside the file's own.
+    let asked = Device::named(navigator.get(GPU)).ok().and_then(|device| device.gpu);
+    in_file.extend(asked.map(|gpu| (gpu.vendor, gpu.target)));
+    let words = Vendor::ALL.iter().map(|vendor| vendor.word()).chain([SPIRV]);
+    let chosen = words.clone().find(|word| *word == navigator.get(VENDOR));
+    let chosen = chosen.or(asked.filter(|_| first != Some(SPIRV)).map(|gpu| gpu.vendor.word())).or(first);
+    let chosen = chosen.unwrap_or(Vendor::Amd.word());
     let choice = |word: &'static str| {
         let navigator = navigator.clone();
         let onclick = move |_| navigator.go(&[(VENDOR, word), (COLUMNS, "")]);
-        html! { <button class="button" aria-pressed={(word == vendor.word()).to_string()} {onclick}>{word}</button> }
+        html! { <button class="button" aria-pressed={(word == chosen).to_string()} {onclick}>{word}</button> }
     };
-    let filter = navigator.get(FILTER).trim().to_lowercase();
-    let own: Vec<_> = in_file.iter().filter(|target| target.0 == vendor).map(|target| target.1).collect();
+    let filter = navigator.get(FILTER).to_owned();
+    let own = in_file.iter().filter(|target| open.is_some() && target.0.word() == chosen).map(|target| target.1);
     html! {
         <section class="architectures" aria-label="What each architecture can do">
             <div class="toolbar">
                 <h3>{"What each architecture can do"}</h3>
-                <div class="choices" role="group" aria-label="Vendor">
-                    {for Vendor::ALL.iter().map(|vendor| choice(vendor.word()))}
-                </div>
+                <div class="choices" role="group" aria-label="Vendor">{for words.map(choice)}</div>
                 <input class="push" aria-label="Filter capabilities" placeholder="Filter capabilities"
-                    value={navigator.get(FILTER).to_owned()} oninput={typing(&navigator, FILTER)} />
+                    value={filter.clone()} oninput={typing(&navigator, FILTER)} />
             </div>
-            {vendor_matrix(Matrix::of(vendor), &own, &filter, &navigator)}
+            if let Some(vendor) = Vendor::from_word(chosen) {
+                {vendor_matrix(Matrix::of(vendor), &own.collect::<Vec<_>>(), &filter, &navigator)}
+            } else {
+                <Spirv open={with_spirv} {filter} />
+            }
         </section>
     }
+}
+
+fn checkbox(label: &str, checked: bool, onchange: Callback<Event>) -> Html {
+    html! { <label class="unbroken"><input type="checkbox" {checked} {onchange} />{label}</label> }
 }
 
 /// The columns that the input has code for.
@@ -73,10 +91,7 @@ fn vendor_matrix(matrix: &'static Matrix, own: &[&str], filter: &str, navigator:
     let columns: Vec<_> = (0..matrix.targets.len()).filter(|&column| is_shown(matrix.targets[column])).collect();
     let [only_differing, shows_how] = [ONLY_DIFFERING, SHOWS_HOW].map(|key| !navigator.get(key).is_empty());
     let differs = |row: &Capability| columns.windows(2).any(|pair| row.cells[pair[0]] != row.cells[pair[1]]);
-    let matches = |row: &Capability| {
-        let text = [row.group, row.title, row.name, row.how].join(" ").to_lowercase();
-        filter.split_whitespace().all(|word| text.contains(word))
-    };
+    let matches = |row: &Capability| has_words(&[row.group, row.title, row.name, row.how].join(" "), filter);
     let rows: Vec<_> =
         matrix.capabilities.iter().filter(|row| matches(row) && (!only_differing || differs(row))).collect();
     let switch = |label, key, is_on, [on, off]: [&'static str; 2]| {

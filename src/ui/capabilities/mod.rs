@@ -1,16 +1,72 @@
 //! The Capabilities view: whether the input runs on a GPU, and what each architecture can do.
 
+mod coverage;
 mod matrix;
+mod spirv;
+mod will_it_run;
 
 use yew::prelude::*;
 
 use super::hooks::typed;
-use super::route::Navigator;
-use super::state::MaybeOpenProps;
+use super::kernels::link_to;
+use super::route::{self, Navigator, use_navigator};
+use super::state::{MaybeOpenProps, Open, Ptr};
+use super::widgets::use_paging;
+use crate::analysis::runs_on::{Choices, Verdict};
+use crate::catalog::{Catalog, KernelId};
+
+const LINKS_AT_ONCE: usize = 2;
+/// A link shows no more of a name than this.
+const SHOWN_NAME_BYTES: usize = 200;
 
 #[component]
 pub fn Capabilities(MaybeOpenProps { open }: &MaybeOpenProps) -> Html {
-    html! { <matrix::Architectures open={open.clone()} /> }
+    let input = use_memo(open.clone(), |open| {
+        open.as_ref().map(|open| (open.clone(), Ptr(Choices::new(&open.session().catalog).into())))
+    });
+    html! {
+        <>
+            <will_it_run::WillItRun input={(*input).clone()} />
+            if let Some((open, choices)) = (*input).clone() { <coverage::CoverageTable {open} {choices} /> }
+            <matrix::Architectures open={open.clone()} />
+        </>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct LinksProps {
+    open: Open,
+    kernels: Ptr<[KernelId]>,
+}
+
+#[component]
+fn KernelLinks(LinksProps { open, kernels }: &LinksProps) -> Html {
+    let navigator = use_navigator();
+    let (shown, more) = use_paging(kernels.len(), LINKS_AT_ONCE);
+    let session = open.session();
+    html! {
+        <div class="links">
+            for &kernel in &kernels[..shown] { <span class="clipped">{kernel_link(&session.catalog, kernel, &navigator)}</span> }
+            {more}
+        </div>
+    }
+}
+
+fn kernel_link(catalog: &Catalog, kernel: KernelId, navigator: &Navigator) -> Html {
+    let (module, index) = link_to(catalog, kernel);
+    let changes = [(route::VIEW, ""), (route::FILTER, ""), (route::MODULE, &module), (route::KERNEL, &index)];
+    let name = catalog.name_of(kernel).short();
+    let name = &name[..name.floor_char_boundary(SHOWN_NAME_BYTES)];
+    html! {
+        <a class="code" href={navigator.with(&changes).href()} title={name.to_owned()}>
+            {name}
+            if let Some(place) = catalog.module_of(kernel).place() { {" "}{place} }
+        </a>
+    }
+}
+
+fn verdict_class(verdict: Verdict) -> &'static str {
+    ["good", "good", "costly", "bad"][verdict as usize]
 }
 
 /// A handler that keeps a text field's content in the route.
@@ -19,8 +75,9 @@ fn typing(navigator: &Navigator, key: &'static str) -> Callback<InputEvent> {
     Callback::from(move |event: InputEvent| navigator.amend(&[(key, &typed(&event))]))
 }
 
-fn checkbox(label: &str, checked: bool, onchange: Callback<Event>) -> Html {
-    html! { <label class="unbroken"><input type="checkbox" {checked} {onchange} />{label}</label> }
+fn has_words(text: &str, filter: &str) -> bool {
+    let text = text.to_lowercase();
+    filter.to_lowercase().split_whitespace().all(|word| text.contains(word))
 }
 
 /// Sets what stands between backticks as code.

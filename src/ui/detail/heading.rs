@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::TabProps;
+use crate::arch::gpu::Gpu;
 use crate::catalog::{Catalog, KernelId};
 use crate::export::file_name::file_name;
 use crate::job::Detail;
@@ -83,6 +84,7 @@ fn summary(Detail { module, kernel, .. }: &Detail) -> String {
         NameOrigin::MangledName => "types from the mangled name",
     });
     let parts = [
+        Gpu::of_module(module).map(|gpu| gpu.description(2)).filter(|text| !text.is_empty()),
         Some(module.format_with_version()),
         kernel.and_then(|kernel| kernel.required_workgroup_size).map(|[x, y, z]| format!("workgroup {x} × {y} × {z}")),
         module.unlinked_copy.then(|| "an unlinked copy, which never runs".into()),

@@ -5,6 +5,7 @@ mod buffers;
 mod editor;
 mod heading;
 mod metadata;
+mod occupancy;
 mod resources;
 mod shader;
 

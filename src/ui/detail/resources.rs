@@ -3,6 +3,8 @@
 use yew::prelude::*;
 
 use super::TabProps;
+use super::occupancy::Occupancy;
+use crate::analysis::occupancy::Demand;
 use crate::analysis::row::Column;
 use crate::catalog::{Catalog, KernelId};
 use crate::model::{Kernel, RemarkKind};
@@ -25,7 +27,8 @@ pub fn Resources(TabProps { document, selection, detail }: &TabProps) -> Html {
     let notes = kernel.remarks.iter().chain(&detail.module.remarks).filter(|remark| remark.kind == RemarkKind::Note);
     html! {
         <>
-            <dl class="tiles">{for Column::ALL.iter().filter_map(tile)}</dl>
+            if let Some(demand) = Demand::of(&detail.module, &catalog.kernels()[id].row) { <Occupancy {demand} /> }
+            <dl class="tiles">{for Column::ALL.iter().filter(|&&column| column != Column::Occupancy).filter_map(tile)}</dl>
             if kernel.resources.is_empty() {
                 {nothing("Registers and memory are not recorded: the driver decides them when it compiles this code.")}
             }

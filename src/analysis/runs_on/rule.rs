@@ -1,0 +1,136 @@
+//! The loaders' rules: whether one module is code for one device.
+
+use crate::arch::amd_processors::IsaVersion;
+use crate::arch::device::{Device, Modes};
+use crate::arch::gpu::{Gpu, Vendor, ip_release, processor};
+use crate::arch::matrix::{Cell, Matrix};
+use crate::arch::nvidia_bank::sm_number;
+use crate::model::{Format, Module, StepKind, words};
+
+words! {
+    /// From best to worst.
+    Verdict {
+        Native = "native",
+        Compiled = "compiled on load",
+        Unpromised = "not promised",
+        Missing = "no code",
+    }
+}
+
+/// What decides for a module. A loader prefers the earlier; of those that fail, the earlier came closer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Rule {
+    SameTarget,
+    GenericTarget,
+    EarlierMinor,
+    SameFamily,
+    Ptx,
+    Spirv,
+    Shader,
+    /// It runs in some of the modes that the user left unsaid.
+    NeedsMode,
+    Tegra,
+    RelatedDevice,
+    NeedsDoubles,
+    NeedsLinking,
+    /// The build that the loader takes lacks this kernel.
+    NotInChosenBuild,
+    OtherMode,
+    NearTarget,
+    OnlyItsOwnTarget,
+    OtherTarget,
+}
+
+impl Rule {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            _ if self < Self::Ptx => Verdict::Native,
+            _ if self < Self::NeedsMode => Verdict::Compiled,
+            _ if self < Self::NotInChosenBuild => Verdict::Unpromised,
+            _ => Verdict::Missing,
+        }
+    }
+
+    /// For a module of the device's vendor, or of none, with the device in these modes.
+    pub fn of(module: &Module, device: &Device, modes: Modes) -> Self {
+        let target = module.target.as_deref().unwrap_or_default();
+        let rule = match (module.format, device.vendor) {
+            (Format::Spirv, _) => return of_spirv(module, device),
+            (Format::Bitcode, Vendor::Intel) => Self::NeedsLinking,
+            (Format::Bitcode, _) if Gpu::of_target(target).is_none() => Self::NeedsLinking,
+            (_, Vendor::Amd) => of_amd(target, device, modes),
+            (_, Vendor::Nvidia) => of_nvidia(target, module.format != Format::Cubin, device),
+            (_, Vendor::Intel) => return of_intel(module, device),
+        };
+        if rule.verdict() != Verdict::Missing && needs_linking(module) { Self::NeedsLinking } else { rule }
+    }
+}
+
+/// cuBLASLt has cubins that are marked relocatable, and yet lie among the code that runs.
+fn needs_linking(module: &Module) -> bool {
+    let section = module.path.iter().rfind(|step| step.kind == StepKind::Section);
+    let is_loaded = module.format == Format::Cubin && section.is_some_and(|step| !step.name.starts_with("__nv_rel"));
+    module.format == Format::Bitcode || (module.relocatable && !is_loaded)
+}
+
+fn of_spirv(module: &Module, device: &Device) -> Rule {
+    let lacks_doubles = Matrix::of(device.vendor).cell(&device.processor, "fp64") == Cell::Flag(false);
+    match Vendor::of(module) {
+        _ if lacks_doubles && module.capabilities.iter().any(|name| name == "Float64") => Rule::NeedsDoubles,
+        Some(_) => Rule::Spirv,
+        None => Rule::Shader,
+    }
+}
+
+fn of_amd(target: &str, device: &Device, modes: Modes) -> Rule {
+    let own = processor(target);
+    let series = |name| IsaVersion::of_target(name).map(|it| (it.major, it.minor)).filter(|series| series.0 >= 10);
+    let is_generic = device.gpu.is_some_and(|gpu| gpu.family == own);
+    match (own == device.processor || is_generic, Modes::of_target(target).agree(modes)) {
+        (true, true) if own == device.processor => Rule::SameTarget,
+        (true, true) => Rule::GenericTarget,
+        (true, false) => Rule::OtherMode,
+        _ if [own, &device.processor].iter().any(|name| name.ends_with("generic")) => Rule::OtherTarget,
+        _ if series(own).is_some() && series(own) == series(&device.processor) => Rule::NearTarget,
+        _ => Rule::OtherTarget,
+    }
+}
+
+fn of_nvidia(target: &str, is_portable: bool, device: &Device) -> Rule {
+    let (Some(built), Some(actual)) = (sm_number(target), sm_number(&device.processor)) else {
+        return Rule::OtherTarget;
+    };
+    let gpus = [Gpu::of_target(target), device.gpu];
+    let families = gpus.map(|gpu| gpu.map(|gpu| gpu.family).filter(|family| !family.is_empty()));
+    let is_family = families[0].is_some() && families[0] == families[1];
+    let has_tegra = gpus.iter().flatten().any(|gpu| gpu.is_tegra);
+    let is_same_major = built / 10 == actual / 10;
+    let native = |rule| if is_portable { Rule::Ptx } else { rule };
+    match target.chars().last() {
+        _ if built == actual => native(Rule::SameTarget),
+        // One chip has two numbers: sm_101 became sm_110.
+        _ if is_family && has_tegra && !(is_portable && built < actual && !target.ends_with('a')) => Rule::Tegra,
+        _ if built > actual => Rule::OtherTarget,
+        Some('f') if is_family => native(Rule::SameFamily),
+        Some('a' | 'f') if is_portable || is_same_major => Rule::OnlyItsOwnTarget,
+        _ if is_portable => Rule::Ptx,
+        _ if is_same_major && has_tegra => Rule::Tegra,
+        _ if is_same_major => Rule::EarlierMinor,
+        _ => Rule::OtherTarget,
+    }
+}
+
+fn of_intel(module: &Module, device: &Device) -> Rule {
+    let target = module.target.as_deref().unwrap_or_default();
+    let Some(gpu) = device.gpu else {
+        return if target == device.processor { Rule::SameTarget } else { Rule::OtherTarget };
+    };
+    let has_siblings = || Gpu::all().iter().any(|other| other.family == gpu.family && other != gpu);
+    match ip_release(module) {
+        Some(release) if release == gpu.ip => Rule::SameTarget,
+        None if target == gpu.family && !has_siblings() => Rule::SameTarget,
+        _ if target == gpu.family && device.is_family => Rule::SameTarget,
+        _ if target == gpu.family || gpu.has_intel_core(target) => Rule::RelatedDevice,
+        _ => Rule::OtherTarget,
+    }
+}

@@ -1,0 +1,71 @@
+//! `kernscope runs-on`: whether every kernel has code for a GPU.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::shell::{self, Failure, Status};
+use crate::analysis::runs_on::{Answer, Choices, Library, Verdict};
+use crate::arch::device::Device;
+use crate::catalog::Catalog;
+use crate::text::printable;
+
+#[derive(clap::Args)]
+pub struct RunsOn {
+    /// A product or a target, as in MI300X, 'RTX 4090', 8.6 or gfx90a:xnack+
+    gpu: String,
+    /// Files or folders
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Count the kernels without code, and do not name them
+    #[arg(short, long)]
+    summary: bool,
+}
+
+impl RunsOn {
+    pub fn run(self) -> Result<Status, Failure> {
+        let device = Device::named(&self.gpu).map_err(|unknown| Failure::Usage(unknown.to_string()))?;
+        let opened = shell::open(&self.inputs, true);
+        let (catalog, log) = (&opened.session.catalog, opened.session.log());
+        let answer = Answer::new(catalog, &Choices::new(catalog), device);
+        if !catalog.modules().is_empty() {
+            let printed = shell::print(|out| self.write(catalog, &answer, log.has_error(), out));
+            // A reader that leaves early, as `head` does, must not turn a failed check into a success.
+            printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+        }
+        Ok(match shell::conclude(&log, &self.inputs) {
+            Status::Done if answer.verdict() == Verdict::Missing => Status::CheckFailed,
+            status => status,
+        })
+    }
+
+    fn write(&self, catalog: &Catalog, answer: &Answer, is_partial: bool, out: &mut dyn Write) -> io::Result<()> {
+        for library in &answer.libraries {
+            self.write_library(catalog, library, out)?;
+        }
+        for (name, vendor) in &answer.others {
+            writeln!(out, "{}for {vendor} GPUs", label(name))?;
+        }
+        writeln!(out, "{}", answer.headline())?;
+        let notes = answer.caveat().into_iter().chain(is_partial.then_some(Answer::PARTIAL));
+        notes.into_iter().try_for_each(|note| writeln!(out, "{note}"))
+    }
+
+    fn write_library(&self, catalog: &Catalog, library: &Library, out: &mut dyn Write) -> io::Result<()> {
+        if !library.name.is_empty() {
+            writeln!(out, "{}{}", label(&library.name), library.tally())?;
+        }
+        for group in &library.groups {
+            writeln!(out, "  {}: {}", group.verdict.counted(group.kernels.len() as u64), printable(&group.reason.why))?;
+            group.reason.remedy.iter().try_for_each(|remedy| writeln!(out, "  {remedy}"))?;
+            if group.verdict == Verdict::Missing && !self.summary {
+                let mut names = group.kernels.iter().flatten().map(|&kernel| catalog.name_of(kernel).short());
+                names.try_for_each(|name| writeln!(out, "    {}", printable(name)))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn label(name: &str) -> String {
+    if name.is_empty() { "  ".into() } else { format!("{}: ", printable(name)) }
+}

@@ -1,0 +1,98 @@
+//! The table of kernels by targets, with the gaps first.
+
+use yew::prelude::*;
+
+use super::matrix::heading;
+use super::{kernel_link, typing, verdict_class};
+use crate::analysis::coverage::{Coverage, Line};
+use crate::analysis::runs_on::{Choices, Outcome, Rule, Verdict};
+use crate::catalog::Catalog;
+use crate::text::{counted, grouped};
+use crate::ui::route::use_navigator;
+use crate::ui::state::{Open, Ptr};
+use crate::ui::widgets::use_paging;
+
+const FILTER: &str = "covered";
+const LINES_AT_ONCE: usize = 8;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    pub open: Open,
+    pub choices: Ptr<Choices>,
+}
+
+#[component]
+pub fn CoverageTable(Props { open, choices }: &Props) -> Html {
+    let navigator = use_navigator();
+    let session = open.session();
+    let catalog = &session.catalog;
+    let coverage = use_memo(choices.clone(), |choices| Coverage::new(catalog, choices));
+    let matching = use_memo((choices.clone(), navigator.get(FILTER).trim().to_lowercase()), |(choices, word)| {
+        let in_library: Vec<_> = choices.libraries.iter().map(|name| name.to_lowercase().contains(word)).collect();
+        let matches =
+            |line: &Line| in_library[line.library] || catalog.name_of(line.kernel).searchable().contains(word);
+        (0..coverage.lines.len()).filter(|&index| matches(&coverage.lines[index])).collect::<Vec<_>>()
+    });
+    let (shown, more) = use_paging(matching.len(), LINES_AT_ONCE);
+    if coverage.devices.len() < 2 {
+        return Html::default();
+    }
+    let row = |line: &Line| {
+        let library = choices.libraries[line.library].rsplit(['/', ' ']).next().filter(|_| choices.libraries.len() > 1);
+        html! {
+            <tr>
+                <th scope="row"><div class="clipped"><span class="quiet">{library}{" "}</span>{kernel_link(catalog, line.kernel, &navigator)}</div></th>
+                {for coverage.outcomes(line).map(|outcome| cell(catalog, outcome))}
+            </tr>
+        }
+    };
+    html! {
+        <section aria-label="Kernels by target">
+            <div class="toolbar">
+                <h3>{"Kernels by target"}</h3>
+                <span class="quiet">{summary(&coverage, session.is_done())}</span>
+                <input class="push" aria-label="Find in the coverage table" placeholder="Find a kernel or library"
+                    value={navigator.get(FILTER).to_owned()} oninput={typing(&navigator, FILTER)} />
+            </div>
+            <div class="pinned" tabindex="0" role="group" aria-label="Coverage">
+                <table>
+                    <thead><tr>
+                        <th>{"Kernel"}</th>
+                        for device in &coverage.devices { {heading(&device.to_string(), device.gpu)} }
+                    </tr></thead>
+                    <tbody>for &index in &matching[..shown] { {row(&coverage.lines[index])} }</tbody>
+                </table>
+            </div>
+            {more}
+        </section>
+    }
+}
+
+fn summary(coverage: &Coverage, is_whole: bool) -> String {
+    let (gaps, all) = (coverage.lines_with_gaps().len() as u64, counted(coverage.lines.len() as u64, "kernel"));
+    let mut text = match gaps {
+        0 => format!("No gaps in {all}"),
+        _ => format!("Gaps in {} of {all}", grouped(gaps)),
+    };
+    text.extend((!is_whole).then_some(" read so far"));
+    text.extend((coverage.left_out > 0).then(|| format!("; {} left out", counted(coverage.left_out as u64, "target"))));
+    text
+}
+
+fn cell(catalog: &Catalog, outcome: Option<Outcome>) -> Html {
+    let Some(Outcome { rule, module }) = outcome else {
+        return html! { <td class="quiet" title="Its library is not built for this target">{"·"}</td> };
+    };
+    let (verdict, entry) = (rule.verdict(), &catalog.modules()[module]);
+    let build = entry.variant.map_or(entry.module.format.title().into(), |it| catalog.variants()[it].to_string());
+    html! {
+        <td class={verdict_class(verdict)} title={verdict.word()}>
+            {verdict.sign()}
+            if verdict >= Verdict::Unpromised {
+                {" "}{verdict.word()}
+            } else if rule != Rule::SameTarget {
+                {" "}<span class="quiet">{build}</span>
+            }
+        </td>
+    }
+}

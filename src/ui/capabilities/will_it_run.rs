@@ -1,0 +1,126 @@
+//! "Will it run on…": the GPU's name, and the answer for each library.
+
+use yew::prelude::*;
+
+use super::{KernelLinks, typing, verdict_class, with_code};
+use crate::analysis::runs_on::{Answer, Choices, Group, Library, Verdict};
+use crate::arch::device::{Device, UnknownName, known_names};
+use crate::text::counted;
+use crate::ui::route::{Navigator, use_navigator};
+use crate::ui::state::{Open, Ptr};
+use crate::ui::widgets::use_paging;
+
+pub const GPU: &str = "gpu";
+const LIBRARIES_AT_ONCE: usize = 30;
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    /// Without an input, the field only tells what a name means.
+    pub input: Option<(Open, Ptr<Choices>)>,
+}
+
+#[component]
+pub fn WillItRun(Props { input }: &Props) -> Html {
+    let navigator = use_navigator();
+    let name = navigator.get(GPU).to_owned();
+    let device = use_memo(name.clone(), |name| (!name.trim().is_empty()).then(|| Device::named(name)));
+    let known = device.as_ref().clone().and_then(Result::ok);
+    let answer = use_memo((input.clone(), known.clone()), |(input, device)| {
+        let (open, choices) = input.as_ref()?;
+        Some(Answer::new(&open.session().catalog, choices, device.clone()?))
+    });
+    let names =
+        use_memo((), |()| known_names().into_iter().map(|value| html! { <option {value} /> }).collect::<Html>());
+    let libraries = answer.as_ref().as_ref().map_or(0, |answer| answer.libraries.len());
+    let (shown, more) = use_paging(libraries, LIBRARIES_AT_ONCE);
+    html! {
+        <section class="will-it-run" aria-label="Will it run">
+            <div class="toolbar">
+                <label for="gpu"><strong>{"Will it run on"}</strong></label>
+                <input id="gpu" list="gpu-names" placeholder="MI300X, RTX 4090, Arc A770, 8.6…" autocomplete="off"
+                    spellcheck="false" value={name} oninput={typing(&navigator, GPU)} />
+                <datalist id="gpu-names">{(*names).clone()}</datalist>
+                if let Some(device) = &known {
+                    <span class="code">{device.to_string()}</span>
+                    <span class="quiet">{device.gpu.map(|gpu| gpu.description(3))}</span>
+                }
+                if let Some(Err(unknown)) = &*device { {suggestions(unknown, &navigator)} }
+                if input.is_none() { <span class="quiet push">{"Drop a file to see which of its kernels run there."}</span> }
+            </div>
+            if let (Some(answer), Some((open, _))) = (&*answer, input) {
+                {headline(answer, open)}
+                for library in &answer.libraries[..shown] { {library_lines(library, libraries == 1, open)} }
+                {more}
+                {other_vendors(answer)}
+            }
+        </section>
+    }
+}
+
+fn suggestions(unknown: &UnknownName, navigator: &Navigator) -> Html {
+    let offer = |&name: &&'static str| {
+        html! { <button class="link" onclick={navigator.setter(GPU).reform(move |_| name)}>{name}</button> }
+    };
+    html! { <><span class="quiet">{&unknown.problem}</span>{for unknown.nearest.iter().map(offer)}</> }
+}
+
+fn headline(answer: &Answer, open: &Open) -> Html {
+    let is_partial = !open.session().is_done() || open.session().log().has_error();
+    let is_fine = answer.verdict() <= Verdict::Compiled && !is_partial;
+    html! {
+        <p class={classes!("notice", "answer", is_fine.then_some("fine"))} aria-live="polite">
+            <strong>{answer.headline()}</strong>
+            for note in answer.caveat().into_iter().chain(is_partial.then_some(Answer::PARTIAL)) { {" "}{note} }
+        </p>
+    }
+}
+
+fn library_lines(library: &Library, is_alone: bool, open: &Open) -> Html {
+    let groups = library.groups.iter().enumerate().map(|(index, group)| {
+        let repeats_remedy = index > 0 && library.groups[index - 1].reason.remedy == group.reason.remedy;
+        group_line(group, !repeats_remedy, open)
+    });
+    let verdict = library.verdict();
+    html! {
+        if is_alone {
+            <ul class="reasons">{for groups}</ul>
+        } else {
+            <details class="library">
+                <summary>
+                    <span class={verdict_class(verdict)}>{verdict.sign()}</span>
+                    {" "}<span class="code">{&library.name}</span>{" "}<span class="quiet">{library.tally()}</span>
+                </summary>
+                <ul class="reasons">{for groups}</ul>
+            </details>
+        }
+    }
+}
+
+fn group_line(group: &Group, shows_remedy: bool, open: &Open) -> Html {
+    let kernels = Ptr(group.kernels.iter().flatten().copied().collect());
+    let count = group.verdict.counted(group.kernels.len() as u64);
+    html! {
+        <li>
+            <strong class={verdict_class(group.verdict)}>{group.verdict.sign()}{" "}{count}</strong>
+            <div>
+                <p>{with_code(&group.reason.why)}</p>
+                if let Some(remedy) = group.reason.remedy.as_ref().filter(|_| shows_remedy) { <p>{with_code(remedy)}</p> }
+                if group.verdict != Verdict::Native { <KernelLinks open={open.clone()} {kernels} /> }
+            </div>
+        </li>
+    }
+}
+
+fn other_vendors(answer: &Answer) -> Html {
+    let named: Vec<_> = answer.others.iter().filter(|other| !other.0.is_empty()).collect();
+    html! {
+        if !named.is_empty() {
+            <details class="library">
+                <summary class="quiet">{counted(named.len() as u64, "file")}{" for other vendors' GPUs"}</summary>
+                <ul class="reasons">
+                    for (name, vendor) in named { <li><span>{vendor.word()}</span><span class="code">{name}</span></li> }
+                </ul>
+            </details>
+        }
+    }
+}
