@@ -39,6 +39,19 @@ impl Demangled {
     pub fn short(&self) -> &str {
         self.signature.get(self.short.clone()).unwrap_or(&self.signature)
     }
+
+    /// The parameters' types, in order.
+    pub fn parameters(&self) -> Vec<&str> {
+        let list = self.signature.get(self.short.end..).unwrap_or_default();
+        let list = list.split_once(" [clone ").map_or(list, |(list, _)| list);
+        let list = list.strip_prefix('(').and_then(|list| list.strip_suffix(')')).unwrap_or_default();
+        let mut depth = 0;
+        let separates = |c: char| {
+            depth += i32::from("(<[{".contains(c)) - i32::from(")>]}".contains(c));
+            c == ',' && depth == 0
+        };
+        list.split(separates).map(str::trim).filter(|name| !name.is_empty()).collect()
+    }
 }
 
 /// Where the brackets that close the signature open.

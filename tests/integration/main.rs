@@ -9,6 +9,7 @@ mod containers;
 mod corpus;
 mod extract;
 mod layout;
+mod names;
 mod nvidia;
 mod reading;
 mod spirv;

@@ -56,6 +56,25 @@ impl ByteMap {
         })
     }
 
+    /// The label of a grid's row: its register, where the vendor counts in those, or else its offset.
+    pub fn row_text(&self, offset: u64) -> String {
+        match self.bank {
+            Some((Notation::Register, number, 0)) => format!("cb{number}[{}]", offset / REGISTER_BYTES),
+            _ => self.offset_text(offset),
+        }
+    }
+
+    /// The label of a grid's column, likewise.
+    pub fn column_text(&self, column: u64) -> String {
+        match self.bank {
+            Some((Notation::Register, _, 0)) if column.is_multiple_of(4) => {
+                COMPONENTS[column as usize / 4..][..1].into()
+            }
+            Some((Notation::Register, _, 0)) => String::new(),
+            _ => format!("{column:x}"),
+        }
+    }
+
     /// The cell that holds the byte, and how far into it the byte lies.
     pub fn find(&self, place: Place) -> Result<(&Cell, u64), String> {
         let offset = match (place.bank, self.bank) {

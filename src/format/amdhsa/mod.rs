@@ -13,7 +13,7 @@ mod yaml_note;
 use builder::Builder;
 
 use super::amdgpu::{self, CodeObject, EntryPoints};
-use super::{Context, Depth, FormatReader, variables};
+use super::{Context, Depth, FormatReader, names, variables};
 use crate::arch::amd_processors::Processor;
 use crate::bytes::elf::Elf;
 use crate::bytes::{Error, Region, Result};
@@ -46,6 +46,7 @@ fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
         }
     }
     let mut module = builder.finish();
+    names::add(&object.elf, &mut module.kernels, context);
     if context.depth != Depth::Rows {
         let buffers = data_buffers(&object.elf, context.depth.explains_module());
         module.constant_buffers =

@@ -11,7 +11,7 @@ use header::Origin;
 use kernel::{Function, Usage};
 use sections::Sections;
 
-use super::{Context, Depth, FormatReader, cuda};
+use super::{Context, Depth, FormatReader, cuda, names};
 use crate::arch::nvidia_bank;
 use crate::arch::nvidia_bank::declared_shared_bytes;
 use crate::bytes::elf::{self, Elf, Symbol};
@@ -48,6 +48,9 @@ fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
         kernels: kernels(&elf, &symbols, sections, &usage, context)?,
         ..Module::default()
     };
+    names::add(&elf, &mut module.kernels, context);
+    let explained = module.kernels.iter_mut().enumerate().filter(|(index, _)| context.depth.explains(*index));
+    explained.for_each(|(_, kernel)| explain(kernel, &elf.header));
     set_target(&mut module, &elf, context);
     if context.depth != Depth::Rows {
         module.constant_buffers = context.or_report(banks::of_module(&elf, &symbols, &own.banks), "constant banks");
@@ -107,9 +110,6 @@ fn at_depth(elf: &Elf<'_>, function: &Function<'_>, usage: &Usage, depth: Depth,
     if depth.reports(index) {
         kernel.constant_buffers = function.owned.banks.iter().map(banks::buffer).collect();
         kernel.constant_buffers.sort_by_key(|bank| bank.slot);
-    }
-    if depth.explains(index) {
-        explain(&mut kernel, &elf.header);
     }
     if depth.focus() == Some(index) {
         kernel.facts = facts::of_kernel(elf, function, usage);

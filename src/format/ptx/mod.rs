@@ -6,7 +6,7 @@ mod variable;
 
 use lexer::Lexer;
 
-use super::{Context, FormatReader, cuda};
+use super::{Context, FormatReader, cuda, names};
 use crate::arch::nvidia_bank;
 use crate::bytes::{Region, Result, decode_text, limits};
 use crate::model::{Fact, Format, Kernel, Module};
@@ -91,6 +91,8 @@ fn kernel(lexer: &mut Lexer<'_>, sm: u32, context: &Context<'_>, kernels: &mut V
     if let Some(payload) = kernel.payload.as_mut().filter(|_| context.depth.explains(index)) {
         cuda::explain_payload(payload, sm);
     }
-    kernels.push(Kernel { name: name.into(), ..kernel });
+    kernel.name = name.into();
+    names::add_from_mangled_name(&mut kernel, index, context.depth);
+    kernels.push(kernel);
     Ok(())
 }

@@ -89,7 +89,7 @@ impl Plan {
                 () if request.is_debug => (SOFTWARE, &mut software, DEBUG_REASON),
                 () if !is_candidate => (SOFTWARE, &mut software, OVERSIZED_REASON),
                 () if slot >= DATA_SLOTS.end => (SOFTWARE, &mut software, "the compiler has moved past cb9"),
-                () if is_full => (slot, &mut offset, "it does not fit in the rest of the buffer before"),
+                () if is_full => (slot, &mut offset, "the previous buffer has too little room left"),
                 () => (slot, &mut offset, "it fits in the current buffer"),
             };
             self.arrays.push(Placement::new(item, slot, *end, reason));

@@ -22,7 +22,7 @@ pub fn Grid(props: &PartProps) -> Html {
         if !bands.is_empty() {
             // The table below says the same, and is the path for the keyboard and for screen readers.
             <div class="bytes" aria-hidden="true" onmouseleave={props.onhover.reform(|_| None)}>
-                <div class="ruler">for column in 0..ROW_BYTES { <span>{format!("{column:x}")}</span> }</div>
+                <div class="ruler">for column in 0..ROW_BYTES { <span>{map.column_text(column)}</span> }</div>
                 {for bands[..shown].iter().chain(beyond).map(|it| band(props, it))}
             </div>
             {more}
@@ -45,7 +45,7 @@ fn band(props: &PartProps, band: &Band) -> Html {
         <>
             if !band.marks.is_empty() { <div class="marks">{for marked.into_iter().map(mark)}</div> }
             <div class={classes!("band", map.origins.contains(&band.offset).then_some("origin"))}>
-                <span class="offset">{map.offset_text(band.offset)}</span>
+                <span class="offset">{map.row_text(band.offset)}</span>
                 <div>for lane in &band.lanes { <div class="lane">{for lane.iter().map(|it| piece(props, band, it))}</div> }</div>
             </div>
         </>

@@ -101,6 +101,17 @@ with zipfile.ZipFile("o/containers/demo-1.0-py3-none-linux_x86_64.whl", "w") as 
         wheel.writestr(zipfile.ZipInfo(name), data, method)
 PY
 
+# ---- DWARF
+mkdir -p o/debug
+hip 22 gfx90a 6 kernels.hip o/debug/kernels-dwarf5-gfx90a.hsaco -g
+hip 22 gfx1100 5 kernels.hip t.co -gdwarf-4 -O0;    with 22 llvm-objcopy --compress-debug-sections=zlib t.co o/debug/kernels-dwarf4-zlib-gfx1100.hsaco
+hip 15 gfx906 4 kernels.hip o/debug/kernels-clang15-gfx906.hsaco -g
+hip 22 gfx942 6 scale.hip o/debug/scale-line-tables-gfx942.hsaco -gline-tables-only
+cl 22 gfx1030 5 args.cl o/debug/args-relocatable-gfx1030.o -g
+gcc -g -fdebug-prefix-map="$PWD"=. -c types.cpp -o o/debug/types-x86_64.o
+with 22 clang --target=aarch64-linux-gnu -gdwarf-4 -fdebug-compilation-dir=. -c types.cpp -o t.o
+with 22 llvm-objcopy --compress-debug-sections=zstd t.o o/debug/types-aarch64-zstd.o
+
 # ---- damaged files
 head -c 6000 $c/bundle.hipfb > o/broken/truncated.hipfb
 { head -c 60 $c/ccob3-zstd.hipfb; head -c 40 /dev/zero; tail -c +101 $c/ccob3-zstd.hipfb; } > o/broken/bad-zstd.hipfb

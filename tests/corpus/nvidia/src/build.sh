@@ -68,4 +68,5 @@ for f in o/truncated.*; do
   if cuobjdump -elf "$f" > /dev/null 2>&1; then exit 1; fi
   echo '{"_oracle": "cuobjdump 13.2.51 refuses it", "_error": true}' > "$f.expected.json"
 done
+mkdir -p o/debug; cubin 132 sm_86 names -G; cubin 129 sm_61 names -G; cubin 132 sm_120 names -G; mv o/names-* o/debug/
 cp -r o/. "$out"

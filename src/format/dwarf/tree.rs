@@ -1,0 +1,248 @@
+//! One pass over `.debug_info`, which keeps the entries of types, scopes and functions as plain values.
+
+use gimli::{
+    Abbreviations, Attribute, AttributeValue, DebugAbbrev, DebugAbbrevOffset, DebugStrOffsets, DebugStrOffsetsBase,
+    DwAte, DwTag, EndianSlice, Operation, RunTimeEndian, UnitHeader, constants as dw,
+};
+use rustc_hash::FxHashMap;
+
+use super::sections::{BYTE_ORDER, Sections};
+use crate::bytes::{Error, Result, limits};
+
+type Slice<'a> = EndianSlice<'a, RunTimeEndian>;
+
+/// Stands for a reference to a type unit or to another file.
+const ELSEWHERE: usize = usize::MAX;
+
+/// The bulk of most DWARF, and of no use here.
+const IGNORED: [DwTag; 7] = [
+    dw::DW_TAG_variable,
+    dw::DW_TAG_enumerator,
+    dw::DW_TAG_inlined_subroutine,
+    dw::DW_TAG_call_site,
+    dw::DW_TAG_imported_declaration,
+    dw::DW_TAG_template_type_parameter,
+    dw::DW_TAG_template_value_parameter,
+];
+
+/// Names run on past their NUL. References are offsets in the section.
+pub struct Node<'a> {
+    offset: usize,
+    pub tag: DwTag,
+    pub parent: Option<usize>,
+    /// Only parameters, members that take room, base classes and array bounds.
+    pub children: Vec<usize>,
+    pub name: Option<&'a [u8]>,
+    pub linkage_name: Option<&'a [u8]>,
+    pub target: Option<usize>,
+    pub origin: Option<usize>,
+    pub has_code: bool,
+    pub is_vector: bool,
+    pub encoding: Option<DwAte>,
+    pub size: Option<u64>,
+    pub length: Option<u64>,
+    /// Absent where code must work it out, as for a virtual base class.
+    pub location: Option<u64>,
+    pub bit_size: Option<u64>,
+    pub bits: Option<BitPlace>,
+}
+
+#[derive(Clone, Copy)]
+pub enum BitPlace {
+    FromStructStart(u64),
+    /// Before DWARF 4: from the highest bit of the storage unit. In a packed struct it can be negative.
+    FromUnitEnd(i64),
+}
+
+#[derive(Default)]
+pub struct Tree<'a> {
+    /// By rising offset.
+    pub nodes: Vec<Node<'a>>,
+    attributes_read: u64,
+}
+
+struct Unit<'a> {
+    sections: &'a Sections<'a>,
+    header: UnitHeader<Slice<'a>>,
+    string_base: DebugStrOffsetsBase,
+}
+
+impl<'a> Tree<'a> {
+    pub fn parse(sections: &'a Sections<'_>) -> Result<Self> {
+        let (mut units, mut headers) = (gimli::DebugInfo::new(&sections.info, BYTE_ORDER).units(), Vec::new());
+        while let Some(header) = units.next()? {
+            headers.push(header);
+        }
+        let (tables, mut tree) = (abbreviations(&sections.abbreviations, &headers)?, Self::default());
+        for header in headers {
+            if let Some(table) = tables.get(&header.debug_abbrev_offset().0) {
+                tree.add_unit(Unit { sections, header, string_base: DebugStrOffsetsBase(0) }, table)?;
+            }
+        }
+        Ok(tree)
+    }
+
+    pub fn at(&self, offset: usize) -> Result<&Node<'a>> {
+        if offset == ELSEWHERE {
+            return Err(Error::unsupported("a type lies in a type unit or in another file"));
+        }
+        let found = self.nodes.binary_search_by_key(&offset, |node| node.offset).ok();
+        let missing = || Error::damaged(format_args!("there is no type at {offset:#x} in .debug_info"));
+        found.and_then(|index| self.nodes.get(index)).ok_or_else(missing)
+    }
+
+    pub fn children<'t>(&'t self, node: &'t Node<'_>) -> impl Iterator<Item = &'t Node<'a>> {
+        node.children.iter().filter_map(|&index| self.nodes.get(index))
+    }
+
+    fn add_unit(&mut self, mut unit: Unit<'a>, table: &Abbreviations) -> Result<()> {
+        let header = unit.header;
+        // By depth, the entries around this one; `None` for one that is ignored.
+        let (mut entries, mut open) = (header.entries(table), Vec::<Option<usize>>::new());
+        while let Some(entry) = entries.next_dfs()? {
+            // An attribute can take no bytes at all.
+            self.attributes_read += entry.attrs().len() as u64;
+            limits::DWARF_DENSITY.check(self.attributes_read / unit.sections.info.len() as u64)?;
+            open.truncate(entry.depth().try_into().unwrap_or(0));
+            if IGNORED.contains(&entry.tag()) || open.last() == Some(&None) {
+                open.push(None);
+                continue;
+            }
+            if let Some(AttributeValue::DebugStrOffsetsBase(base)) = entry.attr_value(dw::DW_AT_str_offsets_base) {
+                unit.string_base = base;
+            }
+            let (index, parent) = (self.nodes.len(), open.last().copied().flatten());
+            limits::DWARF_ENTRIES.check(index as u64)?;
+            let mut node = Node::new(entry.offset().to_unit_section_offset(&header).0, entry.tag(), parent);
+            if node.is_pointer() {
+                node.size = Some(header.address_size().into());
+            }
+            entry.attrs().iter().try_for_each(|attribute| unit.take(attribute, &mut node))?;
+            let is_part = match node.tag {
+                dw::DW_TAG_member => !entry.has_attr(dw::DW_AT_declaration),
+                tag => matches!(tag, dw::DW_TAG_formal_parameter | dw::DW_TAG_inheritance | dw::DW_TAG_subrange_type),
+            };
+            if let Some(parent) = parent.filter(|_| is_part).and_then(|parent| self.nodes.get_mut(parent)) {
+                parent.children.push(index);
+            }
+            self.nodes.push(node);
+            open.push(Some(index));
+        }
+        Ok(())
+    }
+}
+
+/// Each table ends where the next starts, so that no byte is parsed twice.
+fn abbreviations(bytes: &[u8], headers: &[UnitHeader<Slice<'_>>]) -> Result<FxHashMap<usize, Abbreviations>> {
+    let mut starts: Vec<_> = headers.iter().map(|header| header.debug_abbrev_offset().0).collect();
+    starts.sort_unstable();
+    starts.dedup();
+    let table = |(&start, &end): (&usize, &usize)| {
+        let bytes = bytes.get(start..end).ok_or_else(|| Error::damaged("a unit's abbreviations do not exist"))?;
+        Ok((start, DebugAbbrev::new(bytes, BYTE_ORDER).abbreviations(DebugAbbrevOffset(0))?))
+    };
+    starts.iter().zip(starts.iter().skip(1).chain([&bytes.len()])).map(table).collect()
+}
+
+impl Node<'_> {
+    fn new(offset: usize, tag: DwTag, parent: Option<usize>) -> Self {
+        let (children, name, linkage_name, target, origin, has_code, is_vector) = Default::default();
+        let (encoding, size, length, bit_size, bits) = Default::default();
+        // A union's members state no location.
+        let location = Some(0);
+        Self {
+            offset,
+            tag,
+            parent,
+            children,
+            name,
+            linkage_name,
+            target,
+            origin,
+            has_code,
+            is_vector,
+            encoding,
+            size,
+            length,
+            location,
+            bit_size,
+            bits,
+        }
+    }
+
+    pub fn is_pointer(&self) -> bool {
+        matches!(self.tag, dw::DW_TAG_pointer_type | dw::DW_TAG_reference_type | dw::DW_TAG_rvalue_reference_type)
+    }
+
+    pub fn is_record(&self) -> bool {
+        matches!(self.tag, dw::DW_TAG_structure_type | dw::DW_TAG_class_type | dw::DW_TAG_union_type)
+    }
+
+    pub fn qualifier(&self) -> Option<&'static str> {
+        match self.tag {
+            dw::DW_TAG_const_type => Some("const"),
+            dw::DW_TAG_volatile_type => Some("volatile"),
+            dw::DW_TAG_restrict_type => Some("restrict"),
+            dw::DW_TAG_atomic_type => Some("_Atomic"),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Unit<'a> {
+    fn take(&self, attribute: &Attribute<Slice<'a>>, node: &mut Node<'a>) -> Result<()> {
+        let number = || attribute.udata_value();
+        match attribute.name() {
+            dw::DW_AT_name => node.name = Some(self.string(attribute)?),
+            dw::DW_AT_linkage_name | dw::DW_AT_MIPS_linkage_name => node.linkage_name = Some(self.string(attribute)?),
+            dw::DW_AT_type => node.target = Some(self.reference(attribute)),
+            dw::DW_AT_abstract_origin | dw::DW_AT_specification => node.origin = Some(self.reference(attribute)),
+            dw::DW_AT_low_pc | dw::DW_AT_ranges => node.has_code = true,
+            dw::DW_AT_GNU_vector => node.is_vector = true,
+            dw::DW_AT_encoding => node.encoding = attribute.u8_value().map(DwAte),
+            dw::DW_AT_byte_size => node.size = number(),
+            dw::DW_AT_count => node.length = number(),
+            dw::DW_AT_upper_bound => node.length = number().map(|last| last.wrapping_add(1)),
+            dw::DW_AT_data_member_location => node.location = number().or_else(|| self.added_constant(attribute)),
+            dw::DW_AT_bit_size => node.bit_size = number(),
+            dw::DW_AT_data_bit_offset => node.bits = number().map(BitPlace::FromStructStart),
+            dw::DW_AT_bit_offset => {
+                node.bits = number().map(u64::cast_signed).or(attribute.sdata_value()).map(BitPlace::FromUnitEnd);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn reference(&self, attribute: &Attribute<Slice<'a>>) -> usize {
+        match attribute.value() {
+            AttributeValue::UnitRef(offset) => self.header.offset().0.saturating_add(offset.0),
+            AttributeValue::DebugInfoRef(offset) => offset.0,
+            _ => ELSEWHERE,
+        }
+    }
+
+    /// DWARF 2 gives a member's offset as an expression that adds it.
+    fn added_constant(&self, attribute: &Attribute<Slice<'a>>) -> Option<u64> {
+        match attribute.exprloc_value()?.operations(self.header.encoding()).next().ok()?? {
+            Operation::PlusConstant { value } => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Its end is not sought here: most names are never used.
+    fn string(&self, attribute: &Attribute<Slice<'a>>) -> Result<&'a [u8]> {
+        let Sections { strings, string_offsets, line_strings, .. } = self.sections;
+        let (table, start) = match attribute.value() {
+            AttributeValue::String(text) => return Ok(text.slice()),
+            AttributeValue::DebugStrRef(start) => (strings, start.0),
+            AttributeValue::DebugLineStrRef(start) => (line_strings, start.0),
+            AttributeValue::DebugStrOffsetsIndex(index) => {
+                let offsets = DebugStrOffsets::from(Slice::new(string_offsets, BYTE_ORDER));
+                (strings, offsets.get_str_offset(self.header.format(), self.string_base, index)?.0)
+            }
+            _ => return Err(Error::unsupported("a name lies in another file")),
+        };
+        table.get(start..).ok_or_else(|| Error::damaged("a name lies past the end of its section"))
+    }
+}
