@@ -6,7 +6,9 @@ use std::collections::VecDeque;
 use super::{Result, Source};
 
 const MOST_BLOCKS: usize = 4;
-const LARGEST_BLOCK: u64 = 8 << 20;
+/// In smallest blocks. Past this size, a read is so much dearer than its call that merging gains nothing.
+const LARGEST_PREFETCH: u64 = 128;
+const LARGEST_READ_AHEAD: u64 = 32;
 
 /// One read of a browser's `File` costs as much for 64 bytes as for 64 KiB, hence blocks.
 pub struct BlockCache<S> {
@@ -55,7 +57,7 @@ impl<S: Source> BlockCache<S> {
     fn block_size(&self, offset: u64) -> u64 {
         match self.blocks.borrow().front() {
             Some(last) if offset.checked_sub(last.end()).is_some_and(|gap| gap < self.smallest_block) => {
-                (2 * last.bytes.len() as u64).clamp(self.smallest_block, (32 * self.smallest_block).min(LARGEST_BLOCK))
+                (2 * last.bytes.len() as u64).clamp(self.smallest_block, LARGEST_READ_AHEAD * self.smallest_block)
             }
             _ => self.smallest_block,
         }
@@ -95,7 +97,7 @@ impl<S: Source> Source for BlockCache<S> {
 
     fn prefetch(&self, offset: u64, size: u64) {
         let held = |block: &Block| block.start <= offset && offset.saturating_add(size) <= block.end();
-        if size <= LARGEST_BLOCK && !self.blocks.borrow().iter().any(held) {
+        if size <= LARGEST_PREFETCH * self.smallest_block && !self.blocks.borrow().iter().any(held) {
             // The read that needs these bytes reports the failure.
             self.load(offset, size.max(self.smallest_block)).ok();
         }

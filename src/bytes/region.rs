@@ -116,6 +116,13 @@ impl<'a> Region<'a> {
         Ok(Self { backing: Backing::Ranged(source, arena, Held { start: part.start, bytes: part.all()? }), ..self })
     }
 
+    /// See [`Source::prefetch`].
+    pub fn prefetch(self) {
+        if let Backing::Ranged(source, ..) = self.backing {
+            source.prefetch(self.start, self.size);
+        }
+    }
+
     /// Reads without keeping anything.
     pub fn copy_to(self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         let size = buffer.len() as u64;

@@ -1,6 +1,7 @@
 //! What every subcommand shares: opening inputs, the two output streams and the exit status.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -59,7 +60,12 @@ pub fn print<T>(write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Resu
 }
 
 /// Surveys the inputs, with progress on a terminal.
-pub fn open(paths: &[PathBuf], wants_rows: bool) -> Opened {
+pub fn open(paths: &[PathBuf], wants_rows: bool) -> ManuallyDrop<Opened> {
+    // Freeing a large catalog piece by piece would only delay the exit.
+    ManuallyDrop::new(survey(paths, wants_rows))
+}
+
+fn survey(paths: &[PathBuf], wants_rows: bool) -> Opened {
     if !io::stderr().is_terminal() {
         return Opened::new(paths, wants_rows, &|_| ());
     }

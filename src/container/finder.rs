@@ -6,7 +6,11 @@ use memchr::memmem;
 
 use crate::bytes::{Region, Result, limits};
 
-const CHUNK_SIZE: u64 = 1 << 20;
+/// Small enough to stay in the processor's cache while each magic is sought.
+const CHUNK_SIZE: u64 = 128 << 10;
+const FETCH_SIZE: u64 = 6 << 20;
+/// Small data may be examined as often as this much would be.
+const SMALLEST_BUDGET: u64 = 1 << 20;
 /// What looking at one match counts as, in bytes.
 const MATCH_EFFORT: u64 = 32;
 
@@ -18,7 +22,7 @@ pub struct Effort {
 
 impl Effort {
     pub fn new(data: Region<'_>) -> Self {
-        Self { spent: Cell::new(0), size: data.size().max(CHUNK_SIZE) }
+        Self { spent: Cell::new(0), size: data.size().max(SMALLEST_BUDGET) }
     }
 
     pub fn spend(&self, bytes: u64) -> Result<()> {
@@ -34,13 +38,14 @@ pub struct Finder<'a> {
     chunk: Vec<u8>,
     /// Every match that starts before this offset is in `matches`, or was passed.
     searched: u64,
+    fetched: u64,
     /// Offsets and indices of magics, last first.
     matches: Vec<(u64, usize)>,
 }
 
 impl<'a> Finder<'a> {
     pub fn new(data: Region<'a>, magics: Vec<&'a [u8]>, effort: &'a Effort) -> Self {
-        Self { data, magics, effort, chunk: Vec::new(), searched: 0, matches: Vec::new() }
+        Self { data, magics, effort, chunk: Vec::new(), searched: 0, fetched: 0, matches: Vec::new() }
     }
 
     /// The offset and the magic's index of the next match at or after `from`. No match is given twice.
@@ -59,6 +64,10 @@ impl<'a> Finder<'a> {
         let overlap = self.magics.iter().map(|magic| magic.len() as u64).max().unwrap_or(0);
         let part = self.data.clipped(start, CHUNK_SIZE + overlap);
         self.effort.spend(part.size())?;
+        if start + part.size() > self.fetched {
+            self.data.clipped(start, FETCH_SIZE).prefetch();
+            self.fetched = start + FETCH_SIZE;
+        }
         self.chunk.resize(part.size() as usize, 0);
         part.copy_to(0, &mut self.chunk)?;
         for (index, magic) in self.magics.iter().enumerate() {

@@ -4,40 +4,60 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use crate::analysis::row::Column;
-use crate::catalog::{Catalog, Table};
+use crate::catalog::{Catalog, ModuleEntry, Table};
 use crate::model::path_text;
 use crate::text::printable;
 
-const TEXT_COLUMNS: [&str; 8] = ["name", "demangled", "target", "format", "stage", "label", "path", "offset"];
+const TEXT_COLUMNS: [&str; 8] = ["name", "demangled", "target", "format", "label", "path", "offset", "stage"];
 
-pub fn write(catalog: &Catalog, table: &Table, out: impl Write) -> io::Result<()> {
-    write_records(catalog, table, out).map_err(|error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    })
+pub fn write(catalog: &Catalog, table: &Table, mut out: impl Write) -> io::Result<()> {
+    let numbers = Column::ALL.iter().map(|column| column.word());
+    writeln!(out, "{}", TEXT_COLUMNS.into_iter().chain(numbers).collect::<Vec<_>>().join(","))?;
+    // Names and modules repeat, so each is quoted once.
+    let names = Quoted::new(catalog.names().iter().map(|name| [&name.mangled, name.short()].map(Cow::from)))?;
+    let modules = Quoted::new(catalog.modules().iter().map(|ModuleEntry { module, .. }| {
+        let [target, label] = [&module.target, &module.label].map(|text| text.as_deref().unwrap_or_default().into());
+        [target, module.format.word().into(), label, path_text(&module.path).into(), module.offset.to_string().into()]
+    }))?;
+    let (mut line, mut digits) = (Vec::new(), itoa::Buffer::new());
+    for kernel in table.kernels().map(|kernel| &catalog.kernels()[kernel]) {
+        line.clear();
+        line.extend_from_slice(names.get(kernel.name));
+        line.extend_from_slice(modules.get(kernel.module));
+        line.extend_from_slice(kernel.row.stage.as_deref().unwrap_or_default().as_bytes());
+        for &column in Column::ALL {
+            line.push(b',');
+            line.extend_from_slice(kernel.row.values.get(column).map_or("", |value| digits.format(value)).as_bytes());
+        }
+        line.push(b'\n');
+        out.write_all(&line)?;
+    }
+    Ok(())
 }
 
-fn write_records(catalog: &Catalog, table: &Table, out: impl Write) -> csv::Result<()> {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
-    writer.write_record(TEXT_COLUMNS.into_iter().chain(Column::ALL.iter().map(|column| column.word())))?;
-    let names: Vec<_> = catalog.names().iter().map(|name| [inert(&name.mangled), inert(name.short())]).collect();
-    let paths: Vec<_> = catalog.modules().iter().map(|entry| path_text(&entry.module.path)).collect();
-    let mut record = csv::ByteRecord::new();
-    for id in table.kernels() {
-        let (kernel, module) = (&catalog.kernels()[id], &catalog.module_of(id).module);
-        let (stage, path) = (kernel.row.stage.as_deref(), Some(paths[kernel.module].as_str()));
-        let texts = [module.target.as_deref(), Some(module.format.word()), stage, module.label.as_deref(), path];
-        record.clear();
-        names[kernel.name].iter().for_each(|name| record.push_field(name.as_bytes()));
-        texts.iter().for_each(|text| record.push_field(inert(text.unwrap_or_default()).as_bytes()));
-        let values = Column::ALL.iter().map(|&column| kernel.row.values.get(column));
-        for value in std::iter::once(Some(module.offset)).chain(values) {
-            let mut digits = itoa::Buffer::new();
-            record.push_field(value.map_or("", |value| digits.format(value)).as_bytes());
+/// Runs of fields, each ready to be followed by more.
+struct Quoted {
+    text: Vec<u8>,
+    starts: Vec<usize>,
+}
+
+impl Quoted {
+    fn new<'a, const N: usize>(runs: impl Iterator<Item = [Cow<'a, str>; N]>) -> io::Result<Self> {
+        let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::Any(b',')).from_writer(Vec::new());
+        let mut starts = vec![0];
+        for run in runs {
+            writer.write_byte_record(
+                &run.each_ref().map(|text| inert(text)).iter().map(|text| text.as_bytes()).collect(),
+            )?;
+            writer.flush()?;
+            starts.push(writer.get_ref().len());
         }
-        writer.write_byte_record(&record)?;
+        Ok(Self { text: writer.into_inner().map_err(|error| error.into_error())?, starts })
     }
-    Ok(writer.flush()?)
+
+    fn get(&self, run: usize) -> &[u8] {
+        &self.text[self.starts[run]..self.starts[run + 1]]
+    }
 }
 
 /// A spreadsheet would run a cell that starts like a formula.

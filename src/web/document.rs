@@ -20,6 +20,10 @@ use crate::job::{Event, Job};
 use crate::scan::Unit;
 use crate::session::{Assembly, Input, InputFile, Session};
 
+/// Folding and sorting all rows takes time from the workers, so it waits for this many times the rows, or this long.
+const REVISE_GROWTH: usize = 8;
+const REVISE_MS: f64 = 1500.0;
+
 /// Long work that the progress bar shows and Cancel ends.
 struct Activity {
     label: &'static str,
@@ -34,6 +38,8 @@ pub struct Document {
     sources: RefCell<Vec<Blob>>,
     activity: RefCell<Option<Activity>>,
     revision: Cell<u32>,
+    /// When the revision last rose, and how many kernels there were.
+    revised: Cell<(f64, usize)>,
     on_change: Box<dyn Fn(News)>,
 }
 
@@ -56,10 +62,14 @@ impl Document {
             sources: RefCell::new(picked.files.into_iter().map(|(_, blob)| blob).collect()),
             activity: RefCell::default(),
             revision: Cell::new(0),
+            revised: Cell::new((js_sys::Date::now(), 0)),
             on_change: Box::new(on_change),
         });
         let reader = document.clone();
-        let reading = document.begin("Reading", None, async move { reader.survey().await });
+        let reading = document.begin("Reading", None, async move {
+            reader.survey().await;
+            reader.revise();
+        });
         wasm_bindgen_futures::spawn_local(async move { reading.await.unwrap_or_default() });
         document
     }
@@ -68,7 +78,7 @@ impl Document {
         self.session.borrow()
     }
 
-    /// Rises whenever the session has changed.
+    /// Rises when the session has changed enough for the views to be worked out again.
     pub fn revision(&self) -> u32 {
         self.revision.get()
     }
@@ -89,6 +99,9 @@ impl Document {
     pub fn cancel(&self) {
         if let Some(activity) = self.activity.take() {
             activity.abort.abort();
+            if activity.progress.is_none() {
+                self.revise();
+            }
         }
         Pool::clicks().shrink();
     }
@@ -173,11 +186,20 @@ impl Document {
     }
 
     fn update(&self, change: impl FnOnce(&mut Session)) {
-        let has_rows = || !self.session().catalog.kernels().is_empty();
-        let had_rows = has_rows();
+        let has_names = || self.session().catalog.names().first().is_some_and(|name| name.demangled.is_some());
+        let had_names = has_names();
         change(&mut self.session.borrow_mut());
+        let ((then, kernels_then), kernels) = (self.revised.get(), self.session().catalog.kernels().len());
+        let is_first = (kernels_then == 0 && kernels > 0) || has_names() != had_names;
+        if is_first || kernels > REVISE_GROWTH * kernels_then || js_sys::Date::now() - then > REVISE_MS {
+            self.revise();
+        }
+        (self.on_change)(if is_first { News::Turn } else { News::Progress });
+    }
+
+    fn revise(&self) {
         self.revision.set(self.revision.get() + 1);
-        (self.on_change)(if has_rows() == had_rows { News::Progress } else { News::Turn });
+        self.revised.set((js_sys::Date::now(), self.session().catalog.kernels().len()));
     }
 
     async fn survey(&self) {

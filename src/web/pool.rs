@@ -18,10 +18,11 @@ use crate::bytes::{Error, Result};
 use crate::job::{Event, Job};
 
 const MOST_WORKERS: usize = 8;
+const WARM_WORKERS: usize = 3;
 /// Wasm memory never shrinks, so a worker that has grown past this is replaced.
 const RETIRE_ABOVE: f64 = 256.0 * 1024.0 * 1024.0;
 /// Once all work is done, only workers below this size are kept.
-const KEEP_BELOW: f64 = 32.0 * 1024.0 * 1024.0;
+const KEEP_BELOW: f64 = 48.0 * 1024.0 * 1024.0;
 const BOOT_SCRIPT: &str = include_str!("../../www/worker-boot.js");
 
 thread_local! {
@@ -29,7 +30,8 @@ thread_local! {
     static PROGRAM: Shared<LocalBoxFuture<'static, Result<Program>>> = Program::load().boxed_local().shared();
     static BULK: Rc<Pool> = {
         let cores = gloo::utils::window().navigator().hardware_concurrency() as usize;
-        Pool::new(cores.clamp(1, MOST_WORKERS))
+        // A worker that waits for the browser to read leaves its core free for one more.
+        Pool::new((cores + 1).min(MOST_WORKERS))
     };
     static CLICKS: Rc<Pool> = Pool::new(1);
 }
@@ -38,7 +40,8 @@ thread_local! {
 pub async fn warm_up() -> Result<()> {
     let start =
         async |pool: Rc<Pool>| pool.run(&Job::Survey { units: Vec::new(), rows: false }, Vec::new(), &mut drop).await;
-    futures::future::try_join3(start(Pool::bulk()), start(Pool::bulk()), start(Pool::clicks())).await.map(drop)
+    let pools = std::iter::repeat_n(Pool::bulk(), Pool::bulk().size.min(WARM_WORKERS)).chain([Pool::clicks()]);
+    futures::future::try_join_all(pools.map(start)).await.map(drop)
 }
 
 #[derive(Clone)]
@@ -140,7 +143,7 @@ impl Pool {
         Rc::new(Self { size, idle: RefCell::default(), busy: Cell::new(0), waiting: RefCell::default() })
     }
 
-    /// A worker for each core.
+    /// For reading whole inputs.
     pub fn bulk() -> Rc<Self> {
         BULK.with(Rc::clone)
     }
