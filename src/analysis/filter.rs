@@ -44,6 +44,7 @@ enum Term {
     /// Part of the mangled name, the demangled name or the module's label.
     Word(String),
     Target(String),
+    ExactTarget(String),
     Format(String),
     Path(String),
     Stage(String),
@@ -98,6 +99,7 @@ impl Filter {
         self.hits(|term| match term {
             Term::Word(word) => module.label.as_ref().is_some_and(|label| has(label, word)),
             Term::Target(wanted) => module.target.as_ref().is_some_and(|target| is_target(target, wanted)),
+            Term::ExactTarget(wanted) => module.target.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(wanted)),
             Term::Format(wanted) => module.format.word().starts_with(&wanted.replace('-', "")),
             Term::Path(wanted) => has(&path_text(&module.path), wanted),
             Term::Stage(_) | Term::Compare(..) => false,
@@ -166,7 +168,8 @@ impl Term {
         let column =
             Column::from_word(key).or_else(|| ALIASES.iter().find(|alias| alias.0 == key).map(|alias| alias.1));
         let term = match (key, sign, column, parse_number(&value)) {
-            ("target" | "arch", ":" | "=", ..) => Self::Target(value),
+            ("target" | "arch", ":", ..) => Self::Target(value),
+            ("target" | "arch", "=" | "==", ..) => Self::ExactTarget(value),
             ("format", ":" | "=", ..) => Self::Format(value),
             ("path" | "file", ":" | "=", ..) => Self::Path(value),
             ("stage", ":" | "=", ..) => Self::Stage(value),

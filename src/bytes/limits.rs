@@ -51,3 +51,4 @@ pub const SPIRV_ITEMS: Limit = Limit { what: "arguments, members, uses and names
 /// Longer names of members, sections and host symbols are shortened: each is copied for all that lies under it.
 pub const PLACE_NAME_BYTES: u64 = 512;
 pub const NAME_BYTES: Limit = Limit { what: "bytes in one name", most: 64 << 10 };
+pub const LINK_BYTES: Limit = Limit { what: "bytes of layout in one link", most: 4 * MIB };

@@ -2,12 +2,14 @@
 
 mod fold;
 mod names;
+mod size;
 mod table;
 mod tree;
 
 use std::ops::Range;
 
 pub use names::{Name, NameId};
+pub use size::{CodeBytes, ModuleBytes, Sizes};
 pub use table::{Sort, SortKey, Table};
 pub use tree::Node;
 

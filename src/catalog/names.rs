@@ -25,6 +25,11 @@ impl Name {
         self.demangled.as_ref().map_or(&self.mangled, Demangled::short)
     }
 
+    /// The name up to the bracket that opens its template arguments.
+    pub fn template(&self) -> &str {
+        self.short().split_inclusive('<').next().unwrap_or_default()
+    }
+
     pub fn searchable(&self) -> &str {
         self.searchable.get_or_init(|| searchable(&self.mangled, self.demangled.as_ref()))
     }

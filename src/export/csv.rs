@@ -4,35 +4,60 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use crate::analysis::row::Column;
-use crate::catalog::{Catalog, ModuleEntry, Table};
+use crate::catalog::{Catalog, KernelId, ModuleEntry, Table};
 use crate::model::path_text;
 use crate::text::printable;
 
 const TEXT_COLUMNS: [&str; 8] = ["name", "demangled", "target", "format", "label", "path", "offset", "stage"];
 
 pub fn write(catalog: &Catalog, table: &Table, mut out: impl Write) -> io::Result<()> {
+    out.write_all(header().as_bytes())?;
+    Records::new(catalog)?.write(catalog, table.kernels(), out)
+}
+
+pub fn header() -> String {
     let numbers = Column::ALL.iter().map(|column| column.word());
-    writeln!(out, "{}", TEXT_COLUMNS.into_iter().chain(numbers).collect::<Vec<_>>().join(","))?;
-    // Names and modules repeat, so each is quoted once.
-    let names = Quoted::new(catalog.names().iter().map(|name| [&name.mangled, name.short()].map(Cow::from)))?;
-    let modules = Quoted::new(catalog.modules().iter().map(|ModuleEntry { module, .. }| {
-        let [target, label] = [&module.target, &module.label].map(|text| text.as_deref().unwrap_or_default().into());
-        [target, module.format.word().into(), label, path_text(&module.path).into(), module.offset.to_string().into()]
-    }))?;
-    let (mut line, mut digits) = (Vec::new(), itoa::Buffer::new());
-    for kernel in table.kernels().map(|kernel| &catalog.kernels()[kernel]) {
-        line.clear();
-        line.extend_from_slice(names.get(kernel.name));
-        line.extend_from_slice(modules.get(kernel.module));
-        line.extend_from_slice(kernel.row.stage.as_deref().unwrap_or_default().as_bytes());
-        for &column in Column::ALL {
-            line.push(b',');
-            line.extend_from_slice(kernel.row.values.get(column).map_or("", |value| digits.format(value)).as_bytes());
-        }
-        line.push(b'\n');
-        out.write_all(&line)?;
+    TEXT_COLUMNS.into_iter().chain(numbers).collect::<Vec<_>>().join(",") + "\n"
+}
+
+/// Names and modules repeat, so each is quoted once.
+pub struct Records {
+    names: Quoted,
+    modules: Quoted,
+}
+
+impl Records {
+    pub fn new(catalog: &Catalog) -> io::Result<Self> {
+        let names = Quoted::new(catalog.names().iter().map(|name| [&name.mangled, name.short()].map(Cow::from)))?;
+        let modules = Quoted::new(catalog.modules().iter().map(|ModuleEntry { module, .. }| {
+            let [target, label] = [&module.target, &module.label].map(|it| it.as_deref().unwrap_or_default().into());
+            let (path, offset) = (path_text(&module.path), module.offset.to_string());
+            [target, module.format.word().into(), label, path.into(), offset.into()]
+        }))?;
+        Ok(Self { names, modules })
     }
-    Ok(())
+
+    pub fn write(
+        &self,
+        catalog: &Catalog,
+        kernels: impl Iterator<Item = KernelId>,
+        mut out: impl Write,
+    ) -> io::Result<()> {
+        let (mut line, mut digits) = (Vec::new(), itoa::Buffer::new());
+        for kernel in kernels.map(|kernel| &catalog.kernels()[kernel]) {
+            line.clear();
+            line.extend_from_slice(self.names.get(kernel.name));
+            line.extend_from_slice(self.modules.get(kernel.module));
+            line.extend_from_slice(kernel.row.stage.as_deref().unwrap_or_default().as_bytes());
+            for value in Column::ALL.iter().map(|&column| kernel.row.values.get(column)) {
+                line.push(b',');
+                line.extend_from_slice(value.map_or("", |value| digits.format(value)).as_bytes());
+            }
+            line.push(b'\n');
+            out.write_all(&line)?;
+        }
+        Ok(())
+    }
 }
 
 /// Runs of fields, each ready to be followed by more.

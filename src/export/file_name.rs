@@ -1,10 +1,10 @@
-//! The name under which a module is saved.
+//! The names under which things are saved.
 
 use crate::model::{Format, Module, StepKind};
 
 const LONGEST_PART: usize = 72;
 
-/// Such as `kernels.o.bundle_3.gfx90a_xnack-.hsaco`: one path component that any system accepts.
+/// Such as `kernels.o.bundle_3.gfx90a_xnack-.hsaco`.
 pub fn file_name(module: &Module) -> String {
     let innermost = |kinds: &[StepKind]| module.path.iter().rev().find(|step| kinds.contains(&step.kind));
     let file = innermost(&[StepKind::File, StepKind::Member]).and_then(|step| step.name.rsplit(['/', '\\']).next());
@@ -12,8 +12,12 @@ pub fn file_name(module: &Module) -> String {
     let place = module.label.as_deref().or(step_name(StepKind::Embedded)).or(step_name(StepKind::Bundle));
     let extension = extension(module);
     let file = file.map(|name| name.strip_suffix(extension).unwrap_or(name));
-    let parts = [file, place, module.target.as_deref()].into_iter().flatten().map(plain);
-    let stem = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
+    joined([file, place, module.target.as_deref()].into_iter().flatten(), extension)
+}
+
+/// One path component that any system accepts, whatever the parts hold.
+pub fn joined<'a>(parts: impl IntoIterator<Item = &'a str>, extension: &str) -> String {
+    let stem = parts.into_iter().map(plain).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
     let prefix = match stem.split('.').next() {
         None | Some("") => "module",
         Some(first) if is_device_name(first) => "module.",

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::analysis::layout::{ByteMap, Field};
 use crate::analysis::name::Demangled;
 use crate::model::{Module, path_text};
-use crate::text::{counted, printable};
+use crate::text::printable;
 
 /// Longer names push the rest of their line aside and do not widen the column.
 const WIDEST_COLUMN: usize = 40;
@@ -48,11 +48,7 @@ fn line(text: &mut String, indent: usize, content: &str) {
 }
 
 fn map(text: &mut String, title: &str, map: &ByteMap) {
-    let totals: Vec<_> = map.totals().iter().map(|(role, bytes)| format!("{bytes} {}", role.total_name())).collect();
-    let tail = map.tail_stride.map(|stride| format!(" + {stride} for each element")).unwrap_or_default();
-    let totals = if totals.is_empty() { String::new() } else { format!(" ({})", totals.join(", ")) };
-    let size = map.size.map(|size| format!(": {}{totals}{tail}", counted(size, "byte")));
-    line(text, 1, &format!("{title}{}", size.unwrap_or_default()));
+    line(text, 1, &format!("{title}{}", map.summary().map(|summary| format!(": {summary}")).unwrap_or_default()));
 
     let columns = |field: &Field| {
         [

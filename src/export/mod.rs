@@ -4,6 +4,9 @@ pub mod csv;
 pub mod file_name;
 pub mod json;
 mod layout;
+pub mod link;
+pub mod markdown;
+pub mod svg;
 pub mod table;
 
 use serde::{Deserialize, Serialize};

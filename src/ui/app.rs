@@ -11,6 +11,7 @@ use super::diagnostics::Alerts;
 use super::header::Header;
 use super::hooks::use_window_event;
 use super::kernels::Kernels;
+use super::layout::LinkedLayout;
 use super::overview::Overview;
 use super::planners::Planners;
 use super::route::{self, Navigator, use_root_navigator};
@@ -71,7 +72,11 @@ pub fn App() -> Html {
                     <Tabs label="Views" {tabs} current={view.key} onselect={navigator.setter(route::VIEW)} />
                     <Alerts open={open.clone()} is_busy={activity.is_some()} complaint={desk.complaint.clone()} {ondismiss} />
                     <TabPanel key={desk.opened} tab={view.key}>
-                        {(view.draw)(open).unwrap_or_else(|| html! { <Start /> })}
+                        if view.key == VIEWS[0].key && !navigator.get(route::LAYOUT).is_empty() {
+                            <LinkedLayout link={navigator.get(route::LAYOUT).to_owned()} />
+                        } else {
+                            {(view.draw)(open).unwrap_or_else(|| html! { <Start /> })}
+                        }
                     </TabPanel>
                 </main>
             </ContextProvider<Actions>>
@@ -91,6 +96,7 @@ fn actions(desk: &Rc<RefCell<Desk>>, redraw: &UseForceUpdateHandle, navigator: &
     let open = move |picked| {
         let previous = desk.take();
         previous.document.iter().for_each(|document| document.cancel());
+        navigator.go(&[(route::LAYOUT, "")]);
         // A link that was opened before any file still applies to the first one.
         if previous.opened > 0 {
             navigator

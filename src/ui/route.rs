@@ -14,6 +14,8 @@ pub const MODULE: &str = "module";
 pub const KERNEL: &str = "kernel";
 pub const TAB: &str = "tab";
 pub const BUFFER: &str = "buffer";
+/// A whole layout, as `export::link` packs it.
+pub const LAYOUT: &str = "layout";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Route(Rc<BTreeMap<String, String>>);

@@ -5,6 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
+use super::hooks::use_window_event;
 use super::state::use_actions;
 use crate::model::Buffer;
 use crate::text::grouped;
@@ -107,7 +108,7 @@ pub fn PickButton(props: &PickProps) -> Html {
 pub struct CopyProps {
     pub label: AttrValue,
     /// Asked only on a click.
-    pub text: Callback<(), String>,
+    pub text: Callback<(), crate::bytes::Result<String>>,
 }
 
 #[component]
@@ -118,7 +119,7 @@ pub fn CopyButton(props: &CopyProps) -> Html {
         move |_| {
             let (text, is_copied) = (text.emit(()), is_copied.clone());
             actions.attempt("copy that", async move {
-                download::copy(&text).await?;
+                download::copy(&text?).await?;
                 is_copied.set(true);
                 Timeout::new(COPIED_MS, move || is_copied.set(false)).forget();
                 Ok(())
@@ -126,6 +127,38 @@ pub fn CopyButton(props: &CopyProps) -> Html {
         }
     };
     html! { <button class="button" {onclick}>{if *is_copied { "Copied" } else { &props.label }}</button> }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct MenuProps {
+    pub label: &'static str,
+    /// Buttons.
+    pub children: Html,
+}
+
+/// A button that opens a list of buttons. Escape or a click elsewhere closes it.
+#[component]
+pub fn Menu(props: &MenuProps) -> Html {
+    let menu = use_node_ref();
+    let close =
+        |menu: &NodeRef| menu.cast::<HtmlElement>().into_iter().for_each(|it| drop(it.remove_attribute("open")));
+    let (clicked, keyed) = (menu.clone(), menu.clone());
+    use_window_event("click", move |event: &MouseEvent| {
+        if clicked.get().is_some_and(|menu| !menu.contains(event.target_dyn_into::<web_sys::Node>().as_ref())) {
+            close(&clicked);
+        }
+    });
+    let onkeydown = move |event: KeyboardEvent| {
+        if event.key() == "Escape" {
+            close(&keyed);
+        }
+    };
+    html! {
+        <details ref={menu} class="menu" {onkeydown}>
+            <summary class="button">{props.label}</summary>
+            <div>{props.children.clone()}</div>
+        </details>
+    }
 }
 
 /// How many of `total` items to draw, and a button for more while some are left.

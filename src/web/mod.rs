@@ -50,7 +50,7 @@ pub async fn fetch(url: &str) -> Result<Blob> {
 }
 
 /// One blob of these parts, without copying those that are blobs already.
-fn blob_of(parts: &js_sys::Array) -> Result<Blob> {
+pub fn blob_of(parts: &js_sys::Array) -> Result<Blob> {
     Blob::new_with_blob_sequence(parts).map_err(js_error)
 }
 

@@ -40,7 +40,9 @@ fn filters_take_names_targets_and_numbers_as_people_type_them() {
     for filter in ["scale<double> target:gfx11", "  SCALE<Double   Target : GFX1100 ", "_Z5scaleId -target:gfx90a"] {
         assert_eq!(matches(LIBRARY, filter), ["scale<double> gfx1100"], "{filter}");
     }
-    for filter in ["arg_bytes<100 target:xnack-", "bytes <= 0xc arch=gfx90a", "args=2 lanes!=32", "\"fill\" wave:64"] {
+    for filter in
+        ["arg_bytes<100 target:xnack-", "bytes <= 0xc arch=gfx90a:xnack-", "args=2 lanes!=32", "\"fill\" wave:64"]
+    {
         assert_eq!(matches(LIBRARY, filter), ["fill gfx90a:xnack-"], "{filter}");
     }
     assert_eq!(matches(LIBRARY, "\"double*, double\"").len(), 2, "parameter types are part of the demangled name");

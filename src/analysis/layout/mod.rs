@@ -6,12 +6,13 @@ mod build;
 mod offset;
 mod sources;
 
-pub use bands::{Band, Piece, ROW_BYTES};
+pub use bands::{Band, Mark, Piece, ROW_BYTES};
 pub use offset::Place;
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Notation, Span, words};
+use crate::text::{counted, grouped};
 
 words! {
     /// What a run of bytes is. It picks the colour, and the total that the bytes count towards.
@@ -41,6 +42,7 @@ impl Role {
     }
 }
 
+/// Links hold this type, so a change to it needs a new version in `export::link`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ByteMap {
     /// Without any run-time tail. Absent where the file gives the parts but not the whole.
@@ -106,6 +108,25 @@ impl ByteMap {
             counted = counted.max(end);
         }
         totals.into_iter().filter(|total| total.1 > 0).collect()
+    }
+
+    /// `16 bytes + 32 × n`
+    pub fn size_text(&self) -> Option<String> {
+        let tail = self.tail_stride.map(|stride| format!(" + {} × n", grouped(stride))).unwrap_or_default();
+        self.size.map(|size| counted(size, "byte") + &tail)
+    }
+
+    /// `12 bytes (9 declared, 3 padding)`
+    pub fn summary(&self) -> Option<String> {
+        let totals = self.totals().into_iter().map(|(role, bytes)| format!("{} {}", grouped(bytes), role.total_name()));
+        let totals = totals.collect::<Vec<_>>().join(", ");
+        self.size_text().map(|size| if totals.is_empty() { size } else { format!("{size} ({totals})") })
+    }
+
+    /// Whether a map from outside keeps the promises that the builder does.
+    pub fn is_consistent(&self) -> bool {
+        let is_sound = |cell: &Cell| cell.field < self.fields.len() && cell.size > 0;
+        self.cells.iter().all(is_sound) && self.cells.is_sorted_by_key(|cell| cell.offset) && self.origins.is_sorted()
     }
 
     /// The field itself and all that it contains.

@@ -40,7 +40,7 @@ pub fn Metadata(props: &TabProps) -> Html {
             <div class="toolbar">
                 <button class="button" onclick={save}>{"Save module"}</button>
                 if let Some(mangled) = name.map(|name| name.mangled.clone()) {
-                    <CopyButton label="Copy symbol" text={move |()| mangled.to_string()} />
+                    <CopyButton label="Copy symbol" text={move |()| Ok(mangled.to_string())} />
                 }
                 if module.actions.contains(&Action::EditMetadata) {
                     <button class="button" aria-expanded={is_editing.to_string()} onclick={toggle_editor}>{"Edit metadata"}</button>

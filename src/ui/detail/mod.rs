@@ -14,6 +14,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::hooks::use_answer;
+use super::layout::Subject;
 use super::route::{self, use_navigator};
 use super::state::{Open, Ptr};
 use super::widgets::{TabPanel, Tabs};
@@ -78,7 +79,7 @@ pub fn DetailPane(props: &PaneProps) -> Html {
             let key = format!("{module} {kernel:?} {tab}");
             let props = TabProps { document: props.open.document.clone(), selection, detail: detail.clone() };
             html! {
-                <>
+                <ContextProvider<Subject> context={subject(&props)}>
                     <heading::Heading ..props.clone() />
                     <Tabs label="Kernel" tabs={TABS.to_vec()} current={tab} onselect={navigator.setter(route::TAB)} />
                     <TabPanel {key} {tab}>{match tab {
@@ -87,11 +88,18 @@ pub fn DetailPane(props: &PaneProps) -> Html {
                         "resources" => html! { <resources::Resources ..props /> },
                         _ => html! { <metadata::Metadata ..props /> },
                     }}</TabPanel>
-                </>
+                </ContextProvider<Subject>>
             }
         }
     };
     html! { <section class="detail" aria-label="Chosen kernel" aria-busy={is_stale.to_string()}>{content}</section> }
+}
+
+fn subject(TabProps { document, selection, detail }: &TabProps) -> Subject {
+    let session = document.session();
+    let name = selection.kernel.map(|kernel| session.catalog.name_of(kernel).short());
+    let parts = [name, session.catalog.modules()[selection.module].place(), detail.module.target.as_deref()];
+    Subject(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
 /// The first tab that has something to show.

@@ -2,6 +2,7 @@
 
 mod rows;
 mod table;
+mod take;
 
 use std::rc::Rc;
 
@@ -81,7 +82,10 @@ pub fn Kernels(OpenProps { open }: &OpenProps) -> Html {
                 </div>
                 <KernelTable open={open.clone()} table={table.clone()} columns={Ptr(columns)} {sort} {row}
                     onselect={onselect} onsort={navigator.setter(route::SORT)} />
-                <p class="list-summary" aria-live="polite">{summary}</p>
+                <div class="list-summary">
+                    <p aria-live="polite">{summary}</p>
+                    <take::TakeTable open={open.clone()} table={table.clone()} />
+                </div>
             </section>
             if let Some(selection) = selection {
                 <DetailPane open={open.clone()} {selection} />

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::PartProps;
-use crate::analysis::layout::{Band, ByteMap, Piece, ROW_BYTES, Role};
+use crate::analysis::layout::{Band, Mark, Piece, ROW_BYTES};
 use crate::text::counted;
 use crate::ui::widgets::use_paging;
 
@@ -32,18 +32,12 @@ pub fn Grid(props: &PartProps) -> Html {
 
 fn band(props: &PartProps, band: &Band) -> Html {
     let map = &props.map;
-    let columns: Vec<_> = band.marks.iter().map(|&mark| map.marks[mark].offset - band.offset).collect();
-    let mark = |&column: &u64| {
-        let here = band.marks.iter().map(|&mark| &map.marks[mark]).filter(|mark| mark.offset - band.offset == column);
-        let text = here.filter_map(|mark| mark.note.as_deref()).collect::<Vec<_>>().join("; ");
-        let end = columns.iter().copied().filter(|&other| other > column).min().unwrap_or(ROW_BYTES);
-        let class = classes!("mark", format!("from-{column}"), format!("span-{}", end - column));
-        html! { <div {class} title={text.clone()}>{text}</div> }
+    let mark = |Mark { column, width, text }: &Mark| {
+        html! { <div class={format!("mark from-{column} span-{width}")} title={text.clone()}>{text}</div> }
     };
-    let marked: std::collections::BTreeSet<_> = columns.iter().collect();
     html! {
         <>
-            if !band.marks.is_empty() { <div class="marks">{for marked.into_iter().map(mark)}</div> }
+            if !band.marks.is_empty() { <div class="marks">{for band.marks.iter().map(mark)}</div> }
             <div class={classes!("band", map.origins.contains(&band.offset).then_some("origin"))}>
                 <span class="offset">{map.row_text(band.offset)}</span>
                 <div>for lane in &band.lanes { <div class="lane">{for lane.iter().map(|it| piece(props, band, it))}</div> }</div>
@@ -78,20 +72,7 @@ fn piece(props: &PartProps, band: &Band, piece: &Piece) -> Html {
     );
     html! {
         <div {class} {title} onclick={props.onchoose.reform(move |_| field)} onmouseenter={props.onhover.reform(move |_| Some(field))}>
-            <bdi dir="ltr">{label(map, band, piece)}</bdi>
+            <bdi dir="ltr">{map.label(band, piece)}</bdi>
         </div>
     }
-}
-
-fn label(map: &ByteMap, band: &Band, piece: &Piece) -> String {
-    let cell = &map.cells[piece.cell];
-    let is_folded = band.size > ROW_BYTES;
-    let name = match cell.role {
-        Role::Padding if !is_folded => "",
-        // The colour says as much, and the room is scarce.
-        Role::Hidden => cell.label.trim_start_matches("hidden_"),
-        _ => &cell.label,
-    };
-    let lead = if piece.continues && !name.is_empty() { "↳ " } else { "" };
-    if is_folded { format!("{lead}{name} ⋯ {}", counted(band.size, "byte")) } else { format!("{lead}{name}") }
 }

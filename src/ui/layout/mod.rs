@@ -1,7 +1,10 @@
 //! The one component that draws any payload or buffer: a 16-byte grid and a table, linked by hover and click.
 
 mod grid;
+mod share;
 mod table;
+
+pub use share::LinkedLayout;
 
 use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
@@ -10,6 +13,10 @@ use super::hooks::typed;
 use super::state::Ptr;
 use crate::analysis::layout::{ByteMap, Cell, Place};
 use crate::text::{counted, grouped};
+
+/// Whose layouts these are, for the title of one that is taken away. A view provides it as a context.
+#[derive(Clone, PartialEq)]
+pub struct Subject(pub String);
 
 #[derive(Properties, PartialEq)]
 pub struct LayoutProps {
@@ -81,12 +88,13 @@ pub fn Layout(props: &LayoutProps) -> Html {
         onchoose: onchoose.into(),
         onhover: Callback::from(move |field| hovered.set(field)),
     };
+    let title = use_context::<Subject>().map(|Subject(owner)| format!("{owner}, ")).unwrap_or_default() + &props.label;
     let hint = map.bank_text(0).map_or("Go to offset".into(), |example| format!("0x40 or {example}"));
     html! {
         <section ref={root} class="layout" aria-label={props.label.clone()}>
             <div class="toolbar">
                 if props.titled { <strong class="code">{&props.label}</strong> }
-                if let Some(size) = size_text(map) { <strong>{size}</strong> }
+                if let Some(size) = map.size_text() { <strong>{size}</strong> }
                 if let Some(badge) = props.badge { <span class="badge">{badge}</span> }
                 for (role, bytes) in map.totals() {
                     <span class={classes!("legend", role.word())}>{format!("{} {}", grouped(bytes), role.total_name())}</span>
@@ -96,6 +104,7 @@ pub fn Layout(props: &LayoutProps) -> Html {
                         <input class="code offset" aria-label="Go to offset" placeholder={hint} spellcheck="false" value={(*query).clone()} {oninput} />
                     }
                     {props.children.clone()}
+                    <share::Share map={map.clone()} {title} note={props.note.clone()} predicted={props.badge.is_some()} />
                 </span>
             </div>
             if let Some(note) = &props.note { <p class="layout-note quiet">{note}</p> }
@@ -108,11 +117,6 @@ pub fn Layout(props: &LayoutProps) -> Html {
             <table::FieldTable ..parts />
         </section>
     }
-}
-
-fn size_text(map: &ByteMap) -> Option<String> {
-    let tail = map.tail_stride.map(|stride| format!(" + {} × n", grouped(stride))).unwrap_or_default();
-    map.size.map(|size| counted(size, "byte") + &tail)
 }
 
 fn found_text(map: &ByteMap, cell: &Cell, inside: u64) -> Html {

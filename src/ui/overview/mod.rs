@@ -1,5 +1,6 @@
 //! The Overview: what is in this input.
 
+mod size;
 mod tree;
 
 use yew::prelude::*;
@@ -32,6 +33,7 @@ pub fn Overview(OpenProps { open }: &OpenProps) -> Html {
             if !open.session().is_done() { <p class="block quiet">{"Not all of the input has been read, so this is only a part."}</p> }
             {titled_table("Diagnostics", &["Severity", "What and where"], diagnostics)}
             {more_diagnostics}
+            <size::Size open={open.clone()} />
             <tree::ContainerTree open={open.clone()} />
             {titled_table("Without GPU code", &["File", "What it is"], skipped)}
             {more_skipped}

@@ -1,0 +1,60 @@
+//! One layout packed into a URL fragment, so that a colleague sees it with no file and no server.
+//!
+//! The text is `VERSION.DATA`. In version 1, DATA is MessagePack with named fields, then zlib, then URL-safe base64.
+
+use std::io::Write;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::layout::ByteMap;
+use crate::bytes::{Error, Result, limits};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SharedLayout {
+    pub title: String,
+    pub note: Option<String>,
+    pub predicted: bool,
+    pub map: ByteMap,
+}
+
+impl SharedLayout {
+    pub fn to_link(&self) -> Result<String> {
+        let bytes = rmp_serde::to_vec_named(self).map_err(Error::unsupported)?;
+        limits::LINK_BYTES.check(bytes.len() as u64)?;
+        let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::best());
+        packer.write_all(&bytes)?;
+        Ok(format!("{VERSION}.{}", URL_SAFE_NO_PAD.encode(packer.finish()?)))
+    }
+
+    pub fn from_link(text: &str) -> Result<Self> {
+        let cut = |cause: &dyn std::fmt::Display| {
+            Error::damaged(format_args!("the link is cut short or was changed ({cause})"))
+        };
+        // Mail programs wrap long lines, and take the end of a sentence into a link.
+        let text: String = text.split_whitespace().collect();
+        let parts = text.trim_end_matches(['.', ',', ')', '>', '=']).split_once('.');
+        let (version, data) = parts.ok_or_else(|| cut(&"it has no version"))?;
+        match version.parse::<u32>().map_err(|_| cut(&"it has no version"))? {
+            VERSION => {}
+            other => {
+                return Err(Error::unsupported(format_args!(
+                    "the link has version {other}, and this kernscope reads version {VERSION}: open it in a newer one"
+                )));
+            }
+        }
+        let packed = URL_SAFE_NO_PAD.decode(data).map_err(|error| cut(&error))?;
+        let mut bytes = Vec::new();
+        let mut unpacker =
+            std::io::Read::take(flate2::bufread::ZlibDecoder::new(&packed[..]), limits::LINK_BYTES.most + 1);
+        std::io::copy(&mut unpacker, &mut bytes).map_err(|error| cut(&error))?;
+        limits::LINK_BYTES.check(bytes.len() as u64)?;
+        let mut reader = rmp_serde::Deserializer::from_read_ref(&bytes);
+        reader.set_max_depth(limits::METADATA_DEPTH.most as usize);
+        let layout = Self::deserialize(&mut reader).map_err(|error| cut(&error))?;
+        if layout.map.is_consistent() { Ok(layout) } else { Err(cut(&"its layout contradicts itself")) }
+    }
+}

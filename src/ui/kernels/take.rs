@@ -1,0 +1,56 @@
+//! Taking the filtered table away, as CSV or Markdown.
+
+use gloo::timers::future::TimeoutFuture;
+use web_sys::Blob;
+use yew::prelude::*;
+
+use crate::bytes::Result;
+use crate::catalog::Table;
+use crate::export::{csv, markdown};
+use crate::ui::state::{Open, Ptr, use_actions};
+use crate::ui::widgets::CopyButton;
+use crate::web::{blob_of, blob_of_bytes};
+
+/// The page can answer between batches.
+const RECORDS_AT_ONCE: usize = 8192;
+
+#[derive(Properties, PartialEq)]
+pub struct TakeProps {
+    pub open: Open,
+    pub table: Ptr<Table>,
+}
+
+#[component]
+pub fn TakeTable(TakeProps { open, table }: &TakeProps) -> Html {
+    let actions = use_actions();
+    let as_markdown = {
+        let (open, table) = (open.clone(), table.clone());
+        move |()| Ok(markdown::kernels(&open.session().catalog, &table))
+    };
+    let is_whole = open.session().is_done();
+    let (open, table) = (open.clone(), table.clone());
+    let onclick = move |_| {
+        let (open, table) = (open.clone(), table.clone());
+        actions.save(format!("{}.csv", open.input.name), async move { Some(as_csv(&open, &table).await) });
+    };
+    html! {
+        if is_whole {
+            <span class="actions">
+                <button class="button" {onclick}>{"Save CSV"}</button>
+                <CopyButton label="Copy Markdown" text={as_markdown} />
+            </span>
+        }
+    }
+}
+
+async fn as_csv(open: &Open, table: &Table) -> Result<Blob> {
+    let records = csv::Records::new(&open.session().catalog)?;
+    let parts = js_sys::Array::of1(&csv::header().into());
+    for batch in table.kernels().collect::<Vec<_>>().chunks(RECORDS_AT_ONCE) {
+        TimeoutFuture::new(0).await;
+        let mut bytes = Vec::new();
+        records.write(&open.session().catalog, batch.iter().copied(), &mut bytes)?;
+        parts.push(&blob_of_bytes(&bytes)?.into());
+    }
+    blob_of(&parts)
+}
