@@ -1,6 +1,8 @@
 //! The byte map that the grid draws.
 
 use kernscope::analysis::layout::{ByteMap, Place, Role};
+use kernscope::export::link::SharedLayout;
+use kernscope::export::{markdown, svg};
 use kernscope::model::Module;
 
 use crate::support::{corpus, detail, kernscope, samples};
@@ -73,4 +75,42 @@ fn offsets_are_read_as_sass_spells_them() {
     assert_ne!(label_at(&map, "4"), label_at(&map, "0"));
     assert!(label_at(&map, "c[0x0][0x8]").contains("start at 0x160"));
     assert!(label_at(&map, "c[0x3][0x160]").contains("not the one shown"));
+}
+
+const STORED_LINK: &str = include_str!("../stored/layout-link-1.txt");
+
+#[test]
+fn a_stored_link_of_version_1_opens_whole() {
+    // It was made from scale(float *, float, long) for gfx942, with 40 bytes preloaded.
+    let wrapped = format!("{}\r\n{}.", &STORED_LINK[..70], STORED_LINK[70..].trim());
+    let SharedLayout { title, map, .. } = SharedLayout::from_link(&wrapped).unwrap();
+    assert_eq!(title, "scale<float>, gfx942, Arguments");
+    assert_eq!(map.summary().unwrap(), "280 bytes (20 declared, 50 hidden, 4 padding, 206 reserved)");
+    assert_eq!(map.marks.iter().map(|mark| mark.size).sum::<u64>(), 40);
+    assert_eq!(label_at(&map, "0x58"), "hidden_grid_dims");
+}
+
+#[test]
+fn a_link_with_any_numbers_is_refused_or_drawn() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let (sound, mut drawn) = (SharedLayout::from_link(STORED_LINK).unwrap(), 0);
+    for _ in 0..300 {
+        let mut layout = sound.clone();
+        let number = [0, 1, 17, u64::MAX - 3, u64::MAX, random.u64(..)][random.usize(..6)];
+        let cell = layout.map.cells.iter_mut().rev().nth(random.usize(..3)).unwrap();
+        match random.u8(..5) {
+            0 => cell.offset = number,
+            1 => cell.size = number,
+            2 => cell.field = number as usize,
+            3 => layout.map.marks[0].offset = number,
+            _ => layout.map.origins = vec![number],
+        }
+        if let Ok(SharedLayout { title, map, .. }) = SharedLayout::from_link(&layout.to_link().unwrap()) {
+            assert!(
+                svg::layout(&title, &map).ends_with("</svg>\n") && markdown::layout(&title, &map).contains("arg 0")
+            );
+            drawn += 1;
+        }
+    }
+    assert!((1..300).contains(&drawn));
 }

@@ -45,12 +45,13 @@ pageTest("a link shows its layout with no file", async (page) => {
 }, withClipboard);
 
 pageTest("a name that holds markup stays text in the page, Markdown and SVG", async (page, context) => {
-  const shader = readFileSync(corpus("spirv/vulkan/layouts.spv"));
-  shader.write("<b>&`|@x", shader.indexOf("position"));
+  const text = readFileSync(corpus("spirv/vulkan/layouts.spv"), "latin1");
+  const shader = Buffer.from(text.replaceAll("position", () => "<b>&`|@x"), "latin1");
   await open(page, join(scratch(context, { shader }), "shader"));
   assert.ok((await fields(page)).some((row) => row.includes("<b>&`|@x")));
   await page.getByText("Share", { exact: true }).click();
-  assert.ok((await copy(page, "Copy as Markdown")).includes("| &emsp;`` <b>&`\\|@x `` | `vec3` |"));
+  const markdown = await copy(page, "Copy as Markdown");
+  assert.ok(markdown.includes("| &emsp;`` <b>&`\\|@x `` | `vec3` |"), markdown);
 
   const picture = await download(page, "Save as SVG");
   assert.match(picture.name, /^main\.u140\.svg$/);
