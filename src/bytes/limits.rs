@@ -43,6 +43,7 @@ pub const PIPELINE_STAGES: Limit = Limit { what: "hardware stages in one pipelin
 pub const SYMBOL_NAME_BYTES: Limit = Limit { what: "bytes of symbol names in one module", most: 256 * MIB };
 pub const TYPE_DEPTH: Limit = Limit { what: "levels of nested types", most: 64 };
 pub const EXPANDED_MEMBERS: Limit = Limit { what: "struct members in one module", most: 500_000 };
+pub const PARAMETER_MEMBERS: Limit = Limit { what: "struct members in the parameters of one function", most: 50_000 };
 pub const DWARF_ENTRIES: Limit = Limit { what: "types, members and functions in DWARF", most: 8_000_000 };
 pub const DWARF_DENSITY: Limit = Limit { what: "attributes for each byte of DWARF", most: 4 };
 pub const PLANNED_ITEMS: Limit = Limit { what: "sizes in one list of the planner", most: 4096 };

@@ -60,7 +60,7 @@ fn add_from_dwarf(elf: &Elf<'_>, kernels: &mut [Kernel], depth: Depth) -> Result
     failure.map_or(Ok(()), Err)
 }
 
-/// Demangling every name would slow a large library's report several times over, so only views get this.
+/// Demangling every name would slow a large library's report, so only views get this.
 pub fn add_from_mangled_name(kernel: &mut Kernel, index: usize, depth: Depth) {
     if !depth.explains(index) || kernel.names_from.is_some() || kernel.args.iter().all(|arg| arg.type_name.is_some()) {
         return;

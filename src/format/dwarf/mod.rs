@@ -29,12 +29,14 @@ pub struct DebugInfo<'a> {
     /// Types can be shared, so a few entries can stand for any number of members and any length of name.
     members_made: Cell<u64>,
     name_bytes: Cell<u64>,
+    /// Since the last question, so that one runaway type does not use up the limit for all.
+    members_in_answer: Cell<u64>,
 }
 
 impl<'a> DebugInfo<'a> {
     pub fn index(sections: &'a Sections<'_>) -> Result<Self> {
-        let (members_made, name_bytes) = Default::default();
-        let mut info = Self { tree: Tree::parse(sections)?, functions: FxHashMap::default(), members_made, name_bytes };
+        let (functions, members_made, name_bytes, members_in_answer) = Default::default();
+        let mut info = Self { tree: Tree::parse(sections)?, functions, members_made, name_bytes, members_in_answer };
         let mut functions = FxHashMap::default();
         let nodes = info.tree.nodes.iter().enumerate();
         for (index, node) in nodes.filter(|(_, node)| node.tag == dw::DW_TAG_subprogram && node.has_code) {
@@ -54,6 +56,7 @@ impl<'a> DebugInfo<'a> {
         };
         // The copy that has code may have lost the parameters that it does not use.
         let Some(function) = self.lineage(function).find(|node| node.children.len() == count) else { return Ok(None) };
+        self.members_in_answer.set(0);
         let parameter = |node| {
             let name = self.inherited(node, |it| it.name).map(|name| self.text(name)).transpose()?;
             let target =
