@@ -84,6 +84,11 @@ pub const DEVICES: &[Device] = &[
 ];
 
 impl Core {
+    /// Those that the compiler chooses among. Explicit SIMD has a width of 1.
+    pub fn simd_widths(&self) -> &'static [u64] {
+        if self.grf_bytes == 32 { &[8, 16, 32] } else { &[16, 32] }
+    }
+
     pub fn numbered(number: u32) -> Option<&'static Self> {
         CORES.iter().copied().find(|core| core.numbers.contains(&number))
     }

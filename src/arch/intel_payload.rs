@@ -11,6 +11,8 @@ pub const NOT_INLINE: &str = "what follows does not fit in the inline data";
 pub const ONE_REGISTER: &str = "what follows would otherwise cross into the next register";
 pub const HEADER_END: &str = "the unused end of the 32-byte payload header";
 pub const AS_POINTEE: &str = "IGC 1.x aligns a local pointer as the data that it points to";
+/// The bytes of that header which hold something.
+pub const HEADER_USED: u64 = 24;
 /// No thread has more, so no payload that runs is longer.
 const MOST_REGISTERS: usize = 512;
 

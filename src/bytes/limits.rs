@@ -38,6 +38,7 @@ pub const METADATA_VALUES: Limit = Limit { what: "values in one tree of metadata
 pub const KERNELS: Limit = Limit { what: "kernels in one module", most: 250_000 };
 pub const ARGUMENTS: Limit = Limit { what: "arguments of one kernel", most: 65_536 };
 pub const UNDESCRIBED_ARGUMENTS: Limit = Limit { what: "arguments that a module only skips over", most: 100_000 };
+pub const PREDICTED_BYTES: Limit = Limit { what: "bytes of structs in a predicted payload", most: 65_536 };
 pub const PIPELINES: Limit = Limit { what: "pipelines in one module", most: 4096 };
 pub const PIPELINE_STAGES: Limit = Limit { what: "hardware stages in one pipeline", most: 16 };
 pub const SYMBOL_NAME_BYTES: Limit = Limit { what: "bytes of symbol names in one module", most: 256 * MIB };

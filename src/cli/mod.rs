@@ -7,6 +7,7 @@ mod list;
 mod metadata;
 mod one_module;
 mod plan;
+mod predict;
 mod repair;
 mod runs_on;
 mod shell;
@@ -41,6 +42,8 @@ enum Command {
     Metadata(metadata::Metadata),
     /// Show which constant buffers AMDIL's compiler would give to arrays and pointers, as JSON
     Plan(plan::Plan),
+    /// Predict the payloads that Intel's compiler would give the kernels of a SPIR-V module
+    Predict(predict::Predict),
     /// Write a SPIR-V module with the pointer casts of its atomic compare-exchanges repaired
     Repair(repair::Repair),
     /// Tell which kernels have no code for a GPU, and why
@@ -56,6 +59,7 @@ pub fn main() -> ExitCode {
         Some(Command::Extract(extract)) => extract.run(),
         Some(Command::Metadata(metadata)) => metadata.run(),
         Some(Command::Plan(plan)) => plan.run(),
+        Some(Command::Predict(predict)) => predict.run(),
         Some(Command::Repair(repair)) => repair.run(),
         Some(Command::RunsOn(runs_on)) => runs_on.run(),
     };

@@ -15,7 +15,8 @@ use crate::analysis::filter::Filter;
 use crate::bytes::{Region, Result};
 use crate::format::Depth;
 use crate::job::Exported;
-use crate::model::Module;
+use crate::model::{Module, Severity};
+use crate::predict::intel;
 use crate::rewrite::Rewrite;
 
 /// A document to which each module contributes a piece.
@@ -33,6 +34,11 @@ pub enum ExportKind {
     Layouts,
     /// Each module itself, as a [`ModuleFile`].
     Files,
+    /// The modules whose Intel payloads can be predicted, with those payloads, as JSON or as layouts.
+    Prediction {
+        settings: intel::Settings,
+        as_text: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,10 +52,21 @@ pub struct ModuleFile {
 impl Export {
     pub const REPORT: Self = Self { kind: ExportKind::Json, filter: String::new() };
 
+    pub fn is_json(&self) -> bool {
+        matches!(self.kind, ExportKind::Json | ExportKind::Prediction { as_text: false, .. })
+    }
+
     pub fn depth(&self) -> Depth {
         match self.kind {
             ExportKind::Json => Depth::Report,
             ExportKind::Layouts => Depth::Layouts,
+            ExportKind::Prediction { as_text, .. } => {
+                if as_text {
+                    Depth::Layouts
+                } else {
+                    Depth::Report
+                }
+            }
             ExportKind::Files => Depth::Rows,
         }
     }
@@ -65,6 +82,12 @@ impl Export {
         match self.kind {
             ExportKind::Json => json::write_module(&module, out),
             ExportKind::Layouts => layout::write_module(&module, out),
+            ExportKind::Prediction { ref settings, as_text } => {
+                let Some(errors) = intel::add_predictions(&mut module, data, settings) else { return Ok(()) };
+                let diagnose = |error| crate::scan::diagnose(Severity::Error, module.path.clone(), error);
+                part.log.diagnostics.extend(errors.iter().map(diagnose));
+                (if as_text { layout::write_module } else { json::write_module })(&module, out);
+            }
             ExportKind::Files => {
                 let bytes = Rewrite::Copy.apply(&module, data)?;
                 part.files.push(ModuleFile { name: file_name::file_name(&module), bytes });

@@ -11,6 +11,7 @@ use crate::analysis::row::Summary;
 use crate::bytes::Error;
 use crate::export::{Export, ModuleFile};
 use crate::model::{Kernel, Log, Module, Step};
+use crate::predict::intel::Signature;
 use crate::rewrite::Rewrite;
 use crate::scan::{SourceId, Unit, UnitId};
 
@@ -24,6 +25,8 @@ pub enum Job {
     Demangle { first: usize, names: Vec<String> },
     /// Gives `Detail`.
     Detail { module: ModuleAddress, kernel: usize },
+    /// Gives `Signature`, for a SPIR-V kernel whose payload is to be predicted.
+    Signature { module: ModuleAddress, kernel: usize },
     /// Gives `Exported` for each unit.
     Export { units: Vec<Unit>, export: Export },
     /// Gives `Bytes`.
@@ -47,6 +50,7 @@ pub enum Event {
         names: Vec<Option<Demangled>>,
     },
     Detail(Box<Detail>),
+    Signature(Box<Signature>),
     Exported(Exported),
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
     /// The job ends here, unfinished.
@@ -93,7 +97,9 @@ impl Job {
         match self {
             Self::Survey { units, .. } | Self::Export { units, .. } => units,
             Self::Unpack(unit) => std::slice::from_ref(unit),
-            Self::Detail { module, .. } | Self::Rewrite { module, .. } => std::slice::from_ref(&module.unit),
+            Self::Detail { module, .. } | Self::Signature { module, .. } | Self::Rewrite { module, .. } => {
+                std::slice::from_ref(&module.unit)
+            }
             Self::Demangle { .. } => &[],
         }
     }

@@ -6,6 +6,7 @@ use crate::bytes::{Error, Region, Result, Source};
 use crate::export::Export;
 use crate::format::Depth;
 use crate::model::{Log, Module};
+use crate::predict::intel::spirv::signatures;
 use crate::scan::{self, SourceId, Unit, Visitor};
 
 /// Units are announced once they weigh this much, so that other workers start while the split goes on.
@@ -39,6 +40,11 @@ pub fn run(job: &Job, sources: &dyn Sources, emit: &mut dyn FnMut(Event)) {
             Ok(Detail { module, index: *kernel, kernel: chosen })
         })
         .map(|detail| emit(Event::Detail(Box::new(detail)))),
+        Job::Signature { module, kernel } => with_module(module, Depth::Kernel(*kernel), sources, |module, data| {
+            let signature = signatures(&module, data, |index| index == *kernel)?.pop();
+            signature.ok_or_else(|| Error::unsupported("it is not an OpenCL or SYCL kernel in SPIR-V"))
+        })
+        .map(|(_, signature)| emit(Event::Signature(Box::new(signature)))),
         Job::Rewrite { module, rewrite } => {
             with_module(module, Depth::Report, sources, |module, data| rewrite.apply(&module, data))
                 .map(|bytes| emit(Event::Bytes(bytes)))

@@ -1,7 +1,7 @@
 //! Joining the units' pieces of an export into one document.
 
 use super::{Ledger, Session};
-use crate::export::{Export, ExportKind, json};
+use crate::export::{Export, json};
 use crate::job::Exported;
 use crate::model::Log;
 
@@ -14,7 +14,7 @@ pub struct Assembly {
 impl Assembly {
     /// Also gives the document's first bytes.
     pub fn start(session: &Session, export: &Export) -> (Self, String) {
-        let is_json = export.kind == ExportKind::Json;
+        let is_json = export.is_json();
         let start = if is_json { json::start() } else { String::new() };
         (Self { ledger: session.ledger.clone(), is_json, has_modules: false }, start)
     }

@@ -8,6 +8,8 @@ mod command;
 mod containers;
 mod corpus;
 mod extract;
+mod intel;
+mod intel_predict;
 mod layout;
 mod names;
 mod nvidia;

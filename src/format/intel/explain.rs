@@ -4,8 +4,6 @@ use crate::arch::intel_devices::Core;
 use crate::arch::intel_payload::{self as facts, mark, register_starts};
 use crate::model::{Arg, Kernel, Payload, Slot, Text};
 
-const HEADER_USED: u64 = 24;
-
 pub fn add_note(note: &mut Option<Text>, text: impl Into<Text>) {
     let text = text.into();
     *note = Some(note.take().map_or_else(|| text.clone(), |old| format!("{old}, {text}").into()));
@@ -44,7 +42,7 @@ fn explain_payload(payload: &mut Payload, args: &[Arg], core: Option<&Core>) {
         slot.gap_note = reason.map(|(_, reason)| reason.into());
         end = end.max(slot.offset.saturating_add(slot.size));
         is_after_header =
-            end == HEADER_USED && matches!(slot.implicit.as_deref(), Some("local_size" | "local_work_size"));
+            end == facts::HEADER_USED && matches!(slot.implicit.as_deref(), Some("local_size" | "local_work_size"));
         let own = slot.note.take();
         meaning(slot).into_iter().chain(own).for_each(|text| add_note(&mut slot.note, text));
     }

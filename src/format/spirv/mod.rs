@@ -107,6 +107,7 @@ impl Describer<'_> {
         if self.depth.focus().is_some() {
             module.facts = self.module_facts();
             module.actions.extend(casts::faulty_casts(program).next().map(|_| Action::Repair));
+            module.actions.extend(program.is_opencl.then_some(Action::PredictPayload));
         }
         Ok(module)
     }

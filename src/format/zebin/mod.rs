@@ -12,7 +12,7 @@ use super::yaml::Yaml;
 use super::{Context, Depth, FormatReader};
 use crate::bytes::elf::{self, Elf};
 use crate::bytes::{Error, Region, Result, text_until_nul};
-use crate::model::{Fact, Format, Kernel, Module};
+use crate::model::{Action, Fact, Format, Kernel, Module};
 
 const EM_INTELGT: u16 = 205;
 /// Before `EM_INTELGT` was assigned, the file's type told a zebin.
@@ -50,6 +50,7 @@ fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
         context.or_report(added, "constant data");
     }
     if context.depth.focus().is_some() {
+        module.actions.extend(elf.section(".spv").map(|_| Action::PredictPayload));
         module.facts = notes.facts();
         module.facts.extend(build_options(&elf));
         module.facts.extend(info.facts_except(&["kernels", DECLARATIONS]));
