@@ -27,6 +27,11 @@ const VENDORS: &[(&str, &str, &[Sample])] = &[
         &[("cuda-kernels-sm_86.cubin", "CUDA kernels"), ("banks-sm_75.cubin", "Constant banks")],
     ),
     (
+        "Intel",
+        "Zebins, patch tokens, ocloc fat binaries, SYCL libraries",
+        &[("structs-bmg.zebin", "Structs in pieces"), ("images-dg2.zebin", "Images and samplers")],
+    ),
+    (
         "SPIR-V",
         "Vulkan shaders; OpenCL, SYCL and HIP kernels",
         &[("layouts.spv", "Buffer layouts"), ("structs.spv", "OpenCL structs")],

@@ -46,7 +46,8 @@ fn a_damaged_kernel_costs_only_itself() {
 #[test]
 fn programs_are_found_in_other_data() {
     let names = ["intel/basic.skl.22.gen", "intel/basic.skl.22.zebin", "intel/data.icllp.24.elf"];
-    let data: Vec<_> = names.iter().flat_map(|name| [b"CTNI and other bytes.".to_vec(), read(name)].concat()).collect();
+    let data: Vec<_> =
+        names.iter().flat_map(|name| [b"Not CTNI, but other bytes.".to_vec(), read(name)].concat()).collect();
     let found = report(&data).json();
     let modules = found["modules"].as_array().unwrap();
     let formats: Vec<_> = modules.iter().map(|module| module["format"].as_str().unwrap()).collect();
@@ -83,7 +84,7 @@ fn layouts_explain_implicit_arguments_pieces_and_bindings() {
     for (file, wanted) in [
         ("intel/basic.skl.22.zebin", "the launch's global offset"),
         ("intel/basic.skl.22.gen", "the size of this work-group, in y"),
-        ("intel/structs.bmg.26.zebin", "bytes 1 to 1 of"),
+        ("intel/structs.bmg.26.zebin", "byte 1 of h"),
         ("intel/images.dg2.22.zebin", "binding table entry"),
         ("intel/images.skl.22.elf", "binding table entry"),
         ("intel/predict-mixed.dg2.22.zebin", "aligns a local pointer"),

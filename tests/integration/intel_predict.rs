@@ -41,13 +41,6 @@ fn pairs(file: &Path) -> Vec<(Module, Kernel, Signature)> {
 }
 
 fn intel_samples() -> Vec<PathBuf> {
-    if let Ok(dir) = std::env::var("INTEL_DIR") {
-        return std::fs::read_dir(dir)
-            .unwrap()
-            .map(|e| e.unwrap().path())
-            .filter(|p| p.is_file() && !p.to_str().unwrap().ends_with("json"))
-            .collect();
-    } // TEMP
     samples().into_iter().filter(|sample| sample.starts_with(corpus("intel"))).collect()
 }
 
@@ -78,7 +71,6 @@ fn given_the_implicit_arguments_every_offset_is_the_compilers() {
             count += 1;
         }
     }
-    println!("{count} kernels, {} faults", faults.len()); // TEMP
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(count > 100, "{count}");
 }
@@ -128,7 +120,7 @@ fn a_kernel_without_local_ids_gets_the_dummy_register_only_in_indirect_mode() {
 
 #[test]
 fn switches_add_and_drop_implicit_arguments() {
-    let flags = "--device DG2 --rules 1.x --with printf_buffer,BUFFER_OFFSET:0 --without work_dim --layout";
+    let flags = "--device A770 --rules 1.x --with printf_buffer,BUFFER_OFFSET:0 --without work_dim --layout";
     let run = kernscope(["predict"].into_iter().chain(flags.split(' ')).chain(["intel/predict-mixed.spv"]));
     for wanted in ["arguments, predicted", "printf_buffer", "p: buffer_offset", "DATA_PARAMETER_NUM_WORK_GROUPS"] {
         assert!(run.stdout.contains(wanted), "{wanted} in {}{}", run.stdout, run.stderr);

@@ -137,10 +137,11 @@ fn arg_part(index: usize, arg: &Arg, slot: &Slot) -> Member {
     let (name, last) = (name_of(index, arg), start.saturating_add(slot.size).saturating_sub(1));
     let exact = arg.members.iter().find(|member| member.offset == start && member.size == Some(slot.size));
     let member_name = exact.and_then(|member| member.name.as_ref());
+    let bytes = if last == start { format!("byte {start}") } else { format!("bytes {start} to {last}") };
     Member {
         name: Some(member_name.map_or_else(|| format!("{name}+{start}"), |member| format!("{name}.{member}"))),
         type_name: exact.map_or(&arg.type_name, |member| &member.type_name).clone(),
-        note: Some(format!("bytes {start} to {last} of {name}").into()),
+        note: Some(format!("{bytes} of {name}").into()),
         ..Member::default()
     }
 }

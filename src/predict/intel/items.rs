@@ -101,7 +101,7 @@ fn pieces(arg: &Arg, rules: Rules, earlier: usize) -> Result<Vec<Piece>> {
     let mut scalars = Vec::new();
     for (index, member) in arg.members.iter().enumerate() {
         let name = member.name.clone().unwrap_or_else(|| format!("member {index}"));
-        flatten(member, &member.dimensions, member.offset, &mut |offset, size| {
+        flatten(member, &member.dimensions, member.offset, rules, &mut |offset, size| {
             scalars.push(Piece { offset, size, name: name.clone() });
             limits::PREDICTED_BYTES.check(scalars.len() as u64)
         })?;
@@ -121,19 +121,26 @@ fn flatten(
     member: &Member,
     dimensions: &[Dimension],
     offset: u64,
+    rules: Rules,
     visit: &mut dyn FnMut(u64, u64) -> Result<()>,
 ) -> Result<()> {
     let at = |index: u64, stride: u64| offset.saturating_add(index.saturating_mul(stride));
     if let Some((dimension, inner)) = dimensions.split_first() {
         let length = dimension.length.filter(|_| dimension.stride > 0).unwrap_or(0);
         limits::PREDICTED_BYTES.check(length)?;
-        return (0..length).try_for_each(|index| flatten(member, inner, at(index, dimension.stride), visit));
+        // A fault of 1.x: it steps through an array of three-element vectors as if they had no padding.
+        let tight = member.scalar.filter(|_| rules == Rules::One && inner.is_empty());
+        let stride = tight.map_or(dimension.stride, |scalar| u64::from(scalar.size) * u64::from(scalar.components));
+        return (0..length).try_for_each(|index| flatten(member, inner, at(index, stride), rules, visit));
     }
     match (member.scalar, member.element_size.or(member.size)) {
         (Some(scalar), _) => {
             (0..scalar.components).try_for_each(|index| visit(at(index.into(), scalar.size.into()), scalar.size.into()))
         }
         (None, Some(size @ 1..)) if member.members.is_empty() => visit(offset, size),
-        _ => member.members.iter().try_for_each(|inner| flatten(inner, &inner.dimensions, at(1, inner.offset), visit)),
+        _ => member
+            .members
+            .iter()
+            .try_for_each(|inner| flatten(inner, &inner.dimensions, at(1, inner.offset), rules, visit)),
     }
 }

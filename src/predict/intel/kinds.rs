@@ -88,7 +88,10 @@ impl Kind {
     /// The argument, if any, that each possible instance belongs to. Empty for a kind that is not switched.
     pub fn owners(&self, args: &[Arg]) -> Vec<Option<usize>> {
         let is_owner = |arg: &Arg| match self.scope {
-            EachPointer => matches!(arg.address_space, Some(AddressSpace::Global | AddressSpace::Constant)),
+            EachPointer => {
+                arg.kind == Some(ArgKind::Pipe)
+                    || matches!(arg.address_space, Some(AddressSpace::Global | AddressSpace::Constant))
+            }
             EachImage => arg.kind == Some(ArgKind::Image),
             EachSampler => arg.kind == Some(ArgKind::Sampler),
             Automatic(_) | Declared | Kernel => false,

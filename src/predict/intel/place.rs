@@ -129,10 +129,10 @@ impl Placer<'_> {
             return false;
         };
         last.size += piece.size;
-        if let Some((note, name)) = last.note.as_mut().zip(piece.note.as_deref()) {
-            if !note.ends_with(name) {
-                note.to_mut().extend([", ", name]);
-            }
+        if let Some((note, name)) = last.note.as_mut().zip(piece.note.as_deref())
+            && !note.ends_with(&format!(" {name}"))
+        {
+            note.to_mut().extend([", ", name]);
         }
         true
     }

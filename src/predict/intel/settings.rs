@@ -97,11 +97,12 @@ impl std::str::FromStr for Switch {
 }
 
 impl Settings {
-    /// A core stands for its first device, as its devices all place arguments alike.
+    /// Also by the name of a chip or a product. A core stands for its first device, as all of them place arguments alike.
     pub fn device(&self) -> Result<&'static Device> {
         let name = self.device.trim();
         let of_core = || Core::of_target(name).and_then(|core| DEVICES.iter().find(|device| device.core == core));
-        Device::named(name).or_else(of_core).ok_or_else(|| {
+        let of_product = || Device::named(crate::arch::device::Device::named(name).ok()?.gpu?.family);
+        Device::named(name).or_else(of_core).or_else(of_product).ok_or_else(|| {
             let names: Vec<_> = DEVICES.iter().map(|device| device.name).collect();
             Error::unsupported(format_args!("{name} is not an Intel device; these are: {}", names.join(", ")))
         })

@@ -8,6 +8,7 @@ use super::{TabProps, shader};
 use crate::analysis::layout::ByteMap;
 use crate::model::{Kernel, Payload};
 use crate::ui::layout::Layout;
+use crate::ui::planners::intel;
 use crate::ui::route::{self, use_navigator};
 use crate::ui::state::Ptr;
 use crate::ui::widgets::{code_cell, nothing, number_cell, titled_table};
@@ -32,7 +33,9 @@ pub fn Arguments(props: &TabProps) -> Html {
         <>
             if !map.fields.is_empty() {
                 <Layout map={map.clone()} label="Arguments" note={note(kernel)}
-                    badge={kernel.payload.as_ref().is_some_and(|payload| payload.predicted).then_some("predicted")} />
+                    badge={kernel.payload.as_ref().is_some_and(|payload| payload.predicted).then_some("predicted")}>
+                    {intel::link(&navigator, props)}
+                </Layout>
             } else if kernel.stage.as_deref().is_some_and(|stage| stage != "kernel") {
                 {nothing(html! { <>{"Shaders take no arguments: see "}<a href={buffers}>{"Buffers"}</a>{"."}</> })}
             } else {

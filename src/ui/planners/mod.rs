@@ -1,6 +1,7 @@
 //! The Planners view: what a compiler would do. Planners need no file, and can start from the open one.
 
 pub mod amdil;
+pub mod intel;
 
 use yew::prelude::*;
 
@@ -12,8 +13,10 @@ use super::{View, current_view};
 /// The route's key for the chosen planner.
 pub const PLANNER: &str = "planner";
 
-const PLANNERS: &[View] =
-    &[View { key: amdil::KEY, title: "AMDIL buffers", draw: |open| Some(html! { <amdil::BufferPlanner {open} /> }) }];
+const PLANNERS: &[View] = &[
+    View { key: intel::KEY, title: "Intel payload", draw: |open| Some(html! { <intel::PayloadPlanner {open} /> }) },
+    View { key: amdil::KEY, title: "AMDIL buffers", draw: |open| Some(html! { <amdil::BufferPlanner {open} /> }) },
+];
 
 #[component]
 pub fn Planners(MaybeOpenProps { open }: &MaybeOpenProps) -> Html {
