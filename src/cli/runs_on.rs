@@ -46,8 +46,7 @@ impl RunsOn {
             writeln!(out, "{}for {vendor} GPUs", label(name))?;
         }
         writeln!(out, "{}", answer.headline())?;
-        let notes = answer.caveat().into_iter().chain(is_partial.then_some(Answer::PARTIAL));
-        notes.into_iter().try_for_each(|note| writeln!(out, "{note}"))
+        answer.notes(is_partial).iter().try_for_each(|note| writeln!(out, "{note}"))
     }
 
     fn write_library(&self, catalog: &Catalog, library: &Library, out: &mut dyn Write) -> io::Result<()> {
@@ -55,8 +54,7 @@ impl RunsOn {
             writeln!(out, "{}{}", label(&library.name), library.tally())?;
         }
         for group in &library.groups {
-            writeln!(out, "  {}: {}", group.verdict.counted(group.kernels.len() as u64), printable(&group.reason.why))?;
-            group.reason.remedy.iter().try_for_each(|remedy| writeln!(out, "  {remedy}"))?;
+            writeln!(out, "  {}: {}", group.verdict.counted(group.kernels.len() as u64), printable(&group.reason))?;
             if group.verdict == Verdict::Missing && !self.summary {
                 let mut names = group.kernels.iter().flatten().map(|&kernel| catalog.name_of(kernel).short());
                 names.try_for_each(|name| writeln!(out, "    {}", printable(name)))?;

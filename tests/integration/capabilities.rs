@@ -1,8 +1,13 @@
 //! The capability tables against the vendors' compilers.
 
+use kernscope::analysis::portability::{GUARANTEES, Guarantee, requirements};
+use kernscope::arch::device::Device;
+use kernscope::arch::gpu::{Gpu, Vendor};
+use kernscope::arch::spirv::Api;
+use kernscope::native::Opened;
 use serde_json::{Map, Value};
 
-use crate::support::{kernscope, read};
+use crate::support::{corpus, kernscope, read};
 
 fn answers(name: &str) -> Map<String, Value> {
     let mut table: Map<_, _> = serde_json::from_slice(&read(&format!("capabilities/{name}.json"))).unwrap();
@@ -17,4 +22,82 @@ fn the_matrix_has_the_compilers_cells_and_no_others() {
     let actual = kernscope(["capabilities"]).json();
     expected.iter().for_each(|(target, cells)| assert_eq!(&actual[target], cells, "{target}"));
     assert_eq!(actual.as_object().unwrap().len(), expected.len());
+}
+
+#[test]
+fn gpus_are_found_by_the_names_that_people_type() {
+    let cases = [
+        ("MI300X", "gfx942"),
+        ("AMD Instinct MI250X", "gfx90a"),
+        ("RX 7900 XTX", "gfx1100"),
+        ("7900xtx", "gfx1100"),
+        ("RX 7700S", "gfx1102"),
+        ("AMD Radeon 780M Graphics", "gfx1103"),
+        (" GFX90A:xnack+ ", "gfx90a:xnack+"),
+        ("amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-", "gfx942:sramecc+:xnack-"),
+        ("gfx11-generic", "gfx11-generic"),
+        ("rtx4090", "sm_89"),
+        ("NVIDIA GeForce RTX 4070 Ti SUPER", "sm_89"),
+        ("NVIDIA A100-SXM4-80GB", "sm_80"),
+        ("NVIDIA H100 80GB HBM3", "sm_90"),
+        ("Tesla T4", "sm_75"),
+        ("A10", "sm_86"),
+        ("RTX 6000 Ada Generation", "sm_89"),
+        ("8.6", "sm_86"),
+        ("12.1", "sm_121"),
+        ("sm90a", "sm_90"),
+        ("Arc A770", "dg2-g10"),
+        ("Intel(R) Arc(TM) B580 Graphics", "bmg-g21"),
+        ("Intel(R) Data Center GPU Max 1550", "pvc"),
+        ("12.56.5", "dg2-g11"),
+        ("dg2", "dg2"),
+    ];
+    for (name, target) in cases {
+        assert_eq!(Device::named(name).map(|device| device.to_string()), Ok(target.into()), "{name}");
+    }
+    for name in ["", "RTX", "RX 6700M", "A1000", "7.7", "gfx90a:xnack", "sm_90:xnack+", "Radeon", "é²"] {
+        assert!(Device::named(name).is_err(), "{name}");
+    }
+    let chosen = kernscope(["capabilities", "H100"]).json();
+    assert_eq!(chosen.as_object().unwrap().keys().collect::<Vec<_>>(), ["sm_90", "sm_90a"]);
+}
+
+#[test]
+fn the_tables_of_gpus_agree_with_themselves_and_with_the_compilers() {
+    for gpu in Gpu::all() {
+        for name in gpu.products.iter().chain([&gpu.target]) {
+            assert_eq!(Device::named(name).map(|device| device.gpu), Ok(Some(gpu)), "{name}");
+        }
+    }
+    for (target, cells) in ["amd", "nvidia", "intel"].into_iter().flat_map(answers) {
+        let gpu = Gpu::of_target(&target).unwrap();
+        let core = gpu.core.unwrap();
+        match gpu.vendor {
+            Vendor::Amd => assert_eq!(cells["MaxLdsSize"], core.group_shared_bytes, "{target}"),
+            Vendor::Nvidia => assert_eq!(
+                [&cells["max_threads_per_sm"], &cells["max_blocks_per_sm"]],
+                [32 * core.waves, core.groups.unwrap()],
+                "{target}"
+            ),
+            Vendor::Intel => assert_eq!(cells["ip_version"].as_str().unwrap().rsplit_once('.').unwrap().0, gpu.ip),
+        }
+    }
+}
+
+#[test]
+fn spirv_is_held_against_what_enables_it_and_what_is_guaranteed() {
+    let files = ["capabilities/demanding.spv", "spirv/vulkan/matrices.spv", "spirv/opencl/groups.spv"].map(corpus);
+    let opened = Opened::new(&files, true, &|_| ());
+    let catalog = &opened.session.catalog;
+    let needed = requirements(catalog);
+    let users = |name, api| needed.iter().find(|it| (it.name.as_str(), it.api) == (name, api)).unwrap().modules.len();
+    assert_eq!([users("Float16", Api::Vulkan), users("Shader", Api::Vulkan), users("Kernel", Api::OpenCl)], [1, 2, 1]);
+    assert!(Api::Vulkan.choices("Float16")[0].starts_with("shaderFloat16 (Vulkan 1.2"));
+    assert_eq!(Api::OpenCl.choices("Float16"), ["cl_khr_fp16"]);
+    assert_eq!(Api::Vulkan.choices("1.6"), ["Vulkan 1.3"]);
+    assert!(Api::Vulkan.choices("CooperativeMatrixReductionsEXT")[0].starts_with("cooperativeMatrixReductions"));
+    assert!(Api::Vulkan.choices("Kernel").is_empty());
+
+    let above = |it: &Guarantee| it.uses(catalog).map(|used| used.1).filter(|&n| n > it.minimum).collect::<Vec<_>>();
+    assert_eq!(GUARANTEES.each_ref().map(above), [[132], [256]]);
 }

@@ -4,6 +4,8 @@ mod amd;
 mod amd_metadata;
 mod amdil;
 mod capabilities;
+mod capabilities_occupancy;
+mod capabilities_runs_on;
 mod command;
 mod containers;
 mod corpus;

@@ -6,7 +6,6 @@ mod words;
 
 pub use choices::{Choice, Choices, Outcome};
 pub use rule::{Rule, Verdict};
-pub use words::{Reason, oldest_runtime};
 
 use crate::arch::device::Device;
 use crate::arch::gpu::Vendor;
@@ -32,7 +31,7 @@ pub struct Library {
 /// Kernels that fare alike, for the same reason.
 pub struct Group {
     pub verdict: Verdict,
-    pub reason: Reason,
+    pub reason: String,
     /// `None` stands for the unlisted kernels of bitcode.
     pub kernels: Vec<Option<KernelId>>,
 }
@@ -47,7 +46,7 @@ impl Answer {
             let built = is_missing.then(|| words::built_for(catalog, choice));
             for run in outcomes.chunk_by(PartialEq::eq) {
                 let built = built.as_deref().filter(|_| groups.len() < MOST_DETAILED_REASONS);
-                let reason = Reason::new(run[0].rule, &catalog.modules()[run[0].module].module, built, &device);
+                let reason = words::reason(run[0].rule, &catalog.modules()[run[0].module].module, built, &device);
                 let index = groups.iter().position(|group| group.reason == reason).unwrap_or_else(|| {
                     groups.push(Group { verdict: run[0].rule.verdict(), reason, kernels: Vec::new() });
                     groups.len() - 1

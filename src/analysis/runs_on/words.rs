@@ -9,32 +9,22 @@ use crate::model::{Format, Module};
 use crate::text::{counted, grouped, listed};
 
 const MOST_TARGETS_NAMED: usize = 24;
+const PARTIAL: &str = "Not all of the input has been read, so this answer is partial.";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reason {
-    /// The rule that decided, and the oldest driver or runtime that the code needs.
-    pub why: String,
-    /// The error that the user would meet, and the build flag that mends it.
-    pub remedy: Option<String>,
-}
-
-impl Reason {
-    /// `built` names the targets that the kernel's source was built for.
-    pub(super) fn new(rule: Rule, module: &Module, built: Option<&str>, device: &Device) -> Self {
-        let mut why = explain(rule, module, device);
-        if rule.verdict() == Verdict::Missing {
-            why.extend(built.filter(|_| rule != Rule::NotInChosenBuild).map(|built| format!(" Built for {built}.")));
-        } else {
-            why.extend(oldest_runtime(module).map(|needs| format!(" {needs}")));
-        }
-        Self { why, remedy: (rule.verdict() == Verdict::Missing).then(|| remedy(device)) }
-    }
+/// The rule that decided; then the oldest runtime that the code needs or, without code, what was `built`.
+pub(super) fn reason(rule: Rule, module: &Module, built: Option<&str>, device: &Device) -> String {
+    let detail = match rule {
+        Rule::NotInChosenBuild => None,
+        _ if rule.verdict() == Verdict::Missing => built.map(|built| format!("Built for {built}.")),
+        _ => oldest_runtime(module),
+    };
+    std::iter::once(explain(rule, module, device)).chain(detail).collect::<Vec<_>>().join(" ")
 }
 
 fn explain(rule: Rule, module: &Module, device: &Device) -> String {
     let target = module.target.as_deref().unwrap_or(module.format.title());
     match rule {
-        Rule::SameTarget => format!("Built for {target}."),
+        Rule::SameTarget => format!("Built for {}.", target.split_once(':').map_or(target, |parts| parts.0)),
         Rule::GenericTarget => format!("The generic target {target} includes {}.", device.processor),
         Rule::EarlierMinor => format!("A cubin for {target} runs on later GPUs of the same major version."),
         Rule::SameFamily => format!("Code for {target} runs on the later GPUs of its family."),
@@ -84,11 +74,11 @@ fn remedy(device: &Device) -> String {
         }
         Vendor::Intel => ("CL_INVALID_BINARY", format!("ocloc -device {device}")),
     };
-    format!("Using such a kernel fails with {error}. Build its source with `{flag}`.")
+    format!("Using a kernel without code fails with {error}. Build its source with `{flag}`.")
 }
 
 /// What the module's version asks of the driver or runtime.
-pub fn oldest_runtime(module: &Module) -> Option<String> {
+fn oldest_runtime(module: &Module) -> Option<String> {
     let version = |text: &Option<String>| {
         let mut numbers = text.as_deref()?.split('.').map(|number| number.parse::<u32>().ok());
         numbers.next()?.zip(numbers.next()?)
@@ -170,8 +160,6 @@ impl Verdict {
 }
 
 impl Answer {
-    pub const PARTIAL: &str = "Not all of the input has been read, so this answer is partial.";
-
     /// The answer in one sentence.
     pub fn headline(&self) -> String {
         let device = &self.device;
@@ -201,11 +189,15 @@ impl Answer {
         }
     }
 
-    /// What to keep in mind when kernels are missing.
-    pub fn caveat(&self) -> Option<&'static str> {
+    /// What follows the headline: the error that the user would meet, the flag that mends it, and what to keep in mind.
+    pub fn notes(&self, is_partial: bool) -> Vec<String> {
+        let has_gaps = self.libraries.iter().any(|library| library.verdict() == Verdict::Missing);
+        let cautions = self.caveat().filter(|_| has_gaps).into_iter().chain(is_partial.then_some(PARTIAL));
+        has_gaps.then(|| remedy(&self.device)).into_iter().chain(cautions.map(Into::into)).collect()
+    }
+
+    fn caveat(&self) -> Option<&'static str> {
         match self.libraries.as_slice() {
-            _ if self.verdict() != Verdict::Missing => None,
-            [] => None,
             [only] => (only.groups.iter().any(|group| group.verdict != Verdict::Missing))
                 .then_some("A library that picks its kernels by GPU may never use those that are missing."),
             _ => Some("The libraries of a package are often alternatives, of which a program loads one."),

@@ -70,16 +70,13 @@ fn headline(answer: &Answer, open: &Open) -> Html {
     html! {
         <p class={classes!("notice", "answer", is_fine.then_some("fine"))} aria-live="polite">
             <strong>{answer.headline()}</strong>
-            for note in answer.caveat().into_iter().chain(is_partial.then_some(Answer::PARTIAL)) { {" "}{note} }
+            for note in answer.notes(is_partial) { {" "}{with_code(&note)} }
         </p>
     }
 }
 
 fn library_lines(library: &Library, is_alone: bool, open: &Open) -> Html {
-    let groups = library.groups.iter().enumerate().map(|(index, group)| {
-        let repeats_remedy = index > 0 && library.groups[index - 1].reason.remedy == group.reason.remedy;
-        group_line(group, !repeats_remedy, open)
-    });
+    let groups = library.groups.iter().map(|group| group_line(group, open));
     let verdict = library.verdict();
     html! {
         if is_alone {
@@ -96,15 +93,14 @@ fn library_lines(library: &Library, is_alone: bool, open: &Open) -> Html {
     }
 }
 
-fn group_line(group: &Group, shows_remedy: bool, open: &Open) -> Html {
+fn group_line(group: &Group, open: &Open) -> Html {
     let kernels = Ptr(group.kernels.iter().flatten().copied().collect());
     let count = group.verdict.counted(group.kernels.len() as u64);
     html! {
         <li>
             <strong class={verdict_class(group.verdict)}>{group.verdict.sign()}{" "}{count}</strong>
             <div>
-                <p>{with_code(&group.reason.why)}</p>
-                if let Some(remedy) = group.reason.remedy.as_ref().filter(|_| shows_remedy) { <p>{with_code(remedy)}</p> }
+                <p>{with_code(&group.reason)}</p>
                 if group.verdict != Verdict::Native { <KernelLinks open={open.clone()} {kernels} /> }
             </div>
         </li>

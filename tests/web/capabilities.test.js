@@ -1,0 +1,77 @@
+// The Capabilities view, and occupancy in the Resources tab.
+
+import assert from "node:assert/strict";
+import { cells, corpus, eventually, kernscope, open, pageTests, showTab } from "./support.js";
+
+const pageTest = pageTests();
+const group = (page, name) => page.getByRole("group", { name, exact: true });
+const targets = (page, name) => group(page, name).locator("thead .code").allTextContents();
+const mixed = corpus("amdhsa/containers/executable-mixed-compression");
+
+pageTest("the matrix needs no file, and shows the command's cells with unknown apart from no", async (page) => {
+  await showTab(page, "Capabilities");
+  const table = JSON.parse(kernscope("capabilities"));
+  const sign = (value) => ({ true: "✓", false: "–", undefined: "?" })[value] ?? value.toLocaleString("en-US");
+  for (const [vendor, width, height] of [["AMD", 53, 96], ["NVIDIA", 34, 25], ["Intel", 27, 14]]) {
+    await page.getByRole("button", { name: vendor, exact: true }).click();
+    await eventually(async () => assert.equal((await targets(page, "Capability matrix")).length, width));
+    const columns = await targets(page, "Capability matrix");
+    const names = await group(page, "Capability matrix").locator("tbody th .code").allTextContents();
+    assert.equal(names.length, height);
+    const expected = names.map((name) => columns.map((target) => sign(table[target][name])));
+    assert.deepEqual(await cells(group(page, "Capability matrix")), expected);
+  }
+});
+
+pageTest("a link keeps the picked columns and the filters", async (page) => {
+  await showTab(page, "Capabilities");
+  await page.getByText("Pick columns").click();
+  await page.getByRole("button", { name: "None" }).click();
+  await page.getByLabel("gfx90a CDNA 2").check();
+  await page.getByLabel("gfx942 CDNA 3").check();
+  await page.getByLabel("Only rows that differ").check();
+  await page.getByLabel("How each row was established").check();
+  await page.getByLabel("Filter capabilities").fill("MFMA 8-bit");
+  await page.reload();
+  assert.deepEqual(await cells(group(page, "Capability matrix")), [["–", "✓"]]);
+  await page.getByText("llvm-mc accepts v_mfma_f32_16x16x32_fp8_fp8").waitFor();
+});
+
+pageTest("gaps come first, and a GPU gets a verdict that links to its kernels", async (page) => {
+  await open(page, mixed);
+  await showTab(page, "Capabilities");
+  assert.deepEqual((await cells(group(page, "Coverage"))).slice(0, 2), [["✓", "✕ no code", "✓"], ["✓", "✓", "✓"]]);
+  assert.deepEqual(await targets(page, "Capability matrix"), ["gfx90a", "gfx950", "gfx1100"]);
+
+  await page.getByLabel("Will it run on").fill("mi355");
+  await page.getByRole("button", { name: "MI355X" }).click();
+  const answer = page.getByRole("region", { name: "Will it run" });
+  await answer.getByText("1 of 3 kernels has no code for gfx950.").waitFor();
+  await answer.getByText("--offload-arch=gfx950").waitFor();
+  await answer.getByRole("link", { name: "fill" }).click();
+  await page.getByRole("heading", { name: "fill" }).waitFor();
+  await page.getByText(/CDNA 2: MI210, MI250|RDNA 3: RX 7900/).waitFor();
+});
+
+pageTest("shaders are held against Vulkan's features and minimums", async (page) => {
+  await open(page, corpus("capabilities/demanding.spv"), corpus("spirv/vulkan/matrices.spv"));
+  await showTab(page, "Capabilities");
+  const [push] = await cells(group(page, "Against Vulkan's minimums"));
+  assert.deepEqual(push.slice(1, 4), ["maxPushConstantsSize", "132", "128"]);
+  assert.match(push[5], /^1 of 2 entry points.*demanding/);
+  const halves = (await cells(group(page, "What the modules declare"))).find((row) => row[0] === "Float16");
+  assert.match(halves.join("|"), /^Float16\|Vulkan\|shaderFloat16.*\|1\|main/);
+});
+
+pageTest("occupancy follows the block size and dynamic shared memory", async (page) => {
+  await open(page, corpus("nvidia/resources-sm_80-cuda129.cubin"));
+  await page.getByRole("searchbox").fill("dynamic_shared");
+  await page.getByRole("heading", { name: "dynamic_shared" }).waitFor();
+  await showTab(page, "Resources");
+  await page.getByRole("strong").getByText("8 blocks on an SM (100%)").waitFor();
+  await page.getByLabel("Threads in a block").fill("8x8");
+  await page.getByLabel("Dynamic shared memory").fill("40k");
+  await page.getByRole("strong").getByText("4 blocks on an SM (13%), limited by shared memory.").waitFor();
+  await page.getByLabel("Dynamic shared memory").fill("200k");
+  await page.getByRole("strong").getByText("It cannot launch: it needs 204,800 bytes").waitFor();
+});
