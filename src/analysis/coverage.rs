@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::runs_on::{Choices, Outcome, Verdict};
+use super::runs_on::{Choices, Outcome, Rule, Verdict};
 use crate::arch::device::Device;
 use crate::arch::gpu::table_order;
 use crate::catalog::{Catalog, KernelId};
@@ -18,7 +18,7 @@ pub struct Coverage {
     /// Those with most gaps first.
     pub lines: Vec<Line>,
     /// By kernel of the choices, then by device. Catalog indices are narrowed, since there can be millions of cells.
-    cells: Vec<Option<(super::runs_on::Rule, u32)>>,
+    cells: Vec<Option<(Rule, u32)>>,
 }
 
 pub struct Line {

@@ -59,6 +59,11 @@ impl Column {
         }
     }
 
+    /// The end of a range that a reader should see: the most of a cost, the least of occupancy.
+    pub fn worst(self, (least, most): (u64, u64)) -> u64 {
+        if self == Self::Occupancy { least } else { most }
+    }
+
     /// `index` is the kernel's place in the module.
     fn of(self, module: &Module, index: usize, kernel: &Kernel) -> Option<u64> {
         let resources = &kernel.resources;

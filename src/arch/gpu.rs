@@ -117,6 +117,11 @@ impl Gpu {
         by_ip.or_else(|| GPUS.iter().find(|gpu| gpu.family == target || gpu.has_intel_core(target)))
     }
 
+    /// The most bytes of arguments that any toolkit lets a kernel have, where the vendor documents a limit.
+    pub fn most_argument_bytes(&self) -> Option<u64> {
+        sm_number(self.target).map(|sm| if sm >= 70 { 32_764 } else { 4096 })
+    }
+
     /// A patch-token binary's target is only the name of a core.
     pub fn has_intel_core(&self, name: &str) -> bool {
         intel_devices::Core::of_target(self.family).is_some_and(|core| core.name == name)

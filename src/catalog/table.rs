@@ -10,7 +10,7 @@ use crate::analysis::row::Column;
 pub enum SortKey {
     Name,
     Target,
-    /// A folded row sorts by its largest value.
+    /// A folded row sorts by its [worst](Column::worst) value.
     Column(Column),
 }
 
@@ -109,7 +109,9 @@ impl Table {
                 self.sort_by(sort, |row| Some((catalog.name_of(row[0]).short(), catalog.module_of(row[0]).place())))
             }
             SortKey::Target => self.sort_by(sort, |row| Some((row.len(), &catalog.variant_of(row[0])?.target))),
-            SortKey::Column(column) => self.sort_by(sort, |row| catalog.range(row, column).map(|range| range.1)),
+            SortKey::Column(column) => {
+                self.sort_by(sort, |row| catalog.range(row, column).map(|range| column.worst(range)))
+            }
         }
     }
 

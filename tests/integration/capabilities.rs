@@ -85,6 +85,12 @@ fn the_tables_of_gpus_agree_with_themselves_and_with_the_compilers() {
 }
 
 #[test]
+fn arguments_have_cudas_documented_limits() {
+    let limits = ["sm_61", "sm_70", "gfx942"].map(|target| Gpu::of_target(target).unwrap().most_argument_bytes());
+    assert_eq!(limits, [Some(4096), Some(32_764), None]);
+}
+
+#[test]
 fn spirv_is_held_against_what_enables_it_and_what_is_guaranteed() {
     let files = ["capabilities/demanding.spv", "spirv/vulkan/matrices.spv", "spirv/opencl/groups.spv"].map(corpus);
     let opened = Opened::new(&files, true, &|_| ());

@@ -102,7 +102,12 @@ fn loose_code_objects_are_one_library_and_a_near_target_is_only_a_hint() {
         folder(&[("a.co", read("amdhsa/args-v5-gfx1100.hsaco")), ("b.co", read("amdhsa/args-v3-gfx906.hsaco"))]);
     let path = folder.path().to_str().unwrap();
     check("RX 7900", path, 0, &["have native code for gfx1100"]);
-    check("Radeon 780M", path, 3, &["no code for gfx1103", "The nearest is gfx1100", "may hang"]);
+    check(
+        "Radeon 780M",
+        path,
+        3,
+        &["None of the 7 kernels has code for gfx1103", "The nearest is gfx1100", "may hang"],
+    );
 }
 
 #[test]

@@ -10,10 +10,11 @@ const mixed = corpus("amdhsa/containers/executable-mixed-compression");
 
 pageTest("the matrix needs no file, and shows the command's cells with unknown apart from no", async (page) => {
   await showTab(page, "Capabilities");
+  await page.getByLabel("Only one target of each architecture").uncheck();
   const table = JSON.parse(kernscope("capabilities"));
   const sign = (value) => ({ true: "✓", false: "–", undefined: "?" })[value] ?? value.toLocaleString("en-US");
   for (const [vendor, width, height] of [["AMD", 53, 96], ["NVIDIA", 34, 25], ["Intel", 27, 14]]) {
-    await page.getByRole("button", { name: vendor, exact: true }).click();
+    if (vendor !== "AMD") await page.getByRole("button", { name: vendor, exact: true }).click();
     await eventually(async () => assert.equal((await targets(page, "Capability matrix")).length, width));
     const columns = await targets(page, "Capability matrix");
     const names = await group(page, "Capability matrix").locator("tbody th .code").allTextContents();

@@ -128,10 +128,12 @@ impl Choices {
         let mut outcomes = vec![None; choice.kernels.len()];
         for (_, outcome) in ranked.into_iter().filter(|(rank, _)| !is_taken || *rank == best_rank) {
             let entry = &catalog.modules()[outcome.module];
-            let listed = entry.kernels.clone().map(|kernel| self.places[kernel]);
-            let unlisted = 0..if entry.module.format == Format::Bitcode { outcomes.len() } else { 0 };
-            for place in listed.chain(unlisted) {
-                outcomes[place].get_or_insert(outcome);
+            // Bitcode lists no kernels, so it is taken to have them all.
+            if entry.module.format == Format::Bitcode {
+                return outcomes.into_iter().map(|known| known.unwrap_or(outcome)).collect();
+            }
+            for kernel in entry.kernels.clone() {
+                outcomes[self.places[kernel]].get_or_insert(outcome);
             }
         }
         outcomes.into_iter().map(|it| it.unwrap_or(Outcome { rule: Rule::NotInChosenBuild, ..best })).collect()

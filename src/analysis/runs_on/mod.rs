@@ -7,6 +7,8 @@ mod words;
 pub use choices::{Choice, Choices, Outcome};
 pub use rule::{Rule, Verdict};
 
+use rustc_hash::FxHashMap;
+
 use crate::arch::device::Device;
 use crate::arch::gpu::Vendor;
 use crate::catalog::{Catalog, KernelId};
@@ -39,6 +41,7 @@ pub struct Group {
 impl Answer {
     pub fn new(catalog: &Catalog, choices: &Choices, device: Device) -> Self {
         let mut groups: Vec<Vec<Group>> = choices.libraries.iter().map(|_| Vec::new()).collect();
+        let mut numbers = FxHashMap::default();
         for choice in &choices.all {
             let (groups, outcomes) = (&mut groups[choice.library], choices.outcomes(catalog, choice, &device));
             let mut kernels = choices.kernels[choice.kernels.clone()].iter();
@@ -47,8 +50,8 @@ impl Answer {
             for run in outcomes.chunk_by(PartialEq::eq) {
                 let built = built.as_deref().filter(|_| groups.len() < MOST_DETAILED_REASONS);
                 let reason = words::reason(run[0].rule, &catalog.modules()[run[0].module].module, built, &device);
-                let index = groups.iter().position(|group| group.reason == reason).unwrap_or_else(|| {
-                    groups.push(Group { verdict: run[0].rule.verdict(), reason, kernels: Vec::new() });
+                let index = *numbers.entry((choice.library, reason)).or_insert_with_key(|(_, reason)| {
+                    groups.push(Group { verdict: run[0].rule.verdict(), reason: reason.clone(), kernels: Vec::new() });
                     groups.len() - 1
                 });
                 groups[index].kernels.extend(kernels.by_ref().take(run.len()));

@@ -185,6 +185,9 @@ impl Answer {
             Verdict::Native => format!("{subject} {have} native code for {device}."),
             Verdict::Compiled => format!("It runs on {device}. {subject} {are} compiled on load."),
             Verdict::Unpromised => format!("{subject} {are} not promised to run on {device}."),
+            Verdict::Missing if worst == total && total > 1 && !is_unlisted => {
+                format!("None of the {} has code for {device}.", counted(total, "kernel"))
+            }
             Verdict::Missing => format!("{subject} {have} no code for {device}."),
         }
     }

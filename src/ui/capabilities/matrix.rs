@@ -16,9 +16,10 @@ use crate::ui::widgets::nothing;
 
 const VENDOR: &str = "vendor";
 const SPIRV: &str = "SPIR-V";
-/// Targets with commas between them, or [`ALL`]. Unset, it means the file's.
+/// Targets with commas between them, or [`ALL`]. Unset, it means the [usual ones](usual_columns).
 const COLUMNS: &str = "columns";
 const ALL: &str = "all";
+const MOST_USUAL_COLUMNS: usize = 40;
 const ONLY_DIFFERING: &str = "differ";
 const SHOWS_HOW: &str = "how";
 const FILTER: &str = "capability";
@@ -81,11 +82,11 @@ fn file_targets(catalog: &Catalog) -> Vec<(Vendor, &'static str)> {
 }
 
 fn vendor_matrix(matrix: &'static Matrix, own: &[&str], filter: &str, navigator: &Navigator) -> Html {
-    let own: Vec<_> = matrix.targets.iter().copied().filter(|target| own.contains(target)).collect();
+    let (usual_label, usual) = usual_columns(matrix, own);
     let picked = navigator.get(COLUMNS);
-    let only_own = picked.is_empty() && !own.is_empty();
+    let only_usual = picked.is_empty() && !usual.is_empty();
     let is_shown = |target: &str| match picked {
-        "" | ALL => !only_own || own.contains(&target),
+        "" | ALL => !only_usual || usual.contains(&target),
         _ => picked.split(',').any(|picked| picked == target),
     };
     let columns: Vec<_> = (0..matrix.targets.len()).filter(|&column| is_shown(matrix.targets[column])).collect();
@@ -100,7 +101,7 @@ fn vendor_matrix(matrix: &'static Matrix, own: &[&str], filter: &str, navigator:
     html! {
         <>
             <div class="toolbar options">
-                if !own.is_empty() { {switch("Only this file's targets", COLUMNS, only_own, ["", ALL])} }
+                if !usual.is_empty() { {switch(usual_label, COLUMNS, only_usual, ["", ALL])} }
                 {switch("Only rows that differ", ONLY_DIFFERING, only_differing, ["1", ""])}
                 {switch("How each row was established", SHOWS_HOW, shows_how, ["1", ""])}
                 <span class="quiet push">{format!("✓ yes · – no · ? unknown, or does not apply · from {}", matrix.tools)}</span>
@@ -113,6 +114,20 @@ fn vendor_matrix(matrix: &'static Matrix, own: &[&str], filter: &str, navigator:
             }
         </>
     }
+}
+
+/// The columns that are shown until the user picks others, and what to call them. None means all.
+fn usual_columns(matrix: &Matrix, own: &[&str]) -> (&'static str, Vec<&'static str>) {
+    let own: Vec<_> = matrix.targets.iter().copied().filter(|target| own.contains(target)).collect();
+    if !own.is_empty() || matrix.targets.len() <= MOST_USUAL_COLUMNS {
+        return ("Only this file's targets", own);
+    }
+    let gpus = matrix.targets.iter().filter_map(|target| Gpu::of_target(target));
+    let mut sold: Vec<&Gpu> = Vec::new();
+    for gpu in gpus.filter(|gpu| !gpu.products.is_empty()) {
+        sold.extend(sold.iter().all(|other| other.architecture != gpu.architecture).then_some(gpu));
+    }
+    ("Only one target of each architecture", sold.into_iter().map(|gpu| gpu.target).collect())
 }
 
 fn column_picker(matrix: &'static Matrix, columns: &[usize], navigator: &Navigator) -> Html {

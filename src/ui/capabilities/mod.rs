@@ -14,8 +14,9 @@ use super::state::{MaybeOpenProps, Open, Ptr};
 use super::widgets::use_paging;
 use crate::analysis::runs_on::{Choices, Verdict};
 use crate::catalog::{Catalog, KernelId};
+use crate::text::grouped;
 
-const LINKS_AT_ONCE: usize = 2;
+const LINKS_AT_ONCE: usize = 40;
 /// A link shows no more of a name than this.
 const SHOWN_NAME_BYTES: usize = 200;
 
@@ -43,6 +44,13 @@ struct LinksProps {
 fn KernelLinks(LinksProps { open, kernels }: &LinksProps) -> Html {
     let navigator = use_navigator();
     let (shown, more) = use_paging(kernels.len(), LINKS_AT_ONCE);
+    let is_unfolded = use_state(|| false);
+    let (shown, more) = if *is_unfolded || kernels.len() < 2 {
+        (shown, more)
+    } else {
+        let label = format!("and {} more", grouped(kernels.len() as u64 - 1));
+        (1, html! { <button class="button more" onclick={move |_| is_unfolded.set(true)}>{label}</button> })
+    };
     let session = open.session();
     html! {
         <div class="links">

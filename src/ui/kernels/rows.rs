@@ -101,12 +101,13 @@ fn number_cell(catalog: &Catalog, kernels: &[KernelId], column: Column) -> Html 
     let Some((least, most)) = catalog.range(kernels, column) else {
         return html! { <div role="gridcell" class="number" title="Not recorded" /> };
     };
+    let worst = column.worst((least, most));
     let is_costly = most > 0 && matches!(column, Column::Spills | Column::SpillBytes | Column::Scratch);
     let title = (least < most).then(|| format!("{} to {}, by target", grouped(least), grouped(most)));
     html! {
         <div role="gridcell" class={classes!("number", is_costly.then_some("costly"), (most == 0).then_some("quiet"))} {title}>
-            if least < most { <span class="quiet">{"≤"}</span> }
-            {grouped(most)}
+            if least < most { <span class="quiet">{if worst == most { "≤" } else { "≥" }}</span> }
+            {grouped(worst)}
         </div>
     }
 }
