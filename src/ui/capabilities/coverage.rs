@@ -51,6 +51,7 @@ pub fn CoverageTable(Props { open, choices }: &Props) -> Html {
             <div class="toolbar">
                 <h3>{"Kernels by target"}</h3>
                 <span class="quiet">{summary(&coverage, session.is_done())}</span>
+                if choices.libraries.len() > 1 { <span class="quiet">{"A dot: the library is not built for that target"}</span> }
                 <input class="push" aria-label="Find in the coverage table" placeholder="Find a kernel or library"
                     value={navigator.get(FILTER).to_owned()} oninput={typing(&navigator, FILTER)} />
             </div>

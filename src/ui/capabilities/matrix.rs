@@ -37,6 +37,8 @@ pub fn Architectures(MaybeOpenProps { open }: &MaybeOpenProps) -> Html {
     in_file.extend(asked.map(|gpu| (gpu.vendor, gpu.target)));
     let words = Vendor::ALL.iter().map(|vendor| vendor.word()).chain([SPIRV]);
     let chosen = words.clone().find(|word| *word == navigator.get(VENDOR));
+    let picked = navigator.get(COLUMNS).split(',').find_map(Gpu::of_target);
+    let chosen = chosen.or(picked.map(|gpu| gpu.vendor.word()));
     let chosen = chosen.or(asked.filter(|_| first != Some(SPIRV)).map(|gpu| gpu.vendor.word())).or(first);
     let chosen = chosen.unwrap_or(Vendor::Amd.word());
     let choice = |word: &'static str| {
