@@ -72,6 +72,8 @@ def write(name: str, comment: str, rows: list[tuple[str, str]]) -> None:
 
 
 def write_answers(vendor: str, tools: str, table: dict[str, Answers]) -> None:
+    if not table:
+        sys.exit(f"{tools} answered for no target; a newer release is needed")
     rows = [(name, cells(table, name)) for name, _, _ in records(f"{vendor}-capabilities.txt")]
     head = [("name", "cells"), ("tools", tools), ("targets", " ".join(table))]
     write(f"{vendor}-answers.txt", "A row gives its usual value, then the exceptions; ? is unknown.", head + rows)
