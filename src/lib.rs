@@ -7,6 +7,7 @@ pub mod bytes;
 pub mod catalog;
 #[cfg(not(target_family = "wasm"))]
 pub mod cli;
+pub mod compare;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod container;
 pub mod export;

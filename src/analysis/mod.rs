@@ -5,6 +5,7 @@ pub mod filter;
 pub mod layout;
 pub mod name;
 pub mod occupancy;
+pub mod outline;
 pub mod portability;
 pub mod row;
 pub mod runs_on;

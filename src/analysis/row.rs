@@ -6,6 +6,7 @@ use rustc_hash::FxHasher;
 use serde::{Deserialize, Serialize};
 
 use super::occupancy;
+use super::outline::Outlines;
 use crate::model::{BufferKind, Kernel, Module, Text, words};
 
 words! {
@@ -148,14 +149,16 @@ pub struct Summary {
     /// Without its kernels, buffers and other lists that can be read again.
     pub module: Module,
     pub kernels: Vec<(String, Row)>,
+    pub outlines: Option<Outlines>,
 }
 
-impl From<Module> for Summary {
-    fn from(mut module: Module) -> Self {
+impl Summary {
+    pub fn of(mut module: Module, has_outlines: bool) -> Self {
+        let outlines = has_outlines.then(|| Outlines::of(&module));
         let kernels = std::mem::take(&mut module.kernels).into_iter().enumerate();
         let kernels = kernels.map(|(index, kernel)| (Row::of(&module, index, &kernel), kernel.name));
         let kernels = kernels.map(|(row, name)| (name, row)).collect();
         let (constant_buffers, bindings, spec_constants, printf) = Default::default();
-        Self { module: Module { constant_buffers, bindings, spec_constants, printf, ..module }, kernels }
+        Self { module: Module { constant_buffers, bindings, spec_constants, printf, ..module }, kernels, outlines }
     }
 }

@@ -19,6 +19,8 @@ pub enum Codec {
     Zlib,
     Deflate,
     Gzip,
+    /// Text with a byte-order mark, which unpacks to UTF-8.
+    Utf16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,6 +45,7 @@ impl Codec {
             Self::Zlib => "zlib",
             Self::Deflate => "deflate",
             Self::Gzip => "gzip",
+            Self::Utf16 => "UTF-16",
         }
     }
 
@@ -52,7 +55,7 @@ impl Codec {
             Self::Zstd => structured_zstd::decoding::is_frame(&start),
             Self::Zlib => start[0] & 0xf == 8 && u16::from_be_bytes([start[0], start[1]]).is_multiple_of(31),
             Self::Gzip => start.starts_with(b"\x1f\x8b\x08"),
-            Self::Lz4 | Self::Deflate => true,
+            Self::Lz4 | Self::Deflate | Self::Utf16 => true,
         }
     }
 
@@ -69,6 +72,7 @@ impl Codec {
     /// The most bytes that one stored byte can stand for.
     fn best_ratio(self) -> u64 {
         match self {
+            Self::Utf16 => 2,
             Self::Lz4 => 256,
             Self::Zstd => 32_768,
             Self::Zlib | Self::Deflate | Self::Gzip => 1_032,
@@ -133,7 +137,7 @@ impl Packing {
                 let input = stored.all()?;
                 ZSTD.with_borrow_mut(|decoder| decoder.decode_all(input, output)).map_err(Error::damaged)?
             }
-            Codec::Zlib | Codec::Deflate | Codec::Gzip => {
+            Codec::Zlib | Codec::Deflate | Codec::Gzip | Codec::Utf16 => {
                 let mut decoder = self.decoder(stored)?;
                 decoder.read_exact(output)?;
                 size + decoder.read(&mut [0])?
@@ -194,6 +198,7 @@ impl Packing {
             Codec::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(input)),
             Codec::Deflate => Box::new(flate2::bufread::DeflateDecoder::new(input)),
             Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Codec::Utf16 => Box::new(encoding_rs_io::DecodeReaderBytes::new(input)),
         })
     }
 

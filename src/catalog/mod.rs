@@ -7,6 +7,9 @@ mod table;
 mod tree;
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use names::{Name, NameId};
 pub use size::{CodeBytes, ModuleBytes, Sizes};
@@ -14,7 +17,8 @@ pub use table::{Sort, SortKey, Table};
 pub use tree::Node;
 
 use crate::analysis::name::Demangled;
-use crate::analysis::row::{Column, Row, Summary};
+use crate::analysis::outline::{Item, Outline};
+use crate::analysis::row::{Column, Row, Summary, Values};
 use crate::job::Job;
 use crate::model::{Format, Module};
 use crate::scan::UnitId;
@@ -30,6 +34,8 @@ pub struct ModuleEntry {
     /// An index into [`Catalog::variants`].
     pub variant: Option<usize>,
     pub kernels: Range<KernelId>,
+    /// Empty unless outlines were asked for.
+    pub variables: Vec<Item>,
 }
 
 impl ModuleEntry {
@@ -56,7 +62,7 @@ pub struct KernelEntry {
 }
 
 /// One way in which kernels were built: machine code and PTX for the same target are two.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Variant {
     pub target: String,
     pub format: Format,
@@ -78,15 +84,20 @@ pub struct Catalog {
     modules: Vec<ModuleEntry>,
     kernels: Vec<KernelEntry>,
     names: names::Names,
+    /// One for each kernel, or none at all.
+    outlines: Vec<Arc<Outline>>,
+    distinct_outlines: FxHashSet<Arc<Outline>>,
     variants: Vec<Variant>,
-    variant_numbers: rustc_hash::FxHashMap<Variant, usize>,
+    variant_numbers: FxHashMap<Variant, usize>,
     /// The largest value in each column, for those that some kernel has.
-    largest: crate::analysis::row::Values,
+    largest: Values,
 }
 
 impl Catalog {
     pub fn add(&mut self, unit: &UnitId, summaries: Vec<Summary>) {
-        for Summary { module, kernels } in summaries {
+        for Summary { module, kernels, outlines } in summaries {
+            let (outlines, variables) = outlines.unwrap_or_default().unpack(|outline| self.share(outline));
+            self.outlines.extend(outlines);
             let first = self.kernels.len();
             for (name, row) in kernels {
                 for &column in Column::ALL {
@@ -103,8 +114,32 @@ impl Catalog {
                     self.variants.len() - 1
                 })
             });
-            self.modules.push(ModuleEntry { unit: unit.clone(), module, variant, kernels: first..self.kernels.len() });
+            self.modules.push(ModuleEntry {
+                unit: unit.clone(),
+                module,
+                variant,
+                kernels: first..self.kernels.len(),
+                variables,
+            });
         }
+    }
+
+    fn share(&mut self, outline: Outline) -> Arc<Outline> {
+        self.distinct_outlines.get(&outline).cloned().unwrap_or_else(|| {
+            let outline = Arc::new(outline);
+            self.distinct_outlines.insert(outline.clone());
+            outline
+        })
+    }
+
+    /// Only in a catalog that was read with outlines.
+    pub fn outline(&self, kernel: KernelId) -> &Outline {
+        &self.outlines[kernel]
+    }
+
+    /// Its index in [`variants`](Self::variants).
+    pub fn number_of(&self, variant: &Variant) -> Option<usize> {
+        self.variant_numbers.get(variant).copied()
     }
 
     /// In the order of arrival; see [`file_order`](Self::file_order).

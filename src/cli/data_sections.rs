@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::one_module::{about, rewrite};
 use super::shell::{self, Failure, Status};
 use crate::rewrite::Rewrite;
+use crate::session::Goal;
 
 #[derive(clap::Args)]
 pub struct DataSections {
@@ -14,7 +15,7 @@ pub struct DataSections {
 
 impl DataSections {
     pub fn run(self) -> Result<Status, Failure> {
-        let opened = shell::open(std::slice::from_ref(&self.file), true);
+        let opened = shell::open(std::slice::from_ref(&self.file), Goal::Rows);
         if !opened.session.catalog.modules().is_empty() {
             let text = rewrite(&opened, Rewrite::DataSections).map_err(about(&self.file))?;
             shell::print(|out| out.write_all(&text))?;

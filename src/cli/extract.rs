@@ -9,6 +9,7 @@ use super::shell::{self, Failure, Status};
 use crate::analysis::filter::Filter;
 use crate::export::{Export, ExportKind};
 use crate::native::{Files, write_new};
+use crate::session::Goal;
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ impl Extract {
     pub fn run(self) -> Result<Status, Failure> {
         let export = Export { kind: ExportKind::Files, filter: self.filter.join(" ") };
         Filter::parse(&export.filter).map_err(Failure::Usage)?;
-        let opened = shell::open(&self.inputs, false);
+        let opened = shell::open(&self.inputs, Goal::Units);
         let mut folder = Folder { path: &self.output, inputs: &opened.files, uses: FxHashMap::default() };
         let mut written = Vec::new();
         let log = opened.export_parts(&export, std::io::sink(), |part| {

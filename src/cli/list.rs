@@ -6,6 +6,7 @@ use super::shell::{self, Failure, Status};
 use crate::analysis::filter::Filter;
 use crate::catalog::{Sort, Table};
 use crate::export::{self, Export, ExportKind};
+use crate::session::Goal;
 use crate::text::grouped;
 
 #[derive(clap::Args)]
@@ -34,7 +35,7 @@ impl List {
     pub fn run(self) -> Result<Status, Failure> {
         let filter_text = self.filter.join(" ");
         let filter = Filter::parse(&filter_text).map_err(Failure::Usage)?;
-        let opened = shell::open(&self.inputs, !self.json);
+        let opened = shell::open(&self.inputs, if self.json { Goal::Units } else { Goal::Rows });
         if self.json {
             let log = shell::print(|out| opened.export(&Export { kind: ExportKind::Json, filter: filter_text }, out))?;
             return Ok(shell::conclude(&log, &self.inputs));

@@ -6,6 +6,7 @@ use super::one_module::{about, rewrite, save};
 use super::shell::{self, Failure, Status};
 use crate::bytes::{Error, Result, decode_text};
 use crate::rewrite::Rewrite;
+use crate::session::Goal;
 
 #[derive(clap::Args)]
 pub struct Metadata {
@@ -22,7 +23,7 @@ pub struct Metadata {
 impl Metadata {
     pub fn run(self) -> Result<Status, Failure> {
         let inputs = [self.file.clone()];
-        let opened = shell::open(&inputs, true);
+        let opened = shell::open(&inputs, Goal::Rows);
         if opened.session.catalog.modules().is_empty() {
             return Ok(shell::conclude(&opened.session.log(), &inputs));
         }

@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod data_sections;
+mod diff;
 mod extract;
 mod list;
 mod metadata;
@@ -36,6 +37,8 @@ enum Command {
     Capabilities(capabilities::Capabilities),
     /// Print an AMDIL module's constant data as ;#DATASTART text
     DataSections(data_sections::DataSections),
+    /// Tell what changed between two builds, and fail on a regression
+    Diff(diff::Diff),
     /// Write each module as a file that its vendor's tools open
     Extract(extract::Extract),
     /// Print an AMD code object's metadata as JSON, or write a copy with edited metadata
@@ -56,6 +59,7 @@ pub fn main() -> ExitCode {
         None => arguments.list.run(),
         Some(Command::Capabilities(capabilities)) => capabilities.run(),
         Some(Command::DataSections(sections)) => sections.run(),
+        Some(Command::Diff(diff)) => diff.run(),
         Some(Command::Extract(extract)) => extract.run(),
         Some(Command::Metadata(metadata)) => metadata.run(),
         Some(Command::Plan(plan)) => plan.run(),

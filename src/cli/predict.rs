@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::shell::{self, Failure, Status};
 use crate::export::{Export, ExportKind};
 use crate::predict::intel::{Order, Rules, Settings, Signature, Switch, UNCONFIRMED_CURBE};
+use crate::session::Goal;
 
 #[derive(clap::Args)]
 pub struct Predict {
@@ -54,7 +55,7 @@ impl Predict {
             shell::say(UNCONFIRMED_CURBE);
         }
         let inputs = [file.clone()];
-        let (opened, mut has_kernels) = (shell::open(&inputs, false), false);
+        let (opened, mut has_kernels) = (shell::open(&inputs, Goal::Units), false);
         let export = Export { kind: ExportKind::Prediction { settings, as_text: layout }, filter: String::new() };
         let log = shell::print(|out| {
             opened.export_parts(&export, out, |part| {

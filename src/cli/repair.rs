@@ -6,6 +6,7 @@ use super::one_module::{about, rewrite, save};
 use super::shell::{self, Failure, Status};
 use crate::model::RemarkKind;
 use crate::rewrite::Rewrite;
+use crate::session::Goal;
 
 #[derive(clap::Args)]
 pub struct Repair {
@@ -20,7 +21,7 @@ pub struct Repair {
 impl Repair {
     pub fn run(self) -> Result<Status, Failure> {
         let inputs = [self.file.clone()];
-        let opened = shell::open(&inputs, true);
+        let opened = shell::open(&inputs, Goal::Rows);
         if shell::conclude(&opened.session.log(), &inputs) != Status::Done {
             return Ok(Status::Error);
         }

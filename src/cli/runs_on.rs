@@ -7,6 +7,7 @@ use super::shell::{self, Failure, Status};
 use crate::analysis::runs_on::{Answer, Choices, Library, Verdict};
 use crate::arch::device::Device;
 use crate::catalog::Catalog;
+use crate::session::Goal;
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -24,18 +25,16 @@ pub struct RunsOn {
 impl RunsOn {
     pub fn run(self) -> Result<Status, Failure> {
         let device = Device::named(&self.gpu).map_err(|unknown| Failure::Usage(unknown.to_string()))?;
-        let opened = shell::open(&self.inputs, true);
+        let opened = shell::open(&self.inputs, Goal::Rows);
         let (catalog, log) = (&opened.session.catalog, opened.session.log());
         let answer = Answer::new(catalog, &Choices::new(catalog), device);
-        if !catalog.modules().is_empty() {
-            let printed = shell::print(|out| self.write(catalog, &answer, log.has_error(), out));
-            // A reader that leaves early, as `head` does, must not turn a failed check into a success.
-            printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
-        }
-        Ok(match shell::conclude(&log, &self.inputs) {
+        let write = |out: &mut dyn Write| self.write(catalog, &answer, log.has_error(), out);
+        let printed = if catalog.modules().is_empty() { Ok(()) } else { shell::print(write) };
+        let status = match shell::conclude(&log, &self.inputs) {
             Status::Done if answer.verdict() == Verdict::Missing => Status::CheckFailed,
             status => status,
-        })
+        };
+        shell::keeping_status(printed, status)
     }
 
     fn write(&self, catalog: &Catalog, answer: &Answer, is_partial: bool, out: &mut dyn Write) -> io::Result<()> {

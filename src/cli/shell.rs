@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use crate::model::Log;
 use crate::native::Opened;
+use crate::session::Goal;
 use crate::text::printable;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
@@ -59,18 +60,26 @@ pub fn print<T>(write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Resu
     out.flush().map(|()| value)
 }
 
-/// Surveys the inputs, with progress on a terminal.
-pub fn open(paths: &[PathBuf], wants_rows: bool) -> ManuallyDrop<Opened> {
-    // Freeing a large catalog piece by piece would only delay the exit.
-    ManuallyDrop::new(survey(paths, wants_rows))
+/// A reader that leaves early, as `head` does, must not turn a failed check into a success.
+pub fn keeping_status(printed: io::Result<()>, status: Status) -> Result<Status, Failure> {
+    match printed {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(status),
+    }
 }
 
-fn survey(paths: &[PathBuf], wants_rows: bool) -> Opened {
+/// Surveys the inputs, with progress on a terminal.
+pub fn open(paths: &[PathBuf], goal: Goal) -> ManuallyDrop<Opened> {
+    // Freeing a large catalog piece by piece would only delay the exit.
+    ManuallyDrop::new(survey(paths, goal))
+}
+
+fn survey(paths: &[PathBuf], goal: Goal) -> Opened {
     if !io::stderr().is_terminal() {
-        return Opened::new(paths, wants_rows, &|_| ());
+        return Opened::new(paths, goal, &|_| ());
     }
     let last_shown = Mutex::new(Instant::now());
-    let opened = Opened::new(paths, wants_rows, &|session| {
+    let opened = Opened::new(paths, goal, &|session| {
         if let Some(mut shown) = last_shown.lock().ok().filter(|shown| shown.elapsed() > PROGRESS_INTERVAL) {
             *shown = Instant::now();
             write!(io::stderr(), "{CLEAR_LINE}{:.0}%  {}", 100.0 * session.progress(), session.catalog.totals()).ok();

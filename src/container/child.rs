@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bytes::unpack::Packing;
 use crate::bytes::{Error, Region, limits};
-use crate::model::{Format, Step, StepKind};
+use crate::model::{Format, Log, Step, StepKind};
 
 /// Receives a container's children, in any order. They are read by rising offset.
 pub trait Children {
@@ -15,6 +15,9 @@ pub trait Children {
 
     /// Reports something that is no damage, such as code that was moved to another file.
     fn warn(&mut self, path: Vec<Step>, warning: Error);
+
+    /// Passes on what an earlier reading left behind.
+    fn recorded(&mut self, log: Log);
 
     /// Says more exactly than the container's name what this file is, should it hold no GPU code.
     fn describe(&mut self, what: &str);
@@ -52,6 +55,10 @@ impl Children for Nested<'_> {
         self.out.warn([self.outer.path.clone(), path].concat(), warning);
     }
 
+    fn recorded(&mut self, log: Log) {
+        self.out.recorded(log);
+    }
+
     fn describe(&mut self, what: &str) {
         self.out.describe(what);
     }
@@ -66,10 +73,14 @@ pub enum Expect {
     /// A file of any kind: one without GPU code is passed over.
     #[default]
     Anything,
+    /// The same, but named by the user, so it may also be an exported report.
+    Input,
     /// GPU code or a wrapper of it: anything else is an error.
     Code,
     /// This format, whatever the bytes look like.
     Format(Format),
+    /// One module of an exported report.
+    Reported,
 }
 
 /// What a container knows that the module itself may not record. It holds for everything further in.
@@ -143,7 +154,9 @@ impl Child {
             label: self.hint.label.or_else(|| parent.hint.label.clone()),
             unlinked_copy: self.hint.unlinked_copy || parent.hint.unlinked_copy,
         };
-        Self { path: parent.path.iter().cloned().chain(self.path).collect(), hint, ..self }
+        let is_stream = self.path.iter().any(|step| step.kind == StepKind::Stream) && self.expect == Expect::Anything;
+        let expect = if is_stream && parent.expect == Expect::Input { Expect::Input } else { self.expect };
+        Self { path: parent.path.iter().cloned().chain(self.path).collect(), hint, expect, ..self }
     }
 
     /// The content of this compressed child, once it is data of its own.

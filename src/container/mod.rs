@@ -9,6 +9,7 @@ mod host;
 mod intel;
 mod other;
 mod package;
+pub mod report;
 mod search;
 mod series;
 mod zip;

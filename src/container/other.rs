@@ -30,6 +30,7 @@ const BINARIES: &[(&[u8], &str)] = &[
 
 /// Words that give a text away. The first that occurs decides.
 const TEXTS: &[(&[&str], &str)] = &[
+    (&["{\"schema\":1,\"modules\":"], "a kernscope report; open it on its own"),
     (&["Fatbin ptx code:", "Fatbin elf code:"], "a listing by cuobjdump; open the binary that it lists"),
     (&["OpCapability "], "SPIR-V assembly; assemble it with spirv-as"),
     (&[".amdgcn_target", ".amdhsa_kernel"], "AMD GPU assembly; assemble it with clang"),

@@ -1,9 +1,7 @@
 //! The JSON report: one line for each module, then the diagnostics.
 
-use crate::model::{Log, Module};
+use crate::model::{Log, Module, SCHEMA};
 
-/// Rises only when a key changes its meaning or goes away.
-pub const SCHEMA: u32 = 1;
 /// Starts each module's piece, and is dropped from the first.
 pub const SEPARATOR: &[u8] = b",";
 

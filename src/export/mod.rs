@@ -1,5 +1,6 @@
 //! Text made from the model, written piece by piece so that no whole report is ever held.
 
+pub mod comparison;
 pub mod csv;
 pub mod file_name;
 pub mod json;

@@ -15,10 +15,21 @@ use crate::predict::intel::Signature;
 use crate::rewrite::Rewrite;
 use crate::scan::{SourceId, Unit, UnitId};
 
+/// What a survey is to leave in the catalog.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Goal {
+    /// Nothing: finding the units is all that an export needs.
+    Units,
+    #[default]
+    Rows,
+    /// Rows, and each kernel's layouts in the form that a comparison needs.
+    Outlines,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Job {
-    /// Splits each unit, or else reads its rows if they are wanted. Gives `Found`, and for each unit `Split` or `Read`.
-    Survey { units: Vec<Unit>, rows: bool },
+    /// Splits each unit, or else reads what the goal asks of it. Gives `Found`, and for each unit `Split` or `Read`.
+    Survey { units: Vec<Unit>, goal: Goal },
     /// Gives a large compressed file as `Bytes`, for the shell to gather into a new source.
     Unpack(Unit),
     /// Gives `Names`. `first` is the catalog's number for the first name.

@@ -1,7 +1,8 @@
 //! Carrying out one job.
 
-use super::{Detail, Event, Exported, Job, ModuleAddress};
+use super::{Detail, Event, Exported, Goal, Job, ModuleAddress};
 use crate::analysis::name::Demangled;
+use crate::analysis::row::Summary;
 use crate::bytes::{Error, Region, Result, Source};
 use crate::export::Export;
 use crate::format::Depth;
@@ -22,8 +23,8 @@ pub trait Sources {
 /// All that a worker, a thread or a test calls.
 pub fn run(job: &Job, sources: &dyn Sources, emit: &mut dyn FnMut(Event)) {
     let outcome = match job {
-        Job::Survey { units, rows } => {
-            each_unit(units, sources, |unit, source| survey(unit, source, *rows, emit));
+        Job::Survey { units, goal } => {
+            each_unit(units, sources, |unit, source| survey(unit, source, *goal, emit));
             Ok(())
         }
         Job::Export { units, export } => {
@@ -93,7 +94,7 @@ fn each_unit(units: &[Unit], sources: &dyn Sources, mut visit: impl FnMut(&Unit,
     }
 }
 
-fn survey(unit: &Unit, source: Result<Region<'_>>, rows: bool, emit: &mut dyn FnMut(Event)) {
+fn survey(unit: &Unit, source: Result<Region<'_>>, goal: Goal, emit: &mut dyn FnMut(Event)) {
     let source = match source {
         Ok(source) => source,
         Err(error) => return emit(Event::Split { unit: unit.id.clone(), log: unit.failure(&error) }),
@@ -112,8 +113,10 @@ fn survey(unit: &Unit, source: Result<Region<'_>>, rows: bool, emit: &mut dyn Fn
         return emit(Event::Split { unit: unit.id.clone(), log });
     }
     let mut modules = Vec::new();
-    let visitor = Visitor { depth: Depth::Rows, only: None, module: &mut |module, _| modules.push(module.into()) };
-    let log = if rows { scan::walk(unit, source, visitor) } else { Log::default() };
+    let depth = if goal == Goal::Outlines { Depth::Report } else { Depth::Rows };
+    let mut module = |module, _: Region<'_>| modules.push(Summary::of(module, goal == Goal::Outlines));
+    let visitor = Visitor { depth, only: None, module: &mut module };
+    let log = if goal == Goal::Units { Log::default() } else { scan::walk(unit, source, visitor) };
     emit(Event::Read { unit: unit.id.clone(), modules, log });
 }
 

@@ -65,5 +65,8 @@ pub use module::*;
 pub use payload::*;
 pub use shader::*;
 
+/// The report's version. It rises only when a key changes its meaning or goes away.
+pub const SCHEMA: u32 = 1;
+
 /// Text that is usually one of our own constants, and so usually costs no allocation.
 pub type Text = std::borrow::Cow<'static, str>;

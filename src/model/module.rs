@@ -100,6 +100,8 @@ records! {
         /// An input of the device linker that is kept beside the linked code, and never runs.
         pub unlinked_copy: bool,
         pub relocatable: bool,
+        /// It was read from an exported report, so its bytes are not at hand.
+        pub from_report: bool,
         pub producer: Option<String>,
 
         pub code_object_version: Option<u32>,

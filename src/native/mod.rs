@@ -12,7 +12,7 @@ use crate::bytes::{Error, Result};
 use crate::export::Export;
 use crate::job::{Event, Exported, Job};
 use crate::model::Log;
-use crate::session::{Assembly, Session};
+use crate::session::{Assembly, Goal, Session};
 
 /// Inputs that have been surveyed.
 pub struct Opened {
@@ -21,10 +21,10 @@ pub struct Opened {
 }
 
 impl Opened {
-    /// Each path is a file or a folder. Without `wants_rows` the catalog stays empty, which is enough for an export.
-    pub fn new(paths: &[impl AsRef<Path>], wants_rows: bool, progress: &(dyn Fn(&Session) + Sync)) -> Self {
+    /// Each path is a file or a folder.
+    pub fn new(paths: &[impl AsRef<Path>], goal: Goal, progress: &(dyn Fn(&Session) + Sync)) -> Self {
         let (files, inputs) = Files::list(paths);
-        let session = threads::survey(Session::new(&inputs, wants_rows), &files, progress);
+        let session = threads::survey(Session::new(&inputs, goal), &files, progress);
         Self { files, session }
     }
 

@@ -9,7 +9,7 @@ pub use unit::{SourceId, Unit, UnitId};
 pub use walk::{Visitor, walk};
 
 use crate::bytes::{Error, ErrorKind, Region, Result, limits};
-use crate::container::{CONTAINERS, Child, Children, Container, Expect, HOSTS, OTHER};
+use crate::container::{CONTAINERS, Child, Children, Container, Expect, HOSTS, OTHER, report};
 use crate::format::{FORMATS, FormatReader};
 use crate::model::{Diagnostic, Log, Severity, Skipped, Step, StepKind};
 
@@ -19,9 +19,13 @@ enum Content {
     Empty,
     Container(&'static Container),
     Module(&'static FormatReader),
+    Reported,
 }
 
 fn detect(child: &Child, data: Region<'_>) -> Result<Content> {
+    if child.expect == Expect::Reported {
+        return Ok(Content::Reported);
+    }
     if let Expect::Format(format) = child.expect {
         let reader = FORMATS.iter().find(|reader| reader.format == format);
         return reader.map(Content::Module).ok_or_else(|| Error::unsupported(format_args!("no reader for {format}")));
@@ -30,7 +34,8 @@ fn detect(child: &Child, data: Region<'_>) -> Result<Content> {
     let among =
         |list: &'static [Container]| list.iter().find(|kind| (kind.matches)(head, data)).map(Content::Container);
     let module = || FORMATS.iter().find(|reader| (reader.matches)(head, data)).map(Content::Module);
-    match among(CONTAINERS).or_else(module).or_else(|| among(HOSTS)) {
+    let reports = if child.expect == Expect::Input { &[report::CONTAINER][..] } else { &[] };
+    match among(reports).or_else(|| among(CONTAINERS)).or_else(module).or_else(|| among(HOSTS)) {
         Some(content) => Ok(content),
         None if child.expect == Expect::Code => {
             Err(data.damaged(0, "GPU code should start here, but the bytes are in no format that kernscope knows"))
@@ -126,6 +131,11 @@ impl Children for Listing<'_> {
 
     fn warn(&mut self, path: Vec<Step>, warning: Error) {
         self.report(Severity::Warning, path, &warning);
+    }
+
+    fn recorded(&mut self, log: Log) {
+        self.problems += (log.diagnostics.len() + log.skipped.len()) as u64;
+        self.log.append(log);
     }
 
     fn describe(&mut self, what: &str) {

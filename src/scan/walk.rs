@@ -51,6 +51,14 @@ impl Walk<'_> {
     fn identify(&mut self, child: &Child, whole: Region<'_>, data: Region<'_>, level: u64) -> Result<()> {
         match detect(child, data)? {
             Content::Empty => self.log.skipped.push(Skipped { path: child.path.clone(), reason: "empty".into() }),
+            // A module can lie on the way to the one that is wanted.
+            Content::Module(_) | Content::Reported
+                if self.visitor.only.is_some_and(|it| it.len() != child.path.len()) => {}
+            Content::Reported => {
+                let module = serde_json::from_slice(data.all()?)
+                    .map_err(|error| data.damaged(0, error).context("the report"))?;
+                (self.visitor.module)(Module { path: child.path.clone(), from_report: true, ..module }, data);
+            }
             Content::Module(reader) => self.read(reader, child, data)?,
             Content::Container(container) => {
                 let (mut children, only) = (Vec::new(), self.visitor.only);
@@ -71,9 +79,6 @@ impl Walk<'_> {
     }
 
     fn read(&mut self, reader: &FormatReader, child: &Child, data: Region<'_>) -> Result<()> {
-        if self.visitor.only.is_some_and(|wanted| wanted.len() != child.path.len()) {
-            return Ok(());
-        }
         let mut context = Context::new(self.visitor.depth, child.hint.target.as_deref());
         let outcome = (reader.read)(data, &mut context);
         for (severity, problem) in context.problems {

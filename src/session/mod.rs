@@ -11,9 +11,11 @@ use std::collections::BTreeMap;
 pub use assembly::Assembly;
 pub use ledger::Ledger;
 
+pub use crate::job::Goal;
+
 use crate::bytes::{Error, ErrorKind};
 use crate::catalog::Catalog;
-use crate::container::Child;
+use crate::container::{Child, Expect};
 use crate::export::Export;
 use crate::job::{Event, Job, ModuleAddress};
 use crate::model::{Log, Step, StepKind};
@@ -44,7 +46,7 @@ pub struct InputFile {
 pub struct Session {
     pub catalog: Catalog,
     pub ledger: Ledger,
-    wants_rows: bool,
+    goal: Goal,
     waiting: BTreeMap<UnitId, Unit>,
     running: BTreeMap<UnitId, Unit>,
     /// The units that hold modules and not other units.
@@ -54,15 +56,20 @@ pub struct Session {
 }
 
 impl Session {
-    /// Without `wants_rows`, the session only finds the units, which is all that an export needs.
-    pub fn new(inputs: &[Input], wants_rows: bool) -> Self {
-        let mut session = Self { ledger: Ledger::new(inputs), wants_rows, ..Self::default() };
+    pub fn new(inputs: &[Input], goal: Goal) -> Self {
+        let mut session = Self { ledger: Ledger::new(inputs), goal, ..Self::default() };
         // A lone file's name stays out of its paths, so that its report does not depend on what it is called.
         let is_named = !matches!(inputs, [Input { is_collection: false, .. }]);
-        for (index, file) in inputs.iter().flat_map(|input| &input.files).enumerate() {
+        let files = inputs.iter().flat_map(|input| input.files.iter().map(|file| (file, input.is_collection)));
+        for (index, (file, is_one_of_many)) in files.enumerate() {
+            let expect = if is_one_of_many { Expect::Anything } else { Expect::Input };
             let step = Step { kind: StepKind::File, name: file.name.clone(), size: file.size, ..Step::default() };
-            let child =
-                Child { path: is_named.then_some(step).into_iter().collect(), size: file.size, ..Child::default() };
+            let child = Child {
+                path: is_named.then_some(step).into_iter().collect(),
+                size: file.size,
+                expect,
+                ..Child::default()
+            };
             session.add(Unit { id: UnitId { file: index, places: Vec::new() }, source: index, child });
         }
         session
@@ -158,7 +165,7 @@ impl Session {
     }
 
     fn add(&mut self, unit: Unit) {
-        let needs_survey = self.wants_rows || unit.may_split() || unit.is_stream();
+        let needs_survey = self.goal != Goal::Units || unit.may_split() || unit.is_stream();
         if needs_survey { &mut self.waiting } else { &mut self.leaves }.insert(unit.id.clone(), unit);
     }
 
@@ -172,7 +179,7 @@ impl Session {
         }
         let job = match batch.units.first()? {
             unit if unit.is_stream() => Job::Unpack(unit.clone()),
-            _ => Job::Survey { units: batch.units, rows: self.wants_rows },
+            _ => Job::Survey { units: batch.units, goal: self.goal },
         };
         self.jobs_started += 1;
         Some(job)

@@ -5,16 +5,19 @@ use yew::prelude::*;
 use super::state::{Open, use_actions};
 use super::widgets::PickButton;
 use crate::export::Export;
+use crate::web::input::Picked;
 
 #[derive(Properties, PartialEq)]
 pub struct HeaderProps {
     pub open: Option<Open>,
     pub activity: Option<(&'static str, f64)>,
+    pub oncompare: Callback<Picked>,
     pub onclose: Callback<()>,
+    pub oncancel: Callback<()>,
 }
 
 #[component]
-pub fn Header(HeaderProps { open, activity, onclose }: &HeaderProps) -> Html {
+pub fn Header(HeaderProps { open, activity, oncompare, onclose, oncancel }: &HeaderProps) -> Html {
     let actions = use_actions();
     let name = open.as_ref().map(|open| open.input.name.clone());
     use_effect_with(name.clone(), |name| {
@@ -40,24 +43,18 @@ pub fn Header(HeaderProps { open, activity, onclose }: &HeaderProps) -> Html {
                 </span>
             }
             <span class="totals" role="status">{open.as_ref().map(|open| open.session().catalog.totals())}</span>
-            if let (Some(open), Some(activity)) = (open, activity) {
-                {progress(open.clone(), *activity)}
+            if let Some((label, share)) = *activity {
+                <span class="activity">
+                    <progress role="progressbar" aria-label={label} max="100" value={format!("{:.0}", 100.0 * share)} />
+                    <button class="button" onclick={oncancel.reform(drop)}>{"Cancel"}</button>
+                </span>
             }
             <span class="actions">
                 <PickButton label="Open…" onpick={actions.open.clone()} />
                 <PickButton label="Open folder…" folder=true onpick={actions.open} />
+                if open.is_some() { <PickButton label="Compare with…" onpick={oncompare} /> }
                 {export}
             </span>
         </header>
-    }
-}
-
-pub fn progress(open: Open, (label, share): (&'static str, f64)) -> Html {
-    let percent = format!("{:.0}", 100.0 * share);
-    html! {
-        <span class="activity">
-            <progress role="progressbar" aria-label={label} max="100" value={percent} />
-            <button class="button" onclick={move |_| open.cancel()}>{"Cancel"}</button>
-        </span>
     }
 }

@@ -2,6 +2,8 @@
 
 mod app;
 mod capabilities;
+mod compare;
+mod desk;
 mod detail;
 mod diagnostics;
 mod header;

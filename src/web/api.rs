@@ -8,12 +8,12 @@ use web_sys::Blob;
 use super::source::{BlobSource, Chunks};
 use super::{js_error, settled};
 use crate::bytes::{Error, Result, Shared, Source};
-use crate::export::json::SCHEMA;
 use crate::format::Depth;
 use crate::job::{self, Event, Job, Sources};
+use crate::model::SCHEMA;
 use crate::model::{Diagnostic, Skipped};
 use crate::scan::SourceId;
-use crate::session::{Input, InputFile, Session};
+use crate::session::{Goal, Input, InputFile, Session};
 
 const CHUNK_SIZE: usize = 64 << 20;
 
@@ -80,7 +80,8 @@ async fn source_of(input: JsValue) -> Result<Box<dyn Source>> {
 
 fn survey(sources: &mut Vec<Box<dyn Source>>) -> Session {
     let file = InputFile { name: String::new(), size: sources[0].size() };
-    let mut session = Session::new(&[Input { name: String::new(), is_collection: false, files: vec![file] }], false);
+    let mut session =
+        Session::new(&[Input { name: String::new(), is_collection: false, files: vec![file] }], Goal::Units);
     while let Some(job) = session.next_job() {
         let (mut unpacked, mut outcome) = (Chunks::default(), Ok(()));
         job::run(&job, sources, &mut |event| match event {

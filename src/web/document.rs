@@ -18,7 +18,7 @@ use crate::bytes::{Error, Result};
 use crate::export::Export;
 use crate::job::{Event, Job};
 use crate::scan::Unit;
-use crate::session::{Assembly, Input, InputFile, Session};
+use crate::session::{Assembly, Goal, Input, InputFile, Session};
 
 /// Folding and sorting all rows takes time from the workers, so it waits for this many times the rows, or this long.
 const REVISE_GROWTH: usize = 8;
@@ -53,11 +53,11 @@ pub enum News {
 
 impl Document {
     /// Starts reading at once.
-    pub fn open(picked: Picked, on_change: impl Fn(News) + 'static) -> Rc<Self> {
+    pub fn open(picked: Picked, goal: Goal, on_change: impl Fn(News) + 'static) -> Rc<Self> {
         let files = picked.files.iter().map(|(name, blob)| InputFile { name: name.clone(), size: blob.size() as u64 });
         let input = Input { name: picked.name, is_collection: picked.is_collection, files: files.collect() };
         let document = Rc::new(Self {
-            session: Session::new(std::slice::from_ref(&input), true).into(),
+            session: Session::new(std::slice::from_ref(&input), goal).into(),
             input,
             sources: RefCell::new(picked.files.into_iter().map(|(_, blob)| blob).collect()),
             activity: RefCell::default(),
@@ -72,6 +72,12 @@ impl Document {
         });
         wasm_bindgen_futures::spawn_local(async move { reading.await.unwrap_or_default() });
         document
+    }
+
+    /// The same input, to be opened again.
+    pub fn picked(&self) -> Picked {
+        let files = self.input.files.iter().map(|file| file.name.clone()).zip(self.sources.borrow().clone()).collect();
+        Picked { name: self.input.name.clone(), is_collection: self.input.is_collection, files }
     }
 
     pub fn session(&self) -> Ref<'_, Session> {

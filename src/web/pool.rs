@@ -15,7 +15,7 @@ use web_sys::{BlobPropertyBag, ErrorEvent, MessageEvent, Url};
 use super::protocol::{Handle, Order, decode, encode};
 use super::{fetch, js_error, settled};
 use crate::bytes::{Error, Result};
-use crate::job::{Event, Job};
+use crate::job::{Event, Goal, Job};
 
 const MOST_WORKERS: usize = 8;
 const WARM_WORKERS: usize = 3;
@@ -38,8 +38,9 @@ thread_local! {
 
 /// Starts the first workers, so that the first file does not wait for them.
 pub async fn warm_up() -> Result<()> {
-    let start =
-        async |pool: Rc<Pool>| pool.run(&Job::Survey { units: Vec::new(), rows: false }, Vec::new(), &mut drop).await;
+    let start = async |pool: Rc<Pool>| {
+        pool.run(&Job::Survey { units: Vec::new(), goal: Goal::Units }, Vec::new(), &mut drop).await
+    };
     let pools = std::iter::repeat_n(Pool::bulk(), Pool::bulk().size.min(WARM_WORKERS)).chain([Pool::clicks()]);
     futures::future::try_join_all(pools.map(start)).await.map(drop)
 }

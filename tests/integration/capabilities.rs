@@ -93,7 +93,7 @@ fn arguments_have_cudas_documented_limits() {
 #[test]
 fn spirv_is_held_against_what_enables_it_and_what_is_guaranteed() {
     let files = ["capabilities/demanding.spv", "spirv/vulkan/matrices.spv", "spirv/opencl/groups.spv"].map(corpus);
-    let opened = Opened::new(&files, true, &|_| ());
+    let opened = Opened::new(&files, kernscope::session::Goal::Rows, &|_| ());
     let catalog = &opened.session.catalog;
     let needed = requirements(catalog);
     let users = |name, api| needed.iter().find(|it| (it.name.as_str(), it.api) == (name, api)).unwrap().modules.len();

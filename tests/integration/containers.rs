@@ -1,5 +1,6 @@
 //! Wrappers in any order, damage that costs little, and the reasons given for a file without GPU code.
 
+use kernscope::session::Goal;
 use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
@@ -232,7 +233,7 @@ fn random_damage_never_crashes_and_every_input_is_accounted_for() {
         }
         std::fs::write(folder.path().join(number.to_string()), bytes).unwrap();
     }
-    let opened = Opened::new(&[folder.path()], false, &|_| ());
+    let opened = Opened::new(&[folder.path()], Goal::Units, &|_| ());
     let mut report = Vec::new();
     let log = opened.export(&Export::REPORT, &mut report).unwrap();
     assert!(!log.diagnostics.iter().any(|diagnostic| diagnostic.message.contains("kernscope failed")));

@@ -13,7 +13,7 @@ use crate::support::{corpus, kernscope, read, samples};
 
 /// The answer to a job about each kernel of the modules in these formats.
 fn ask_each(file: &Path, formats: &[Format], job: fn(kernscope::job::ModuleAddress, usize) -> Job) -> Vec<Event> {
-    let opened = Opened::new(&[file], true, &|_| ());
+    let opened = Opened::new(&[file], kernscope::session::Goal::Rows, &|_| ());
     let modules = opened.session.catalog.modules().iter().enumerate();
     let kernels = modules
         .filter(|(_, entry)| formats.contains(&entry.module.format))

@@ -7,6 +7,7 @@ mod capabilities;
 mod capabilities_occupancy;
 mod capabilities_runs_on;
 mod command;
+mod compare;
 mod containers;
 mod corpus;
 mod extract;

@@ -1,5 +1,6 @@
 //! SPIR-V word by word: the repair, and modules that are damaged or built to be costly.
 
+use kernscope::session::Goal;
 use serde_json::Value;
 use spirv::Op;
 use tempfile::NamedTempFile;
@@ -183,7 +184,7 @@ fn changed_words_never_crash_the_reader() {
             }
             std::fs::copy(saved(&words), folder.path().join(format!("{round}.spv"))).unwrap();
         }
-        let opened = kernscope::native::Opened::new(&[folder.path()], true, &|_| ());
+        let opened = kernscope::native::Opened::new(&[folder.path()], Goal::Rows, &|_| ());
         assert_eq!(opened.session.catalog.modules().len(), 100, "{name}");
         for module in (0..100).filter_map(|index| opened.session.address(index)) {
             let answer = opened.ask(&kernscope::job::Job::Detail { module, kernel: 0 });

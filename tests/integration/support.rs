@@ -1,5 +1,6 @@
 //! Running the command as a user does.
 
+use kernscope::session::Goal;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -60,7 +61,7 @@ pub fn report(bytes: &[u8]) -> Run {
 
 /// A kernel of the first module, as the page shows it.
 pub fn detail(file: &Path, kernel: usize) -> Detail {
-    let opened = Opened::new(&[file], true, &|_| ());
+    let opened = Opened::new(&[file], Goal::Rows, &|_| ());
     match opened.ask(&Job::Detail { module: opened.session.address(0).unwrap(), kernel }).unwrap() {
         Event::Detail(detail) => *detail,
         other => panic!("{other:?}"),

@@ -1,0 +1,160 @@
+//! A report that kernscope exported, opened as if it were the file that it describes.
+
+use std::fmt::Display;
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::{Child, Children, Container, Expect};
+use crate::bytes::unpack::{Codec, Packing};
+use crate::bytes::{Error, Region, Result, decode_text, limits};
+use crate::model::{Log, SCHEMA, Step, StepKind};
+
+const FIRST_WINDOW: u64 = 1 << 20;
+const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// Only for an input itself: in a folder, a report would count its library's kernels a second time.
+pub const CONTAINER: Container = Container {
+    name: "JSON, but not a report with modules",
+    matches: |head, _| {
+        let (text, _) = decode_text(head);
+        let first_key = text.trim_start().strip_prefix('{').and_then(|rest| rest.split('"').nth(1));
+        matches!(first_key, Some("schema" | "modules" | "diagnostics" | "skipped"))
+    },
+    children,
+};
+
+#[derive(Deserialize)]
+struct Placed {
+    #[serde(default)]
+    path: Vec<Step>,
+}
+
+fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+    if matches!(data.array(0)?, [0xff, 0xfe] | [0xfe, 0xff]) {
+        let text = Child::new(StepKind::Stream, "text", data).packed(Packing::new(Codec::Utf16, None));
+        out.push(text);
+        return Ok(());
+    }
+    let start = if data.array::<3>(0).is_ok_and(|mark| mark == UTF8_MARK) { UTF8_MARK.len() } else { 0 };
+    let mut json = Json { data, start: start as u64, window: Vec::new(), used: 0 };
+    let (mut schema, mut modules, mut log) = (None, Vec::new(), Log::default());
+    let outcome = json.list(*b"{}", &mut |json| {
+        let key: String = json.value()?;
+        json.expect(b':')?;
+        match key.as_str() {
+            "schema" => schema = Some(check_schema(json.value()?)?),
+            "diagnostics" => log.diagnostics = json.value()?,
+            "skipped" => log.skipped = json.value()?,
+            "modules" => json.list(*b"[]", &mut |json| {
+                let (start, Placed { path }) = (json.offset(), json.value()?);
+                modules.push(Child {
+                    path,
+                    ..Child::unnamed(data.clipped(start, json.offset() - start), Expect::Reported)
+                });
+                Ok(())
+            })?,
+            _ => json.value().map(|IgnoredAny| ())?,
+        }
+        Ok(())
+    });
+    // Without a schema that we know, the modules could mean anything.
+    if schema.is_some() {
+        modules.into_iter().for_each(|module| out.push(module));
+        out.recorded(log);
+    }
+    outcome.map_err(|error| error.context("the report"))
+}
+
+fn check_schema(schema: serde_json::Value) -> Result<()> {
+    if schema == SCHEMA {
+        return Ok(());
+    }
+    Err(Error::unsupported(format_args!("it has schema {schema}, and this kernscope reads {SCHEMA}: use a newer one")))
+}
+
+/// Steps through the outer levels of a document too large to hold, and leaves each value to `serde_json`.
+struct Json<'a> {
+    data: Region<'a>,
+    /// Of the window.
+    start: u64,
+    window: Vec<u8>,
+    used: usize,
+}
+
+impl Json<'_> {
+    fn offset(&self) -> u64 {
+        self.start + self.used as u64
+    }
+
+    fn rest(&self) -> &[u8] {
+        self.window.get(self.used..).unwrap_or_default()
+    }
+
+    fn damaged(&self, cause: impl Display) -> Error {
+        self.data.damaged(self.offset(), cause)
+    }
+
+    /// Moves the window up to the position, with more bytes in it than were left.
+    fn widen(&mut self) -> Result<()> {
+        let part = self.data.clipped(self.offset(), FIRST_WINDOW.max(4 * self.rest().len() as u64));
+        if part.size() == self.rest().len() as u64 {
+            return Err(self.damaged("it is cut short"));
+        }
+        limits::HELD_BYTES.check(part.size())?;
+        (self.start, self.used) = (self.offset(), 0);
+        self.window.resize(part.size() as usize, 0);
+        part.copy_to(0, &mut self.window)
+    }
+
+    fn peek(&mut self) -> Result<u8> {
+        loop {
+            self.used = self.window.len() - self.rest().trim_ascii_start().len();
+            match self.rest().first() {
+                Some(&byte) => return Ok(byte),
+                None => self.widen()?,
+            }
+        }
+    }
+
+    fn takes(&mut self, byte: u8) -> Result<bool> {
+        let is_next = self.peek()? == byte;
+        self.used += usize::from(is_next);
+        Ok(is_next)
+    }
+
+    fn expect(&mut self, byte: u8) -> Result<()> {
+        if self.takes(byte)? { Ok(()) } else { Err(self.damaged(format_args!("expected `{}`", char::from(byte)))) }
+    }
+
+    fn value<T: DeserializeOwned>(&mut self) -> Result<T> {
+        loop {
+            let mut values = serde_json::Deserializer::from_slice(self.rest()).into_iter();
+            match (values.next(), values.byte_offset()) {
+                // A number that ends with the window may go on beyond it.
+                (Some(Ok(value)), size) if size < self.rest().len() || self.rest().ends_with(b"}") => {
+                    self.used += size;
+                    return Ok(value);
+                }
+                (Some(Err(error)), _) if !error.is_eof() => {
+                    return Err(self.damaged(format_args!("{error} of this value")));
+                }
+                _ => self.widen()?,
+            }
+        }
+    }
+
+    fn list(&mut self, [open, close]: [u8; 2], item: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.expect(open)?;
+        let mut count = 0;
+        while !self.takes(close)? {
+            if count > 0 {
+                self.expect(b',')?;
+            }
+            count += 1;
+            limits::MEMBERS.check(count)?;
+            item(self)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! The Compare view: what changed between two builds.
+
+mod entries;
+mod grids;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::state::{Ptr, use_actions};
+use super::widgets::{CopyButton, PickButton, nothing};
+use crate::compare::{Builds, Comparison, producers};
+use crate::export::comparison::as_markdown;
+use crate::session::Goal;
+use crate::web::document::{Document, News};
+use crate::web::input::Picked;
+
+/// Two inputs, each read again in the depth that a comparison needs. The root keeps it while other views are shown.
+pub struct Pair {
+    /// The old, then the new.
+    pub sides: [Rc<Document>; 2],
+    comparison: OnceCell<Comparison>,
+}
+
+/// The root provides it.
+#[derive(Clone, PartialEq)]
+pub struct Comparing {
+    pub pair: Option<Ptr<Pair>>,
+    pub is_busy: bool,
+    /// Compares the open input, as the old build, with another.
+    pub onpick: Callback<Picked>,
+    pub onswap: Callback<()>,
+}
+
+impl Pair {
+    pub fn open(inputs: [Picked; 2], on_change: impl Fn(News) + 'static) -> Self {
+        let on_change = Rc::new(on_change);
+        let open = |picked| {
+            let on_change = on_change.clone();
+            Document::open(picked, Goal::Outlines, move |news| on_change(news))
+        };
+        Self { sides: inputs.map(open), comparison: OnceCell::new() }
+    }
+
+    pub fn swapped(&self) -> Self {
+        Self { sides: [self.sides[1].clone(), self.sides[0].clone()], comparison: OnceCell::new() }
+    }
+
+    fn names(&self) -> [&str; 2] {
+        self.sides.each_ref().map(|side| side.input.name.as_str())
+    }
+
+    /// Only once both sides have been read.
+    fn with<T>(&self, show: impl FnOnce(Builds<'_>, &Comparison) -> T) -> T {
+        let [old, new] = self.sides.each_ref().map(|side| side.session());
+        let builds = Builds { old: &old.catalog, new: &new.catalog };
+        show(builds, self.comparison.get_or_init(|| builds.compare()))
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct CompareProps {
+    /// The name of the open input.
+    pub open: Option<String>,
+}
+
+#[component]
+pub fn Compare(props: &CompareProps) -> Html {
+    let (actions, comparing) = (use_actions(), use_context::<Comparing>().expect("the root provides it"));
+    // The first input is the old build, and one dropped here after it is the new.
+    let onpick = if props.open.is_some() { comparing.onpick.clone() } else { actions.open.clone() };
+    let ondrop = {
+        let actions = super::state::Actions { open: onpick.clone(), ..actions };
+        move |event: DragEvent| {
+            event.prevent_default();
+            event.data_transfer().iter().for_each(|transfer| actions.open_later(Picked::from_drop(transfer)));
+        }
+    };
+    let content = match (&comparing.pair, &props.open) {
+        (Some(_), _) if comparing.is_busy => nothing("Reading both builds…"),
+        (Some(pair), _) => result(pair, &comparing),
+        (None, open) => html! {
+            <div class="start">
+                <div class="drop-zone">
+                    <h2>{open.as_ref().map_or("Drop the old build".into(), |name| format!("Drop the build that follows {name}"))}</h2>
+                    <p>{"See the kernels and targets that were lost, the layouts that changed, and what got slower."}</p>
+                    <p>
+                        <PickButton label="Choose files" class="primary" onpick={onpick.clone()} />{" "}
+                        <PickButton label="Choose a folder" folder=true {onpick} />
+                    </p>
+                    <p class="quiet">{"Either side can be a file, a folder, or a report from Export JSON."}</p>
+                </div>
+            </div>
+        },
+    };
+    html! { <div class="compare" {ondrop}>{content}</div> }
+}
+
+fn result(pair: &Ptr<Pair>, comparing: &Comparing) -> Html {
+    let side = |(label, document): (&'static str, &Rc<Document>)| {
+        let (session, log) = (document.session(), document.session().log());
+        let errors = log.diagnostics.iter().filter(|it| it.severity == crate::model::Severity::Error);
+        html! {
+            <div>
+                <dt>{label}</dt>
+                <dd>
+                    <span class="code">{&document.input.name}</span>
+                    <span class="quiet">{format!(" {}; {}", session.catalog.totals(), producers(&session.catalog))}</span>
+                    if log.has_error() { <div class="notice error" role="alert">{for errors.take(3).map(super::diagnostics::describe)}</div> }
+                </dd>
+            </div>
+        }
+    };
+    let is_whole = pair.sides.iter().all(|side| side.session().is_done());
+    let has_code = pair.sides.iter().all(|side| !side.session().catalog.modules().is_empty());
+    let markdown = {
+        let pair = pair.clone();
+        move |()| Ok(pair.with(|builds, comparison| as_markdown(builds, pair.names(), comparison)))
+    };
+    html! {
+        <>
+            <div class="toolbar">
+                <dl class="properties sides">{for ["Old", "New"].into_iter().zip(&pair.sides).map(side)}</dl>
+                <span class="actions">
+                    <button class="button" onclick={comparing.onswap.reform(drop)}>{"Swap"}</button>
+                    if is_whole && has_code { <CopyButton label="Copy Markdown" text={markdown} /> }
+                </span>
+            </div>
+            if !is_whole {
+                <p class="notice verdict" role="alert">{"Reading was cancelled, so there is nothing to compare."}</p>
+            } else if has_code {
+                <entries::Entries key={Rc::as_ptr(pair).addr()} pair={pair.clone()} />
+            }
+        </>
+    }
+}

@@ -1,0 +1,182 @@
+//! `kernscope diff`, allow lists, and reports as inputs. The numbers are llvm-readelf's and spirv-cross's.
+
+use std::io::Write;
+
+use serde_json::Value;
+
+use crate::support::{Run, corpus, kernscope, read, report, samples};
+
+const OLD: &str = "builds/old.hipfb";
+const NEW: &str = "builds/new.hipfb";
+const STORED_REPORT: &str = "../stored/report-1.json";
+const STORED_LIST: &str = "../stored/allow-list-1.txt";
+
+fn failures(run: &Run) -> Vec<&str> {
+    run.stdout.lines().filter_map(|line| line.strip_prefix("FAIL  ")).collect()
+}
+
+fn with_list(list: &[u8]) -> Run {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, list).unwrap();
+    kernscope(["diff", OLD, NEW, "--allow", file.path().to_str().unwrap()])
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+#[test]
+fn regressions_are_listed_worst_first_and_fail() {
+    let run = kernscope(["diff", OLD, NEW]);
+    assert_eq!(run.status, 3);
+    let expected = [
+        "all kernels [gfx906]: target lost, with 7 kernels",
+        "dropped [gfx1100]: kernel lost",
+        "ninth [gfx1100]: argument 8 added at 0x30; argument bytes 48 → 52",
+        "retyped [gfx1100]: argument 1 changed from a value to a pointer",
+        "weights [gfx1100]: variable resized from 16 to 32 bytes",
+        "spilling [gfx1100]: scratch bytes 0 → 92; spilled VGPRs 0 → 22; VGPRs 46 → 24",
+        // 1,536 registers in granules of 24 hold 12 of 16 waves.
+        "crowded [gfx1100]: occupancy % 100 → 75; VGPRs 10 → 114",
+    ];
+    assert_eq!(failures(&run).len(), expected.len(), "{}", run.stdout);
+    failures(&run).iter().zip(expected).for_each(|(line, start)| assert!(line.starts_with(start), "{line}"));
+    assert!(run.stdout.contains("\n      roomier [gfx1100]: VGPRs 6 → 14"), "more registers alone pass");
+    assert!(run.stdout.starts_with("old: builds/old.hipfb (2 modules, 14 kernels; Debian clang version 22"));
+    assert!(!run.stdout.contains("same ["), "only what changed is listed");
+}
+
+#[test]
+fn improvements_and_gains_are_listed_and_pass() {
+    let run = kernscope(["diff", NEW, OLD]);
+    for line in [
+        "spilling [gfx1100]: scratch bytes 92 → 0",
+        "crowded [gfx1100]: occupancy % 75 → 100",
+        "all kernels [gfx906]: target gained",
+    ] {
+        assert!(run.stdout.contains(&format!("\n      {line}")), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_blocks_members_are_compared_by_name() {
+    let run = kernscope(["diff", "builds/old.spv", "builds/new.spv"]);
+    let expected =
+        "main: params resized from 8 to 32 bytes; params.origin added at 0x10; params.bias moved from 0x4 to 0x1c";
+    assert_eq!((run.status, failures(&run)), (3, vec![expected]));
+    assert!(
+        kernscope(["diff", "builds/old.spv", "builds/new.spv", "--markdown"]).stdout.contains("| **fails** | `main` |")
+    );
+}
+
+#[test]
+fn names_that_one_build_lacks_are_no_change() {
+    let run = kernscope(["diff", "spirv/vulkan/layouts.spv", "spirv/vulkan/layouts.stripped.spv"]);
+    assert!(run.status == 0 && run.stdout.contains("No changes"), "{}", run.stdout);
+}
+
+#[test]
+fn shaders_that_are_all_named_main_pair_by_their_files() {
+    let folders = [["old", "old", "new"], ["old", "new", "new"]].map(|contents| {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, content) in ["a", "b", "c"].iter().zip(contents) {
+            std::fs::copy(corpus(&format!("builds/{content}.spv")), folder.path().join(name)).unwrap();
+        }
+        folder
+    });
+    std::fs::remove_file(folders[1].path().join("a")).unwrap();
+    let run = kernscope(["diff".as_ref(), folders[0].path(), folders[1].path()]);
+    let lines = failures(&run);
+    assert!(
+        lines.len() == 2 && lines[0].ends_with("/a: kernel lost") && lines[1].contains("/b: params resized"),
+        "{lines:?}"
+    );
+}
+
+#[test]
+fn a_repeated_kernel_that_is_stored_less_often_is_not_lost() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, read(NEW).repeat(2)).unwrap();
+    let run = kernscope(["diff".as_ref(), file.path(), NEW.as_ref()]);
+    assert!(run.status == 0 && run.stdout.contains("ninth [gfx1100]: stored fewer times"), "{}", run.stdout);
+}
+
+#[test]
+fn unrelated_inputs_say_so_and_damage_outranks_a_failed_check() {
+    let run = kernscope(["diff", "builds/old.spv", NEW]);
+    assert!(run.status == 3 && run.stdout.contains("nothing in common"), "{}", run.stdout);
+    assert_eq!(kernscope(["diff", OLD, "amdhsa/broken/truncated.hipfb"]).status, 1);
+}
+
+#[test]
+fn a_stored_allow_list_passes_the_gate_however_it_is_saved() {
+    let list = String::from_utf8(read(STORED_LIST)).unwrap();
+    let shouted = list.replace("spills,scratch", "Spills , SCRATCH").replace('\n', "\r\n");
+    for bytes in [list.clone().into_bytes(), format!("\u{feff}{shouted}").into_bytes(), utf16(&list)] {
+        let run = with_list(&bytes);
+        assert_eq!((run.status, run.stderr.as_str()), (0, ""), "{}", run.stdout);
+        assert!(run.stdout.contains("kernel lost (allowed)"));
+    }
+}
+
+#[test]
+fn an_exception_covers_only_its_kind_kernel_and_target() {
+    let run = with_list(b"spills spilling\noccupancy@gfx906 crowded\n* nin\n");
+    assert_eq!((run.status, failures(&run).len()), (3, 7));
+    assert!(run.stderr.contains("line 2 of the allow list was not needed") && !run.stderr.contains("line 1"));
+    let run = with_list(b"\nspill gemm*\n");
+    assert!(run.status == 2 && run.stderr.contains("line 2: \"spill\" is no kind"), "{}", run.stderr);
+}
+
+#[test]
+fn a_stored_report_stands_for_its_file_however_it_is_saved() {
+    let expected = kernscope(["diff", OLD, NEW]);
+    let stored: Value = serde_json::from_slice(&read(STORED_REPORT)).unwrap();
+    let sorted = serde_json::json!({ "diagnostics": [], "modules": stored["modules"], "schema": 1 });
+    let pretty = format!("{sorted:#}").replace('\n', "\r\n");
+    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    zipped.write_all(&read(STORED_REPORT)).unwrap();
+    for bytes in
+        [read(STORED_REPORT), format!("\u{feff}{pretty}").into_bytes(), utf16(&pretty), zipped.finish().unwrap()]
+    {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        let run = kernscope(["diff".as_ref(), file.path(), NEW.as_ref()]);
+        assert_eq!((run.status, failures(&run)), (3, failures(&expected)), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn every_report_opens_whole() {
+    for sample in samples() {
+        let first = kernscope(["--json".as_ref(), sample.as_os_str()]);
+        let second = report(first.stdout.as_bytes());
+        assert_eq!(second.status, first.status, "{sample:?}");
+        assert!(second.stdout.replace("\"from_report\":true,", "") == first.stdout, "{sample:?}");
+    }
+}
+
+#[test]
+fn a_damaged_or_newer_report_names_the_cause() {
+    let stored = String::from_utf8(read(STORED_REPORT)).unwrap();
+    let cases = [
+        (stored[..stored.len() * 3 / 4].to_owned(), "cut short"),
+        (stored.replacen("\"schema\":1", "\"schema\":2", 1), "schema 2"),
+        (stored.replacen("\"vgprs\":", "\"vgprs\":\"x\",\"y\":", 1), "invalid type"),
+    ];
+    for (text, cause) in cases {
+        let run = report(text.as_bytes());
+        assert!(run.status == 1 && run.stderr.contains(cause), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_report_is_never_taken_for_the_code_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = kernscope(["extract".as_ref(), corpus(STORED_REPORT).as_path(), "-o".as_ref(), folder.path()]);
+    assert!(run.status == 1 && run.stderr.contains("open the binary itself"), "{}", run.stderr);
+    for name in [OLD, STORED_REPORT] {
+        std::fs::copy(corpus(name), folder.path().join(corpus(name).file_name().unwrap())).unwrap();
+    }
+    assert!(kernscope([folder.path()]).stdout.ends_with("2 modules, 14 kernels\n"));
+}
