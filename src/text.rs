@@ -22,6 +22,17 @@ pub fn listed(items: &[String]) -> String {
     }
 }
 
+/// The few names that are most like what was typed, best first.
+pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let (typed, mut names) = (typed.to_lowercase(), names.collect::<Vec<_>>());
+    names.sort_by_cached_key(|name| {
+        let name = name.to_lowercase();
+        let start: String = name.chars().take(2 * typed.len()).collect();
+        (!name.contains(&typed), strsim::levenshtein(&start, &typed), name.len())
+    });
+    names.into_iter().take(3).map(Into::into).collect()
+}
+
 /// `512 B`, `1.3 GB`
 pub fn byte_size(bytes: u64) -> String {
     let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];

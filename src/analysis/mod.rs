@@ -1,6 +1,8 @@
 //! Plain functions from the model to answers, the same for every vendor.
 
+pub mod block;
 pub mod coverage;
+pub mod extent;
 pub mod filter;
 pub mod layout;
 pub mod name;

@@ -47,6 +47,7 @@ pub const EXPANDED_MEMBERS: Limit = Limit { what: "struct members in one module"
 pub const PARAMETER_MEMBERS: Limit = Limit { what: "struct members in the parameters of one function", most: 50_000 };
 pub const DWARF_ENTRIES: Limit = Limit { what: "types, members and functions in DWARF", most: 8_000_000 };
 pub const DWARF_DENSITY: Limit = Limit { what: "attributes for each byte of DWARF", most: 4 };
+pub const HOST_STRUCT_BYTES: Limit = Limit { what: "bytes in a host struct", most: 1024 * GIB };
 pub const PLANNED_ITEMS: Limit = Limit { what: "sizes in one list of the planner", most: 4096 };
 pub const SPIRV_ITEMS: Limit = Limit { what: "arguments, members, uses and names in one module", most: 2_000_000 };
 

@@ -4,6 +4,7 @@ mod capabilities;
 mod data_sections;
 mod diff;
 mod extract;
+mod host_struct;
 mod list;
 mod metadata;
 mod one_module;
@@ -51,6 +52,8 @@ enum Command {
     Repair(repair::Repair),
     /// Tell which kernels have no code for a GPU, and why
     RunsOn(runs_on::RunsOn),
+    /// Write host structs for the payloads and buffers, in C and C++, Rust or Python
+    Struct(host_struct::HostStruct),
 }
 
 pub fn main() -> ExitCode {
@@ -66,6 +69,7 @@ pub fn main() -> ExitCode {
         Some(Command::Predict(predict)) => predict.run(),
         Some(Command::Repair(repair)) => repair.run(),
         Some(Command::RunsOn(runs_on)) => runs_on.run(),
+        Some(Command::Struct(host_struct)) => host_struct.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(Failure::report) as u8)
 }

@@ -3,6 +3,7 @@
 pub mod comparison;
 pub mod csv;
 pub mod file_name;
+pub mod host;
 pub mod json;
 mod layout;
 pub mod link;
@@ -12,6 +13,7 @@ pub mod table;
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::block::Block;
 use crate::analysis::filter::Filter;
 use crate::bytes::{Region, Result};
 use crate::format::Depth;
@@ -35,6 +37,10 @@ pub enum ExportKind {
     Layouts,
     /// Each module itself, as a [`ModuleFile`].
     Files,
+    /// The payloads and buffers that have this name, or all, each as a [`Block`].
+    Blocks {
+        name: Option<String>,
+    },
     /// The modules whose Intel payloads can be predicted, with those payloads, as JSON or as layouts.
     Prediction {
         settings: intel::Settings,
@@ -60,7 +66,7 @@ impl Export {
     pub fn depth(&self) -> Depth {
         match self.kind {
             ExportKind::Json => Depth::Report,
-            ExportKind::Layouts => Depth::Layouts,
+            ExportKind::Layouts | ExportKind::Blocks { .. } => Depth::Layouts,
             ExportKind::Prediction { as_text, .. } => {
                 if as_text {
                     Depth::Layouts
@@ -89,6 +95,7 @@ impl Export {
                 part.log.diagnostics.extend(errors.iter().map(diagnose));
                 (if as_text { layout::write_module } else { json::write_module })(&module, out);
             }
+            ExportKind::Blocks { ref name } => part.blocks.extend(Block::of_module(&module, name.as_deref())),
             ExportKind::Files => {
                 let bytes = Rewrite::Copy.apply(&module, data)?;
                 part.files.push(ModuleFile { name: file_name::file_name(&module), bytes });

@@ -6,6 +6,7 @@ pub use run::{Sources, each_module, run};
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::block::Block;
 use crate::analysis::name::Demangled;
 use crate::analysis::row::Summary;
 use crate::bytes::Error;
@@ -95,11 +96,12 @@ pub struct Exported {
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
     pub files: Vec<ModuleFile>,
+    pub blocks: Vec<Block>,
 }
 
 impl Exported {
     fn empty(unit: &Unit, log: Log) -> Self {
-        Self { unit: unit.id.clone(), modules: 0, log, bytes: Vec::new(), files: Vec::new() }
+        Self { unit: unit.id.clone(), modules: 0, log, bytes: Vec::new(), files: Vec::new(), blocks: Vec::new() }
     }
 }
 

@@ -8,6 +8,7 @@ mod sources;
 
 pub use bands::{Band, Mark, Piece, ROW_BYTES};
 pub use offset::Place;
+pub use sources::{arg_member, host_members};
 
 use serde::{Deserialize, Serialize};
 

@@ -97,7 +97,7 @@ fn unplaced(index: usize, arg: &Arg) -> Field {
     Field { depth: 0, offset: None, size: arg.size, name, type_name, note: describe(arg), role: role_of(arg) }
 }
 
-fn arg_member(index: usize, arg: &Arg) -> Member {
+pub fn arg_member(index: usize, arg: &Arg) -> Member {
     Member {
         name: Some(name_of(index, arg)),
         type_name: arg.type_name.clone(),
@@ -107,6 +107,25 @@ fn arg_member(index: usize, arg: &Arg) -> Member {
         note: Some(describe(arg)).filter(|note| !note.is_empty()).map(Into::into),
         ..Member::default()
     }
+}
+
+/// A payload's slots, each with the type of what a host writes there.
+pub fn host_members(payload: &Payload, args: &[Arg]) -> Vec<Member> {
+    let typed = |slot: &Slot| {
+        let (member, role) = slot_member(slot, args);
+        let arg = slot.arg.and_then(|index| args.get(index)).filter(|_| role != Role::Hidden);
+        let size = member.size.and_then(|size| u8::try_from(size).ok()).unwrap_or(0);
+        let inferred = match arg {
+            Some(Arg { kind: Some(ArgKind::Pointer), .. }) if size <= ADDRESS.size => Some(Scalar { size, ..ADDRESS }),
+            // Each element is widened to a word.
+            Some(Arg { size: Some(own), .. }) if slot.filled > Some(*own) && size >= 4 => {
+                Some(Scalar { kind: ScalarKind::Bits, size: 4, components: size / 4 })
+            }
+            _ => None,
+        };
+        Member { implicit: role == Role::Hidden, scalar: member.scalar.or(inferred), ..member }
+    };
+    payload.slots.iter().map(typed).collect()
 }
 
 fn slot_member(slot: &Slot, args: &[Arg]) -> (Member, Role) {
@@ -141,6 +160,7 @@ fn arg_part(index: usize, arg: &Arg, slot: &Slot) -> Member {
     Member {
         name: Some(member_name.map_or_else(|| format!("{name}+{start}"), |member| format!("{name}.{member}"))),
         type_name: exact.map_or(&arg.type_name, |member| &member.type_name).clone(),
+        scalar: exact.filter(|member| member.dimensions.is_empty()).and_then(|member| member.scalar),
         note: Some(format!("{bytes} of {name}").into()),
         ..Member::default()
     }

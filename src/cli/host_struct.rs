@@ -1,0 +1,83 @@
+//! `kernscope struct`: host declarations for payloads and buffers.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::PathBuf;
+
+use clap::builder::PossibleValue;
+
+use super::shell::{self, Failure, Status};
+use crate::analysis::block::Block;
+use crate::export::host::{HostFile, Language};
+use crate::export::{Export, ExportKind};
+use crate::job::Goal;
+use crate::model::Log;
+use crate::native::Opened;
+use crate::text::{listed, nearest};
+
+#[derive(clap::Args)]
+pub struct HostStruct {
+    /// The language to write
+    #[arg(long, default_value = "c", ignore_case = true)]
+    lang: Language,
+    /// A file or folder with GPU code
+    file: PathBuf,
+    /// A kernel, mangled or not, or a buffer; without it, all of them
+    name: Option<String>,
+}
+
+impl clap::ValueEnum for Language {
+    fn value_variants<'a>() -> &'a [Self] {
+        Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let aliases: &[&str] = if *self == Self::C { &["c++", "cpp"] } else { &[] };
+        Some(PossibleValue::new(self.word()).aliases(aliases))
+    }
+}
+
+impl HostStruct {
+    pub fn run(self) -> Result<Status, Failure> {
+        let inputs = [self.file];
+        let opened = shell::open(&inputs, Goal::Units);
+        let mut file = HostFile::new(self.lang);
+        let mut start = Some(file.start());
+        let log = shell::print(|out| {
+            let log = each_block(&opened, self.name.as_deref(), |block| {
+                write!(out, "{}{}", start.take().unwrap_or_default(), file.add(block))
+            })?;
+            if start.is_none() || (self.name.is_none() && !log.has_error()) {
+                write!(out, "{}{}", start.as_deref().unwrap_or_default(), file.end())?;
+            }
+            Ok(log)
+        })?;
+        match (shell::conclude(&log, &inputs), self.name) {
+            (Status::Done, Some(name)) if start.is_some() => Err(unknown(&opened, &name)),
+            (status, _) => Ok(status),
+        }
+    }
+}
+
+/// Reads the blocks that have this name, in file order.
+pub fn each_block(
+    opened: &Opened,
+    name: Option<&str>,
+    mut visit: impl FnMut(&Block) -> io::Result<()>,
+) -> io::Result<Log> {
+    let export = Export { kind: ExportKind::Blocks { name: name.map(Into::into) }, filter: String::new() };
+    opened.export_parts(&export, io::sink(), |part| part.blocks.iter().try_for_each(&mut visit))
+}
+
+pub fn unknown(opened: &Opened, name: &str) -> Failure {
+    let mut names = BTreeSet::new();
+    let gather = |block: &Block| {
+        names.insert(block.owner.clone());
+        Ok(())
+    };
+    each_block(opened, None, gather).ok();
+    let nearest = nearest(name, names.iter().map(String::as_str));
+    let hint =
+        if nearest.is_empty() { "the file has none".into() } else { format!("the nearest: {}", listed(&nearest)) };
+    Failure::Usage(format!("no kernel with arguments or buffers, and no buffer, is named {name}; {hint}"))
+}
