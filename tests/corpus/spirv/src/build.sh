@@ -24,6 +24,7 @@ head -c 1002 ../opencl/structs.llvm15.spv > ../opencl/truncated.spv
 
 glsl layouts.buffer_block layouts.comp vulkan1.0
 glsl layouts layouts.comp vulkan1.2
+glsl layouts.stripped layouts.comp vulkan1.1 -g0
 glsl matrices matrices.vert vulkan1.1
 glsl arrays.builtin_size arrays.comp vulkan1.1
 glsl arrays.local_size_id arrays.comp vulkan1.3
