@@ -102,7 +102,7 @@ need_browser() {
 
 build_site() {
   say "Building the page into dist/"
-  trunk build --offline --locked --cargo-profile "$profile" --quiet
+  trunk build --offline --locked --cargo-profile "$profile"
 }
 
 build_package() {

@@ -1,5 +1,13 @@
 //! Reads GPU binaries: argument layouts, constant-buffer maps and capabilities, for AMD, NVIDIA, Intel and SPIR-V.
 
+//!
+//! [`native::Opened`] reads files and folders on all cores. Its catalog has a row for each kernel, and
+//! [`native::Opened::each_module`] gives the whole [`model`], one module at a time, however large the input is.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/arguments.rs")]
+//! ```
+
 pub mod analysis;
 pub mod arch;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]

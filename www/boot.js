@@ -7,6 +7,8 @@ try {
   }
   const app = await import(js);
   await app.default({ module_or_path: wasm });
+  // Without it the page only fails to load offline, so a refusal needs no words.
+  navigator.serviceWorker?.register("offline.js").catch(() => {});
 } catch (error) {
   const notice = document.createElement("p");
   notice.className = "notice error";

@@ -11,7 +11,7 @@ pub use files::{Files, write_new};
 use crate::bytes::{Error, Result};
 use crate::export::Export;
 use crate::job::{Event, Exported, Job};
-use crate::model::Log;
+use crate::model::{Log, Module};
 use crate::session::{Assembly, Goal, Session};
 
 /// Inputs that have been surveyed.
@@ -26,6 +26,11 @@ impl Opened {
         let (files, inputs) = Files::list(paths);
         let session = threads::survey(Session::new(&inputs, goal), &files, progress);
         Self { files, session }
+    }
+
+    /// Reads every module in full, in file order, on this thread. Gives the diagnostics of that reading.
+    pub fn each_module(&self, mut visit: impl FnMut(Module)) -> Log {
+        self.session.each_module(&self.files, &mut visit)
     }
 
     /// Runs one job on this thread, and gives its last event.

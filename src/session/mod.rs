@@ -17,8 +17,9 @@ use crate::bytes::{Error, ErrorKind};
 use crate::catalog::Catalog;
 use crate::container::{Child, Expect};
 use crate::export::Export;
-use crate::job::{Event, Job, ModuleAddress};
-use crate::model::{Log, Step, StepKind};
+use crate::format::Depth;
+use crate::job::{self, Event, Job, ModuleAddress, Sources};
+use crate::model::{Log, Module, Step, StepKind};
 use crate::scan::{SourceId, Unit, UnitId};
 
 /// A job's units weigh about this much, unless one alone is heavier.
@@ -146,9 +147,18 @@ impl Session {
         Some(ModuleAddress { unit: self.leaves.get(&entry.unit)?.clone(), path: entry.module.path.clone() })
     }
 
-    /// The units that hold modules, in file order.
-    pub fn units(&self) -> impl Iterator<Item = &Unit> {
-        self.leaves.values()
+    /// Reads every module in full, in file order, on this thread. Gives the diagnostics of that reading.
+    pub fn each_module(&self, sources: &dyn Sources, visit: &mut dyn FnMut(Module)) -> Log {
+        let mut ledger = self.ledger.clone();
+        for unit in self.leaves.values() {
+            let mut modules = 0;
+            let log = job::each_module(unit, sources, Depth::Report, &mut |module| {
+                modules += 1;
+                visit(module);
+            });
+            ledger.record(unit.id.clone(), modules, log);
+        }
+        ledger.log(true)
     }
 
     /// The jobs that read every unit again, in file order.

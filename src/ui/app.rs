@@ -8,6 +8,7 @@ use super::desk::{Desk, handler};
 use super::diagnostics::Alerts;
 use super::header::Header;
 use super::hooks::use_window_event;
+use super::hosted::Hosted;
 use super::kernels::Kernels;
 use super::layout::LinkedLayout;
 use super::overview::Overview;
@@ -59,6 +60,7 @@ pub fn App() -> Html {
                     onclose={handler(&desk, Desk::close)} oncancel={handler(&desk, Desk::cancel)} />
                 <main class={classes!(is_dragging.then_some("dragging"))}>
                     <Tabs label="Views" {tabs} current={view.key} onselect={navigator.setter(route::VIEW)} />
+                    <Hosted />
                     <Alerts {open} is_busy={activity.is_some()} complaint={papers.complaint.clone()}
                         ondismiss={handler(&desk, Desk::complain).reform(|()| None)} />
                     <TabPanel key={papers.opened} tab={view.key}>

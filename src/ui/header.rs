@@ -54,6 +54,7 @@ pub fn Header(HeaderProps { open, activity, oncompare, onclose, oncancel }: &Hea
                 <PickButton label="Open folder…" folder=true onpick={actions.open} />
                 if open.is_some() { <PickButton label="Compare with…" onpick={oncompare} /> }
                 {export}
+                <a class="manual-link" href="manual/index.html" target="_blank">{"Manual"}</a>
             </span>
         </header>
     }

@@ -8,6 +8,7 @@ mod detail;
 mod diagnostics;
 mod header;
 mod hooks;
+mod hosted;
 mod kernels;
 mod layout;
 mod overview;
@@ -35,6 +36,7 @@ fn current_view(views: &'static [View], key: &str) -> (&'static View, Vec<(&'sta
 pub fn start() {
     if let Some(root) = gloo::utils::document().get_element_by_id("app") {
         root.set_inner_html("");
+        root.set_class_name(if crate::web::address::is_embedded() { "embedded" } else { "" });
         yew::Renderer::<app::App>::with_root(root).render();
     }
 }

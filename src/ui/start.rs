@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::state::use_actions;
 use super::widgets::PickButton;
+use crate::web::address;
 use crate::web::input::Picked;
 
 /// A file of the site, and what it shows.
@@ -43,13 +44,15 @@ pub fn Start() -> Html {
     let actions = use_actions();
     let sample = |&(file, title): &Sample| {
         let actions = actions.clone();
-        let onclick =
-            move |_| actions.open_later(async move { Picked::from_url(&format!("samples/{file}")).map_ok(Some).await });
+        let onclick = move |_| {
+            actions
+                .open_later(async move { Picked::from_url(file.into(), &format!("samples/{file}")).map_ok(Some).await })
+        };
         html! { <button class="button" title={format!("Open the sample {file}")} {onclick}>{title}</button> }
     };
     html! {
         <div class="start">
-            <div class="drop-zone">
+            <div class="drop-zone" hidden={address::is_remote()}>
                 <h2>{"Drop a GPU binary, a library or a folder"}</h2>
                 <p>{"See each kernel’s argument layout, its constant buffers, and the GPUs that it runs on."}</p>
                 <PickButton label="Choose files" class="primary" onpick={actions.open.clone()} />

@@ -9,8 +9,8 @@ use super::hooks::use_window_event;
 use super::state::use_actions;
 use crate::model::Buffer;
 use crate::text::grouped;
-use crate::web::download;
 use crate::web::input::Picked;
+use crate::web::{address, download};
 
 const COPIED_MS: u32 = 1500;
 
@@ -97,10 +97,10 @@ pub fn PickButton(props: &PickProps) -> Html {
         move |_| field.cast::<HtmlElement>().iter().for_each(HtmlElement::click)
     };
     html! {
-        <>
+        if !address::is_remote() {
             <input ref={field} type="file" hidden=true multiple=true webkitdirectory={props.folder} {onchange} />
             <button class={classes!("button", props.class.clone())} {onclick}>{props.label}</button>
-        </>
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use web_sys::Blob;
 use super::source::{BlobSource, Chunks};
 use super::{js_error, settled};
 use crate::bytes::{Error, Result, Shared, Source};
-use crate::format::Depth;
+
 use crate::job::{self, Event, Job, Sources};
 use crate::model::SCHEMA;
 use crate::model::{Diagnostic, Skipped};
@@ -36,16 +36,9 @@ impl Sources for Vec<Box<dyn Source>> {
 pub async fn inspect(input: JsValue) -> Result<JsValue> {
     let mut sources = vec![source_of(input).await?];
     let session = survey(&mut sources);
-    let (modules, mut ledger) = (Array::new(), session.ledger.clone());
-    for unit in session.units() {
-        let mut found = Vec::new();
-        let log = job::each_module(unit, &sources, Depth::Report, &mut |module| found.push(plain_object(&module)));
-        ledger.record(unit.id.clone(), found.len(), log);
-        for module in found {
-            modules.push(&module?);
-        }
-    }
-    let log = ledger.log(true);
+    let mut modules = Vec::new();
+    let log = session.each_module(&sources, &mut |module| modules.push(plain_object(&module)));
+    let modules = modules.into_iter().collect::<Result<_>>()?;
     plain_object(&Report { schema: SCHEMA, modules, diagnostics: log.diagnostics, skipped: log.skipped })
 }
 

@@ -4,8 +4,9 @@ use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
 
+use super::address::is_remote;
 use super::{fetch, settled};
-use crate::bytes::Result;
+use crate::bytes::{Error, Result};
 use crate::text::counted;
 
 /// One input, not yet read.
@@ -27,6 +28,9 @@ impl Picked {
 
     /// From a file input. `None` if nothing was chosen.
     pub fn from_list(list: &FileList) -> Option<Self> {
+        if is_remote() {
+            return None;
+        }
         let named = |file: File| {
             let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
             (path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), file.into())
@@ -42,6 +46,9 @@ impl Picked {
         let entries: Vec<_> = entries.collect();
         let plain_files = transfer.files().and_then(|list| Self::from_list(&list));
         async move {
+            if is_remote() {
+                return Err(Error::unsupported("this page can reach other hosts, so it takes no files of yours"));
+            }
             if !entries.iter().any(FileSystemEntry::is_directory) {
                 return Ok(plain_files);
             }
@@ -49,8 +56,7 @@ impl Picked {
         }
     }
 
-    pub async fn from_url(url: &str) -> Result<Self> {
-        let name = url.rsplit('/').next().unwrap_or(url).to_owned();
+    pub async fn from_url(name: String, url: &str) -> Result<Self> {
         Ok(Self { files: vec![(name.clone(), fetch(url).await?)], name, is_collection: false })
     }
 }

@@ -1,5 +1,6 @@
 //! The browser's side of things: files, workers and downloads. With `ui`, the only code that knows the browser.
 
+pub mod address;
 pub mod api;
 pub mod document;
 pub mod download;
@@ -37,12 +38,14 @@ async fn settled<T: JsCast>(promise: impl Into<JsValue>) -> Result<T> {
     Ok(JsFuture::from(promise.into().unchecked_into::<js_sys::Promise>()).await.map_err(js_error)?.unchecked_into())
 }
 
-/// Gets a file of the site, never from a cache without asking the server first.
+/// Gets a file, never from a cache without asking the server first.
 pub async fn fetch(url: &str) -> Result<Blob> {
     let options = RequestInit::new();
     options.set_cache(RequestCache::NoCache);
     let request = settled::<Response>(gloo::utils::window().fetch_with_str_and_init(url, &options));
-    let response = request.await.map_err(|error| error.context(url))?;
+    let unreachable =
+        |_| Error::unreadable(format_args!("{url} cannot be reached, or its host does not allow it (CORS)"));
+    let response = request.await.map_err(unreachable)?;
     if !response.ok() {
         return Err(Error::unreadable(format_args!("{url}: the server answered {}", response.status())));
     }

@@ -37,9 +37,9 @@ export function scratch(context, files = {}) {
 }
 
 /** Under a sub-path and with no special headers, as any static host would serve it. */
-export async function serveSite() {
+export async function serveSite(folder = join(root, "dist")) {
   const prefix = "/some/path";
-  const files = sirv(join(root, "dist"), { dev: true });
+  const files = sirv(folder, { dev: true });
   const server = createServer((request, response) => {
     if (!request.url.startsWith(`${prefix}/`)) return response.writeHead(404).end();
     request.url = request.url.slice(prefix.length);

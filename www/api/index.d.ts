@@ -1,7 +1,216 @@
 /** Reads one file. Damage is not thrown: it is in the report's `diagnostics`. */
 export function inspect(input: ArrayBufferView | ArrayBuffer | Blob): Promise<Report>;
 
+/** What a file does not record is left out. Sizes and offsets are bytes. The manual explains each key. */
 export interface Report {
   schema: 1;
-  modules: unknown[];
+  modules: Module[];
+  diagnostics: Diagnostic[];
+  skipped: { path?: Step[]; reason: string }[];
+}
+
+export interface Diagnostic {
+  severity: "error" | "warning";
+  message: string;
+  offset?: number;
+  path?: Step[];
+}
+
+export interface Step {
+  kind: "file" | "member" | "stream" | "section" | "bundle" | "entry" | "embedded";
+  name: string;
+  offset: number;
+  size: number;
+  compression?: string;
+  unpacked_size?: number;
+}
+
+export interface Module {
+  format: "amdhsa" | "amdpal" | "amdil" | "spirv" | "zebin" | "patchtokens" | "cubin" | "ptx" | "bitcode";
+  target?: string;
+  path?: Step[];
+  offset: number;
+  size: number;
+  stored_size?: number;
+  label?: string;
+  unlinked_copy?: true;
+  relocatable?: true;
+  from_report?: true;
+  producer?: string;
+  code_object_version?: number;
+  generic_version?: number;
+  spirv_version?: string;
+  ptx_version?: string;
+  toolkit_version?: string;
+  ip_version?: string;
+  flavor?: string;
+  capabilities?: string[];
+  extensions?: string[];
+  kernels: Kernel[];
+  constant_buffers?: Buffer[];
+  bindings?: Binding[];
+  spec_constants?: { id: number; name?: string; type_name?: string; default: boolean | number | string | null }[];
+  printf?: { id?: number; hash?: string; arg_sizes?: number[]; format: string }[];
+  remarks?: Remark[];
+}
+
+export interface Remark {
+  kind: "disagreement" | "compiler_fault" | "note";
+  text: string;
+}
+
+export type Extent = [x: number, y: number, z: number];
+
+export interface Kernel {
+  /** As stored, so still mangled. */
+  name: string;
+  stage?: string;
+  hardware_stage?: string;
+  args: Arg[];
+  names_from?: string;
+  payload?: Payload;
+  thread_payload?: Payload;
+  constant_buffers?: Buffer[];
+  resources?: Resources;
+  code_size?: number;
+  required_workgroup_size?: Extent;
+  workgroup_size_hint?: Extent;
+  max_workgroup_size?: number;
+  workgroup_size_spec_ids?: (number | null)[];
+  cluster_size?: Extent;
+  max_cluster_size?: number;
+  vec_type_hint?: string;
+  workgroup_variables?: { name?: string; type_name?: string; size?: number; specialized?: true }[];
+  used_bindings?: [set: number, binding: number][];
+  inputs?: StageVariable[];
+  outputs?: StageVariable[];
+  descriptor?: Record<string, number | string[]>;
+  user_data?: { register: number; entry?: number; special?: string }[];
+  remarks?: Remark[];
+}
+
+export type Access = "read_only" | "write_only" | "read_write";
+
+export interface Arg {
+  kind?: "value" | "pointer" | "image" | "sampler" | "pipe" | "queue";
+  name?: string;
+  type_name?: string;
+  size?: number;
+  align?: number;
+  address_space?: "global" | "constant" | "local" | "private" | "generic" | "region";
+  access?: Access;
+  actual_access?: Access;
+  pointee_align?: number;
+  qualifiers?: ("const" | "restrict" | "volatile" | "no_write")[];
+  scalar?: Scalar;
+  members?: Member[];
+  passed_as?: string;
+  set?: number;
+  binding?: number;
+  offset?: number;
+  spec_id?: number;
+  element_size?: number;
+}
+
+export interface Resources {
+  vgprs?: number;
+  sgprs?: number;
+  agprs?: number;
+  registers?: number;
+  vgpr_spills?: number;
+  sgpr_spills?: number;
+  spill_bytes?: number;
+  shared_bytes?: number;
+  scratch_bytes?: number;
+  region_bytes?: number;
+  dynamic_stack?: boolean;
+  subgroup_size?: number;
+  barriers?: number;
+  compute_unit_mode?: true;
+}
+
+export interface Payload {
+  size: number;
+  align?: number;
+  base?: number;
+  inline_size?: number;
+  predicted?: true;
+  slots?: Slot[];
+  reserved?: { offset: number; size: number }[];
+}
+
+export interface Slot {
+  offset: number;
+  size: number;
+  /** An index into the kernel's `args`. */
+  arg?: number;
+  source_offset?: number;
+  implicit?: string;
+  addressing?: string;
+  filled?: number;
+}
+
+export interface Buffer {
+  kind: "uniform" | "storage" | "push_constant" | "shader_record" | "reference" | "bank" | "hardware" | "software" | "data";
+  name?: string;
+  type_name?: string;
+  set?: number;
+  binding?: number;
+  slot?: number;
+  size?: number;
+  capacity?: number;
+  specialized?: true;
+  writable?: boolean;
+  packing?: string[];
+  /** Indices into the module's `kernels`. */
+  used_by?: number[];
+  members?: Member[];
+  addresses?: { offset: number; symbol: string }[];
+}
+
+export interface Member {
+  name?: string;
+  type_name?: string;
+  /** Counts from the enclosing member, argument or buffer. */
+  offset: number;
+  size?: number;
+  specialized?: true;
+  bit_offset?: number;
+  bit_size?: number;
+  array_stride?: number;
+  dimensions?: { length?: number; stride: number }[];
+  element_size?: number;
+  matrix_stride?: number;
+  row_major?: boolean;
+  matrix_vectors?: number;
+  scalar?: Scalar;
+  members?: Member[];
+  points_to?: string;
+  implicit?: true;
+}
+
+export interface Scalar {
+  kind: "signed" | "unsigned" | "float" | "bool" | "pointer" | "bits";
+  size: number;
+  components: number;
+}
+
+export interface Binding {
+  set: number;
+  binding: number;
+  name?: string;
+  kind: string;
+  type_name?: string;
+  count?: number;
+  specialized?: true;
+  /** Indices into the module's `kernels`. */
+  used_by?: number[];
+}
+
+export interface StageVariable {
+  name?: string;
+  type_name?: string;
+  location?: number;
+  component?: number;
+  built_in?: string;
 }
