@@ -9,7 +9,7 @@ use crate::model::{Arg, ArgKind, Buffer, Kernel, Member, Module, Payload, Text};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BlockKind {
     Payload,
-    /// A struct that is passed by value, and so must have the very same size on the host.
+    /// A struct that is passed by value, or is an array's element, and so must have the very same size on the host.
     Argument,
     #[default]
     Buffer,
@@ -20,6 +20,8 @@ pub struct Block {
     pub kind: BlockKind,
     /// The name that selects it.
     pub owner: String,
+    /// Tells it from its owner's other blocks.
+    pub label: String,
     pub title: String,
     pub target: Option<String>,
     pub notes: Vec<String>,
@@ -65,6 +67,7 @@ impl Block {
             None if kernel.args.iter().all(|arg| arg.mapping.is_some()) => None,
             None => Some(Self {
                 kind: BlockKind::Payload,
+                label: "arguments".into(),
                 title: "Arguments".into(),
                 notes: vec!["The driver places them: set each by its index.".into()],
                 ..Self::default()
@@ -83,6 +86,7 @@ impl Block {
         Self {
             kind: BlockKind::Buffer,
             owner: buffer.title(),
+            label: buffer.title(),
             title: buffer.description(),
             target: None,
             notes: buffer.specialized.then(|| specialized.into()).into_iter().collect(),
@@ -97,15 +101,16 @@ impl Block {
         }
     }
 
-    pub fn of_argument(content: Member) -> Self {
-        let title = format!("Argument {}", content.name.as_deref().unwrap_or_default());
-        Self { kind: BlockKind::Argument, title, content: Member { offset: 0, ..content }, ..Self::default() }
+    fn of_argument(content: Member) -> Self {
+        let label = content.name.clone().unwrap_or_default();
+        Self { kind: BlockKind::Argument, title: format!("Argument {label}"), label, content, ..Self::default() }
     }
 
     fn of_payload(payload: &Payload, args: &[Arg], name: &str, title: &str) -> Self {
         let predicted = payload.predicted.then(|| "This layout is a prediction: the file does not record it.".into());
         Self {
             kind: BlockKind::Payload,
+            label: title.to_lowercase(),
             title: title.into(),
             notes: predicted.into_iter().collect(),
             content: Member {
@@ -122,6 +127,10 @@ impl Block {
         self.title = format!("{} of {}", self.title, kernel.full);
         self.content.name = self.content.name.map(|name| format!("{}_{name}", kernel.plain()));
         self
+    }
+
+    pub fn has_bytes(&self) -> bool {
+        self.content.size > Some(0) || !self.content.members.is_empty()
     }
 
     /// Where the declared arguments end, if only hidden ones follow them.

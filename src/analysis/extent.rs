@@ -36,6 +36,11 @@ pub fn data_end(member: &Member) -> u64 {
     member.offset.saturating_add(data_size(member, &levels(member)))
 }
 
+/// An array whose length is set at run time.
+pub fn is_tail(member: &Member) -> bool {
+    member.dimensions.first().is_some_and(|outermost| outermost.length.is_none())
+}
+
 fn number_size(member: &Member) -> Option<u64> {
     member.scalar.map(|scalar| u64::from(scalar.size) * u64::from(scalar.components))
 }

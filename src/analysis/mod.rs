@@ -11,3 +11,4 @@ pub mod outline;
 pub mod portability;
 pub mod row;
 pub mod runs_on;
+pub mod struct_check;

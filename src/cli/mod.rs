@@ -1,6 +1,7 @@
 //! The command line: flags in, text out. Each subcommand has a file of its own.
 
 mod capabilities;
+mod check_struct;
 mod data_sections;
 mod diff;
 mod extract;
@@ -36,6 +37,8 @@ struct Arguments {
 enum Command {
     /// Print what each GPU target can do, as JSON
     Capabilities(capabilities::Capabilities),
+    /// Compare a struct in a host program with a kernel's arguments or a buffer
+    CheckStruct(check_struct::CheckStruct),
     /// Print an AMDIL module's constant data as ;#DATASTART text
     DataSections(data_sections::DataSections),
     /// Tell what changed between two builds, and fail on a regression
@@ -61,6 +64,7 @@ pub fn main() -> ExitCode {
     let outcome: Result<Status, Failure> = match arguments.command {
         None => arguments.list.run(),
         Some(Command::Capabilities(capabilities)) => capabilities.run(),
+        Some(Command::CheckStruct(check)) => check.run(),
         Some(Command::DataSections(sections)) => sections.run(),
         Some(Command::Diff(diff)) => diff.run(),
         Some(Command::Extract(extract)) => extract.run(),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::block::Block;
 use crate::analysis::name::Demangled;
 use crate::analysis::row::Summary;
+use crate::analysis::struct_check::{Answer, Question};
 use crate::bytes::Error;
 use crate::export::{Export, ModuleFile};
 use crate::model::{Kernel, Log, Module, Step};
@@ -39,6 +40,8 @@ pub enum Job {
     Detail { module: ModuleAddress, kernel: usize },
     /// Gives `Signature`, for a SPIR-V kernel whose payload is to be predicted.
     Signature { module: ModuleAddress, kernel: usize },
+    /// Gives `StructCheck`. Source 0 is the host's file, which is not one of the inputs.
+    CheckStruct(Box<Question>),
     /// Gives `Exported` for each unit.
     Export { units: Vec<Unit>, export: Export },
     /// Gives `Bytes`.
@@ -63,6 +66,7 @@ pub enum Event {
     },
     Detail(Box<Detail>),
     Signature(Box<Signature>),
+    StructCheck(Box<Answer>),
     Exported(Exported),
     Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
     /// The job ends here, unfinished.
@@ -113,7 +117,7 @@ impl Job {
             Self::Detail { module, .. } | Self::Signature { module, .. } | Self::Rewrite { module, .. } => {
                 std::slice::from_ref(&module.unit)
             }
-            Self::Demangle { .. } => &[],
+            Self::Demangle { .. } | Self::CheckStruct(_) => &[],
         }
     }
 

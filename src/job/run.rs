@@ -3,9 +3,11 @@
 use super::{Detail, Event, Exported, Goal, Job, ModuleAddress};
 use crate::analysis::name::Demangled;
 use crate::analysis::row::Summary;
+use crate::analysis::struct_check::{Answer, Question};
 use crate::bytes::{Error, Region, Result, Source};
 use crate::export::Export;
 use crate::format::Depth;
+use crate::format::dwarf::HostTypes;
 use crate::model::{Log, Module};
 use crate::predict::intel::spirv::signatures;
 use crate::scan::{self, SourceId, Unit, Visitor};
@@ -35,6 +37,7 @@ pub fn run(job: &Job, sources: &dyn Sources, emit: &mut dyn FnMut(Event)) {
             emit(Event::Names { first: *first, names: names.iter().map(|name| Demangled::of(name)).collect() });
             Ok(())
         }
+        Job::CheckStruct(question) => check_struct(question, sources).map(|it| emit(Event::StructCheck(Box::new(it)))),
         Job::Unpack(unit) => unpack(unit, sources, emit),
         Job::Detail { module, kernel } => with_module(module, Depth::Kernel(*kernel), sources, |mut module, _| {
             let chosen = std::mem::take(&mut module.kernels).into_iter().nth(*kernel);
@@ -144,6 +147,11 @@ fn unpack(unit: &Unit, sources: &dyn Sources, emit: &mut dyn FnMut(Event)) -> Re
             Ok(())
         })
     })
+}
+
+fn check_struct(question: &Question, sources: &dyn Sources) -> Result<Answer> {
+    let answer = Region::of_source(&*sources.open(0)?, |data| HostTypes::read(data, |host| question.answer(host)))?;
+    answer.map_err(Error::unsupported)
 }
 
 fn with_module<T>(

@@ -96,7 +96,12 @@ impl Session {
                 self.leaves.extend(self.running.remove_entry(&unit));
             }
             Event::Names { first, names } => self.catalog.set_demangled(first, names),
-            Event::Detail(_) | Event::Signature(_) | Event::Exported(_) | Event::Bytes(_) | Event::Failed(_) => {}
+            Event::Detail(_)
+            | Event::Signature(_)
+            | Event::StructCheck(_)
+            | Event::Exported(_)
+            | Event::Bytes(_)
+            | Event::Failed(_) => {}
         }
     }
 

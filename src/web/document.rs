@@ -114,9 +114,7 @@ impl Document {
 
     /// Runs one short job, and gives its last event.
     pub async fn ask(&self, job: &Job) -> Result<Event> {
-        let mut answer = None;
-        self.run(&Pool::clicks(), job, &mut |event| answer = Some(event)).await?;
-        answer.ok_or_else(|| Error::unreadable("there was no answer"))
+        last_event(&Pool::clicks(), job, self.handles(job)).await
     }
 
     /// Reads every unit again and gathers the document. `None` if the user cancels it.
@@ -187,8 +185,11 @@ impl Document {
     }
 
     async fn run(&self, pool: &Rc<Pool>, job: &Job, accept: &mut dyn FnMut(Event)) -> Result<()> {
-        let handles = job.sources().into_iter().map(|id| Handle { id, blob: self.sources.borrow()[id].clone() });
-        pool.run(job, handles.collect(), accept).await
+        pool.run(job, self.handles(job), accept).await
+    }
+
+    fn handles(&self, job: &Job) -> Vec<Handle> {
+        job.sources().into_iter().map(|id| Handle { id, blob: self.sources.borrow()[id].clone() }).collect()
     }
 
     fn update(&self, change: impl FnOnce(&mut Session)) {
@@ -251,4 +252,15 @@ impl Document {
         }
         outcome
     }
+}
+
+/// Runs a job whose source 0 is a file that belongs to no document. It can be slow, so clicks do not wait for it.
+pub async fn ask_about(blob: Blob, job: &Job) -> Result<Event> {
+    last_event(&Pool::bulk(), job, vec![Handle { id: 0, blob }]).await
+}
+
+async fn last_event(pool: &Rc<Pool>, job: &Job, sources: Vec<Handle>) -> Result<Event> {
+    let mut answer = None;
+    pool.run(job, sources, &mut |event| answer = Some(event)).await?;
+    answer.ok_or_else(|| Error::unreadable("there was no answer"))
 }

@@ -11,6 +11,7 @@ mod compare;
 mod containers;
 mod corpus;
 mod extract;
+mod host_structs;
 mod intel;
 mod intel_predict;
 mod layout;

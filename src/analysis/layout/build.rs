@@ -256,7 +256,7 @@ fn describe(member: &Member) -> String {
 }
 
 /// The alignment that would put `member` where it is, after bytes that end at `end`.
-fn alignment_reason(name: &str, member: &Member, end: u64) -> String {
+pub fn alignment_reason(name: &str, member: &Member, end: u64) -> String {
     let explains = |align: &u64| end.checked_next_multiple_of(*align) == Some(member.offset);
     let scalar = member.scalar.map(|scalar| u64::from(scalar.size));
     let natural = scalar.or(member.size.filter(|size| size.is_power_of_two() && *size <= 8));

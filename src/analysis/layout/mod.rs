@@ -7,6 +7,7 @@ mod offset;
 mod sources;
 
 pub use bands::{Band, Mark, Piece, ROW_BYTES};
+pub use build::alignment_reason;
 pub use offset::Place;
 pub use sources::{arg_member, host_members};
 

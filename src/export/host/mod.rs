@@ -98,7 +98,10 @@ impl HostFile {
                 Some(entry) if entry.targets.contains(target) => {}
                 Some(entry) => entry.targets.push(target.clone()),
                 None => {
-                    return plan.name.map(|it| self.comment(&format!("{it} is also for {target}."))).unwrap_or_default();
+                    return plan
+                        .name
+                        .map(|it| self.comment(&format!("{it} is also for {target}.")))
+                        .unwrap_or_default();
                 }
             }
             return String::new();

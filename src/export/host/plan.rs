@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::names::{Scope, identifier};
 use super::record::{Base, Constant, Field, Record, Type};
 use crate::analysis::block::{Block, BlockKind};
-use crate::analysis::extent::{data_size, element_size, levels};
+use crate::analysis::extent::{data_size, element_size, is_tail, levels};
 use crate::bytes::limits;
 use crate::model::{Dimension, Member};
 
@@ -169,6 +169,7 @@ impl Planner {
     }
 
     fn element(&mut self, Piece { member, name, offset, .. }: Piece<'_>, size: u64) -> Type {
+        let size = size.max(data_size(member, &[]));
         if !member.members.is_empty() && size > 0 {
             let record = self.record(&type_name(member, name), &member.members, size, None);
             return self.declare(record);
@@ -206,10 +207,6 @@ impl Planner {
         let shifted = Record::padded(&format!("{name}_shifted"), vec![field], 0, false, false);
         Field::new(name, 0, self.declare(shifted))
     }
-}
-
-fn is_tail(member: &Member) -> bool {
-    member.dimensions.first().is_some_and(|outermost| outermost.length.is_none())
 }
 
 /// The most bytes that any type within it could take.

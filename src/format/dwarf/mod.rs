@@ -1,5 +1,6 @@
 //! DWARF, of GPU code or of a host program: the parameters of functions, and any type as a [`Member`](crate::model::Member).
 
+mod host;
 mod members;
 mod sections;
 mod spelling;
@@ -9,6 +10,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use gimli::constants as dw;
+pub use host::{HostStruct, HostTypes};
 use rustc_hash::FxHashMap;
 pub use sections::Sections;
 use tree::{Node, Tree};

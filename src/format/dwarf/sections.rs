@@ -32,6 +32,12 @@ pub struct Sections<'a> {
 pub(super) const BYTE_ORDER: RunTimeEndian = RunTimeEndian::Little;
 
 impl<'a> Sections<'a> {
+    /// Without its relocations, an object file's names would all be the first one.
+    pub(super) fn can_relocate(elf: &Elf<'_>) -> bool {
+        let needs_it = elf.header.kind == elf::ET_REL && elf.section(".rela.debug_info").is_some();
+        !needs_it || ABSOLUTE.iter().any(|row| row.0 == elf.header.machine)
+    }
+
     /// `None` for a file without DWARF.
     pub fn load(elf: &Elf<'a>) -> Result<Option<Self>> {
         if elf.section(".debug_info").is_none() {

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use super::host_struct::use_host_struct;
 use super::{TabProps, shader};
+use crate::analysis::block::Block;
 use crate::analysis::layout::ByteMap;
 use crate::model::{Kernel, Payload};
 use crate::ui::layout::Layout;
@@ -25,6 +27,8 @@ pub fn Arguments(props: &TabProps) -> Html {
             kernel.thread_payload.as_ref().map(|payload| Ptr(Rc::new(ByteMap::of_payload(payload, &kernel.args))));
         Some((Ptr(Rc::new(ByteMap::of_arguments(kernel))), per_thread))
     });
+    let (buttons, panel) =
+        use_host_struct(&props.detail, 0, || props.detail.kernel.iter().flat_map(Block::of_kernel).collect());
     let (Some(kernel), Some((map, per_thread))) = (&props.detail.kernel, &*maps) else {
         return nothing("This module has no kernels, so no arguments.");
     };
@@ -32,9 +36,10 @@ pub fn Arguments(props: &TabProps) -> Html {
     html! {
         <>
             if !map.fields.is_empty() {
-                <Layout map={map.clone()} label="Arguments" note={note(kernel)}
+                <Layout map={map.clone()} label="Arguments" note={note(kernel)} {panel}
                     badge={kernel.payload.as_ref().is_some_and(|payload| payload.predicted).then_some("predicted")}>
                     {intel::link(&navigator, props)}
+                    {buttons}
                 </Layout>
             } else if kernel.stage.as_deref().is_some_and(|stage| stage != "kernel") {
                 {nothing(html! { <>{"Shaders take no arguments: see "}<a href={buffers}>{"Buffers"}</a>{"."}</> })}

@@ -2,7 +2,9 @@
 
 use yew::prelude::*;
 
+use super::host_struct::use_host_struct;
 use super::{TabProps, shader};
+use crate::analysis::block::Block;
 use crate::analysis::layout::{ByteMap, Place};
 use crate::export::file_name::file_name;
 use crate::job::Detail;
@@ -35,6 +37,8 @@ pub fn Buffers(props: &TabProps) -> Html {
     let map = use_memo((detail.clone(), chosen), |_| {
         buffers.get(chosen).copied().map(ByteMap::of_buffer).unwrap_or_default()
     });
+    let (buttons, panel) =
+        use_host_struct(detail, chosen, || buffers.get(chosen).copied().map(Block::of_buffer).into_iter().collect());
     let (shown, more) = use_paging(buffers.len(), BUFFERS_AT_ONCE);
     let has_bindings = buffers.iter().any(|buffer| buffer.binding.is_some());
     let has_capacities = buffers.iter().any(|buffer| buffer.capacity.is_some());
@@ -82,7 +86,9 @@ pub fn Buffers(props: &TabProps) -> Html {
                     {titled_table("Buffers", &headings, buffers.iter().enumerate().take(shown).map(row))}
                     {more}
                 </div>
-                <Layout map={Ptr(map)} label={buffer.title()} titled=true note={note(buffer)} onlookup={Callback::from(onlookup)} />
+                <Layout map={Ptr(map)} label={buffer.title()} titled=true note={note(buffer)} onlookup={Callback::from(onlookup)} {panel}>
+                    {buttons}
+                </Layout>
             }
             {shader::bindings(props)}
             {shader::spec_constants(&module.spec_constants)}

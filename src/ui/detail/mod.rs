@@ -4,10 +4,12 @@ mod arguments;
 mod buffers;
 mod editor;
 mod heading;
+mod host_struct;
 mod metadata;
 mod occupancy;
 mod resources;
 mod shader;
+mod struct_check;
 
 use std::rc::Rc;
 

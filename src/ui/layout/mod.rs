@@ -36,6 +36,9 @@ pub struct LayoutProps {
     /// More controls for the toolbar.
     #[prop_or_default]
     pub children: Html,
+    /// What one of them has opened, to go under the toolbar.
+    #[prop_or_default]
+    pub panel: Html,
 }
 
 /// What the grid and the table share.
@@ -107,6 +110,7 @@ pub fn Layout(props: &LayoutProps) -> Html {
                     <share::Share map={map.clone()} {title} note={props.note.clone()} predicted={props.badge.is_some()} />
                 </span>
             </div>
+            {props.panel.clone()}
             if let Some(note) = &props.note { <p class="layout-note quiet">{note}</p> }
             <grid::Grid ..parts.clone() />
             <p class="readout" aria-live="polite">{match found {
