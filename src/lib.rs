@@ -31,6 +31,7 @@ pub mod rewrite;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod scan;
 pub mod session;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod text;
 #[cfg(feature = "web")]
 pub mod ui;

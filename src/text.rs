@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::bytes::limits;
+
 /// `88,137`
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
@@ -71,4 +73,13 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     text.chars().map(|c| if acts_on_display(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Keeps the end, which is the telling part of a path.
+pub fn shortened(name: &str) -> String {
+    let excess = name.len().saturating_sub(limits::PLACE_NAME_BYTES as usize);
+    match name.get(name.ceil_char_boundary(excess)..) {
+        Some(end) if excess > 0 => format!("…{end}"),
+        _ => name.into(),
+    }
 }

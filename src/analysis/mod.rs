@@ -3,8 +3,10 @@
 pub mod block;
 pub mod coverage;
 pub mod extent;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod filter;
 pub mod layout;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod name;
 pub mod occupancy;
 pub mod outline;

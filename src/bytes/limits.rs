@@ -1,6 +1,9 @@
 //! Every bound on what a file may ask for. Each lies well above what real libraries need.
+//!
+//! `docs/trust.md` has them as a table, which a test holds to [`ALL`].
 
 use super::{Error, ErrorKind, Result};
+use crate::text::grouped;
 
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
@@ -18,40 +21,66 @@ impl Limit {
     }
 
     pub fn exceeded(self) -> Error {
-        Error::new(ErrorKind::Limit, format_args!("past the limit of {} {}", self.most, self.what))
+        Error::new(ErrorKind::Limit, format_args!("past the limit of {} {}", self.amount(), self.what))
+    }
+
+    /// `4,096`, `256 MiB`
+    pub fn amount(self) -> String {
+        match [(GIB, "GiB"), (MIB, "MiB")].into_iter().find(|(unit, _)| self.most.is_multiple_of(*unit)) {
+            Some((unit, name)) => format!("{} {name}", self.most / unit),
+            None => grouped(self.most),
+        }
     }
 }
 
-pub const CONTAINER_DEPTH: Limit = Limit { what: "nested containers", most: 32 };
-pub const MEMBERS: Limit = Limit { what: "members in one container", most: 1_000_000 };
-pub const BUNDLE_ENTRIES: Limit = Limit { what: "entries in one bundle or package", most: 4096 };
-pub const SEARCH_PASSES: Limit = Limit { what: "passes over data full of false starts of GPU code", most: 16 };
-pub const HELD_BYTES: Limit = Limit { what: "bytes in one module or compressed entry", most: GIB };
-pub const UNIT_UNPACKED: Limit = Limit { what: "bytes unpacked from one entry and all inside it", most: 2 * GIB };
-pub const STREAM_UNPACKED: Limit = Limit { what: "bytes unpacked from one archive or member", most: 32 * GIB };
-pub const STREAM_RATIO: Limit = Limit { what: "times its stored size for a compressed stream", most: 200 };
-/// Streams this small may exceed [`STREAM_RATIO`]: padding compresses very well.
-pub const STREAM_RATIO_FROM: u64 = 256 * MIB;
+macro_rules! limits {
+    ($($name:ident = $most:expr, $what:literal;)*) => {
+        $(pub const $name: Limit = Limit { what: $what, most: $most };)*
+        pub const ALL: &[Limit] = &[$($name),*];
+    };
+}
 
-pub const METADATA_DEPTH: Limit = Limit { what: "levels of nested metadata", most: 64 };
-pub const METADATA_VALUES: Limit = Limit { what: "values in one tree of metadata", most: 4_000_000 };
-pub const KERNELS: Limit = Limit { what: "kernels in one module", most: 250_000 };
-pub const ARGUMENTS: Limit = Limit { what: "arguments of one kernel", most: 65_536 };
-pub const UNDESCRIBED_ARGUMENTS: Limit = Limit { what: "arguments that a module only skips over", most: 100_000 };
-pub const PREDICTED_BYTES: Limit = Limit { what: "bytes of structs in a predicted payload", most: 65_536 };
-pub const PIPELINES: Limit = Limit { what: "pipelines in one module", most: 4096 };
-pub const PIPELINE_STAGES: Limit = Limit { what: "hardware stages in one pipeline", most: 16 };
-pub const SYMBOL_NAME_BYTES: Limit = Limit { what: "bytes of symbol names in one module", most: 256 * MIB };
-pub const TYPE_DEPTH: Limit = Limit { what: "levels of nested types", most: 64 };
-pub const EXPANDED_MEMBERS: Limit = Limit { what: "struct members in one module", most: 500_000 };
-pub const PARAMETER_MEMBERS: Limit = Limit { what: "struct members in the parameters of one function", most: 50_000 };
-pub const DWARF_ENTRIES: Limit = Limit { what: "types, members and functions in DWARF", most: 8_000_000 };
-pub const DWARF_DENSITY: Limit = Limit { what: "attributes for each byte of DWARF", most: 4 };
-pub const HOST_STRUCT_BYTES: Limit = Limit { what: "bytes in a host struct", most: 1024 * GIB };
-pub const PLANNED_ITEMS: Limit = Limit { what: "sizes in one list of the planner", most: 4096 };
-pub const SPIRV_ITEMS: Limit = Limit { what: "arguments, members, uses and names in one module", most: 2_000_000 };
+limits! {
+    CONTAINER_DEPTH = 32, "nested containers";
+    MEMBERS = 1_000_000, "members in one container";
+    BUNDLE_ENTRIES = 4096, "entries in one bundle or package";
+    SEARCH_PASSES = 16, "passes over data full of false starts of GPU code";
+    HELD_BYTES = GIB, "in one module or compressed entry";
+    UNIT_UNPACKED = 2 * GIB, "unpacked from one entry and all inside it";
+    STREAM_UNPACKED = 32 * GIB, "unpacked from one archive or member";
+    STREAM_RATIO = 200, "times its stored size for a compressed stream";
+    STREAM_RATIO_FROM = GIB, "that a stream may unpack to at any ratio";
+    STREAM_WINDOW = 256 * MIB, "in the window of a zstd stream";
+    INPUT_RATIO = 200, "times the input's size for all that it unpacks to";
+    NESTED_RATIO = 1100, "times its share of the input for what an entry holds compressed";
+    INPUT_RATIO_FROM = 4 * GIB, "that an input may unpack to beyond those two ratios";
+    UNIT_FINDINGS = 512 * MIB, "of paths, kernels, types and messages from one entry";
+    INPUT_FINDINGS = 512 * MIB, "of paths, rows and messages beyond the input's own size";
+    PIPED_BYTES = 4 * GIB, "from a pipe or device";
+    TEXT_BYTES = 256 * MIB, "in an allow list or a file of metadata";
+    REPORTED_BYTES = 256 * MIB, "of JSON for one module of a report";
+
+    METADATA_DEPTH = 64, "levels of nested metadata";
+    METADATA_VALUES = 4_000_000, "values in one tree of metadata";
+    KERNELS = 250_000, "kernels in one module";
+    ARGUMENTS = 65_536, "arguments of one kernel";
+    RESERVED_SPANS = 256, "reserved spans in one payload";
+    UNDESCRIBED_ARGUMENTS = 100_000, "arguments that a module only skips over";
+    PREDICTED_BYTES = 65_536, "bytes of structs in a predicted payload";
+    PIPELINES = 4096, "pipelines in one module";
+    PIPELINE_STAGES = 16, "hardware stages in one pipeline";
+    SYMBOL_NAME_BYTES = 256 * MIB, "of symbol names in one module";
+    TYPE_DEPTH = 64, "levels of nested types";
+    EXPANDED_MEMBERS = 500_000, "struct members in one module";
+    PARAMETER_MEMBERS = 50_000, "struct members in the parameters of one function";
+    DWARF_ENTRIES = 8_000_000, "types, members and functions in DWARF";
+    DWARF_DENSITY = 4, "attributes for each byte of DWARF";
+    HOST_STRUCT_BYTES = 1024 * GIB, "in a host struct";
+    PLANNED_ITEMS = 4096, "sizes in one list of the planner";
+    SPIRV_ITEMS = 2_000_000, "arguments, members, uses and names in one module";
+    NAME_BYTES = 64 << 10, "bytes in one name";
+    LINK_BYTES = 4 * MIB, "of layout in one link";
+}
 
 /// Longer names of members, sections and host symbols are shortened: each is copied for all that lies under it.
 pub const PLACE_NAME_BYTES: u64 = 512;
-pub const NAME_BYTES: Limit = Limit { what: "bytes in one name", most: 64 << 10 };
-pub const LINK_BYTES: Limit = Limit { what: "bytes of layout in one link", most: 4 * MIB };

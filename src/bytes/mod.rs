@@ -1,5 +1,6 @@
 //! Reading untrusted bytes: ranged sources, a checked cursor, ELF tables and decompression.
 
+mod budget;
 mod cache;
 pub mod elf;
 mod encoding;
@@ -10,6 +11,7 @@ mod region;
 mod source;
 pub mod unpack;
 
+pub use budget::Budget;
 pub use cache::BlockCache;
 pub use encoding::decode_text;
 pub use error::{Error, ErrorKind, Result};

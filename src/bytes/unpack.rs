@@ -4,11 +4,18 @@ use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Read};
 
 use serde::{Deserialize, Serialize};
+use structured_zstd::decoding::errors::FrameDecoderError;
 use structured_zstd::decoding::{ContentChecksum, FrameDecoder, StreamingDecoder};
 
 use super::{Error, Region, Result, limits};
 
-const PIECE_SIZE: usize = 4 << 20;
+const PIECE_SIZE: u64 = 4 << 20;
+const FIRST_PIECE_SIZE: u64 = 64 << 10;
+/// More than any real entry unpacks to. A buffer this large is not kept for the next.
+pub const LARGE_BYTES: u64 = 256 << 20;
+
+/// Is asked before so many more bytes are held, and can refuse.
+pub type Claim<'a> = &'a mut dyn FnMut(u64) -> Result<()>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,7 +39,7 @@ pub struct Packing {
 }
 
 thread_local! {
-    static ZSTD: RefCell<FrameDecoder> = RefCell::new(zstd_decoder());
+    static ZSTD: RefCell<FrameDecoder> = RefCell::new(zstd_decoder(limits::HELD_BYTES));
     /// Fresh pages cost more than decompression does, so the last buffer is used again.
     static SPARE: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
@@ -97,7 +104,7 @@ impl Unpacked {
 impl Drop for Unpacked {
     fn drop(&mut self) {
         SPARE.with_borrow_mut(|spare| {
-            if self.buffer.len() > spare.len() {
+            if self.buffer.len() > spare.len() && self.buffer.len() as u64 <= LARGE_BYTES {
                 *spare = std::mem::take(&mut self.buffer);
             }
         });
@@ -110,10 +117,10 @@ impl Packing {
     }
 
     /// Unpacks all of `stored` into memory.
-    pub fn unpack(self, stored: Region<'_>) -> Result<Unpacked> {
+    pub fn unpack(self, stored: Region<'_>, claim: Claim<'_>) -> Result<Unpacked> {
         match self.size {
-            Some(size) => stored.scoped(|stored| self.unpack_sized(stored, size)).map_err(|error| self.blame(error)),
-            None => self.unpack_unsized(stored),
+            Some(size) => stored.scoped(|it| self.unpack_sized(it, size, claim)).map_err(|error| self.blame(error)),
+            None => self.unpack_unsized(stored, claim),
         }
     }
 
@@ -122,11 +129,12 @@ impl Packing {
         self.stream_pieces(stored, piece).map_err(|error| self.blame(error))
     }
 
-    fn unpack_sized(self, stored: Region<'_>, size: u64) -> Result<Unpacked> {
+    fn unpack_sized(self, stored: Region<'_>, size: u64, claim: Claim<'_>) -> Result<Unpacked> {
         limits::HELD_BYTES.check(size)?;
         if size > stored.size().saturating_mul(self.codec.best_ratio()) {
             return Err(Error::damaged(format_args!("{} bytes cannot unpack to the stated {size}", stored.size())));
         }
+        claim(size)?;
         let size = size as usize;
         let buffer = Some(SPARE.take()).filter(|spare| spare.len() >= size).unwrap_or_else(|| vec![0; size]);
         let mut unpacked = Unpacked { buffer, size, damage: None };
@@ -152,10 +160,10 @@ impl Packing {
         Ok(unpacked)
     }
 
-    fn unpack_unsized(self, stored: Region<'_>) -> Result<Unpacked> {
+    fn unpack_unsized(self, stored: Region<'_>, claim: Claim<'_>) -> Result<Unpacked> {
         let mut buffer = Vec::new();
         let outcome = self.stream(stored, &mut |piece| {
-            limits::HELD_BYTES.check((buffer.len() + piece.len()) as u64)?;
+            claim(piece.len() as u64)?;
             buffer.extend(piece);
             Ok(())
         });
@@ -167,7 +175,7 @@ impl Packing {
 
     fn stream_pieces(self, stored: Region<'_>, piece: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
         let check_limits = |size: u64| {
-            if size > limits::STREAM_RATIO_FROM {
+            if size > limits::STREAM_RATIO_FROM.most {
                 limits::STREAM_RATIO.check(size / stored.size().max(1))?;
             }
             limits::STREAM_UNPACKED.check(size)
@@ -176,15 +184,17 @@ impl Packing {
         let mut decoder = self.decoder(stored)?.take(self.size.map_or(u64::MAX, |size| size + 1));
         let (mut total, mut crc) = (0, flate2::Crc::new());
         loop {
-            let mut bytes = Vec::with_capacity(PIECE_SIZE);
-            let outcome = decoder.by_ref().take(PIECE_SIZE as u64).read_to_end(&mut bytes);
+            // Small at first, so that a stream which is refused at once costs little.
+            let piece_size = FIRST_PIECE_SIZE.max(total).min(PIECE_SIZE);
+            let mut bytes = Vec::with_capacity(piece_size as usize);
+            let outcome = decoder.by_ref().take(piece_size).read_to_end(&mut bytes);
             total += bytes.len() as u64;
             check_limits(total)?;
             if self.crc32.is_some() {
                 crc.update(&bytes);
             }
             piece(bytes)?;
-            if outcome? < PIECE_SIZE {
+            if outcome.map_err(stream_error)? < piece_size as usize {
                 return self.check_size(total).and_then(|()| self.check_crc(&crc));
             }
         }
@@ -194,7 +204,7 @@ impl Packing {
         let input = BufReader::with_capacity(stored.size().min(1 << 20) as usize, stored.stream());
         Ok(match self.codec {
             Codec::Lz4 => return Err(Error::damaged("the unpacked size is not stated")),
-            Codec::Zstd => Box::new(StreamingDecoder::new_with_decoder(input, zstd_decoder())),
+            Codec::Zstd => Box::new(StreamingDecoder::new_with_decoder(input, zstd_decoder(limits::STREAM_WINDOW))),
             Codec::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(input)),
             Codec::Deflate => Box::new(flate2::bufread::DeflateDecoder::new(input)),
             Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
@@ -255,10 +265,18 @@ fn deflate_size(data: Region<'_>, has_header: bool, spend: &dyn Fn(u64) -> Resul
     }
 }
 
-fn zstd_decoder() -> FrameDecoder {
+fn stream_error(error: std::io::Error) -> Error {
+    match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+        Some(FrameDecoderError::WindowSizeTooBig { .. }) => limits::STREAM_WINDOW.exceeded(),
+        _ => error.into(),
+    }
+}
+
+/// An offload bundle is one frame whose window is its whole size.
+fn zstd_decoder(window: limits::Limit) -> FrameDecoder {
     let mut decoder = FrameDecoder::new();
     decoder.set_content_checksum(ContentChecksum::Verify);
-    // An offload bundle is one frame whose window is its whole size. The limit is within the decoder's range.
-    decoder.set_max_window_size(limits::HELD_BYTES.most).ok();
+    // Both limits are within the decoder's range.
+    decoder.set_max_window_size(window.most).ok();
     decoder
 }

@@ -55,8 +55,8 @@ impl ModuleBytes {
     fn add(&mut self, other: &Self) {
         self.modules += other.modules;
         self.kernels += other.kernels;
-        self.unpacked += other.unpacked;
-        self.stored += other.stored;
+        self.unpacked = self.unpacked.saturating_add(other.unpacked);
+        self.stored = self.stored.saturating_add(other.stored);
         self.is_estimate |= other.is_estimate;
     }
 }

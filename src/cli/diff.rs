@@ -31,7 +31,7 @@ impl Diff {
     pub fn run(self) -> Result<Status, Failure> {
         let read_list = |path: &PathBuf| {
             let list =
-                std::fs::read(path).map_err(|error| error.to_string()).and_then(|bytes| AllowList::parse(&bytes));
+                shell::read_whole(path).map_err(|error| error.to_string()).and_then(|bytes| AllowList::parse(&bytes));
             list.map_err(|cause| Failure::Usage(format!("{}: {cause}", path.display())))
         };
         let allow_list = self.allow.as_ref().map(read_list).transpose()?;

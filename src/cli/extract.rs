@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::shell::{self, Failure, Status};
 use crate::analysis::filter::Filter;
 use crate::export::{Export, ExportKind};
-use crate::native::{Files, write_new};
+use crate::native::Files;
 use crate::session::Goal;
 use crate::text::printable;
 
@@ -59,7 +59,7 @@ impl Folder<'_> {
         let is_first = self.uses.is_empty();
         let path = self.free_path(name);
         let made = if is_first { std::fs::create_dir_all(self.path) } else { Ok(()) };
-        match made.and_then(|()| write_new(&path, bytes, self.inputs)) {
+        match made.and_then(|()| shell::write_new(&path, bytes, self.inputs)) {
             Ok(()) => Ok(path),
             Err(error) => Err(io::Error::other(format!("{}: {error}", path.display()))),
         }

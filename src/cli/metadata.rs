@@ -42,7 +42,7 @@ impl Metadata {
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).map_err(Error::unreadable)?;
+    let bytes = shell::read_whole(path).map_err(Error::unreadable)?;
     let (text, is_lossy) = decode_text(&bytes);
     if is_lossy || text.contains('\0') {
         return Err(Error::unsupported("the text is neither UTF-8, nor UTF-16 with a byte-order mark"));

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::shell::{self, Failure, Status};
 use crate::bytes::{Error, Result};
 use crate::job::{Event, Job};
-use crate::native::{Opened, write_new};
+use crate::native::Opened;
 use crate::rewrite::Rewrite;
 use crate::text::counted;
 
@@ -27,7 +27,7 @@ pub fn rewrite(opened: &Opened, rewrite: Rewrite) -> Result<Vec<u8>> {
 }
 
 pub fn save(opened: &Opened, module: &[u8], output: &Path) -> Result<Status, Failure> {
-    write_new(output, module, &opened.files)?;
+    shell::write_new(output, module, &opened.files)?;
     if opened.session.catalog.modules().iter().any(|entry| !entry.module.path.is_empty()) {
         shell::say(&format!("{} is the module alone, without the container around it", output.display()));
     }

@@ -2,12 +2,16 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::mem::ManuallyDrop;
-use std::path::PathBuf;
-use std::sync::Mutex;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::bytes::limits;
 use crate::model::Log;
-use crate::native::Opened;
+use crate::native::{self, Files, Opened};
 use crate::session::Goal;
 use crate::text::printable;
 
@@ -65,6 +69,33 @@ pub fn keeping_status(printed: io::Result<()>, status: Status) -> Result<Status,
     match printed {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(status),
+    }
+}
+
+/// A text file that is read whole.
+pub fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    native::copy_limited(path, &mut bytes, limits::TEXT_BYTES).map(|_| bytes)
+}
+
+/// As [`native::write_new`], but an interrupt waits for it, and so leaves no temporary file.
+pub fn write_new(path: &Path, bytes: &[u8], inputs: &Files) -> io::Result<()> {
+    static SIGNALS: LazyLock<(Arc<AtomicBool>, Arc<AtomicUsize>)> = LazyLock::new(|| {
+        let (is_idle, waiting) = (Arc::new(AtomicBool::new(true)), Arc::default());
+        for signal in [SIGINT, SIGTERM] {
+            // Without these, an interrupt still cannot leave a part of a file under its final name.
+            signal_hook::flag::register_conditional_default(signal, is_idle.clone()).ok();
+            signal_hook::flag::register_usize(signal, Arc::clone(&waiting), signal as usize).ok();
+        }
+        (is_idle, waiting)
+    });
+    let (is_idle, waiting) = &*SIGNALS;
+    is_idle.store(false, Ordering::SeqCst);
+    let outcome = native::write_new(path, bytes, inputs);
+    is_idle.store(true, Ordering::SeqCst);
+    match waiting.load(Ordering::SeqCst) {
+        0 => outcome,
+        signal => signal_hook::low_level::emulate_default_handler(signal as i32),
     }
 }
 

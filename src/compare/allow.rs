@@ -1,5 +1,7 @@
 //! Exceptions to the gate. Each line is `KINDS PATTERN`, or `KINDS@TARGET PATTERN`; `#` starts a comment.
 
+use std::collections::BTreeSet;
+
 use wildmatch::WildMatch;
 
 use super::{Builds, Comparison, Entry, Kind, Subject};
@@ -27,22 +29,22 @@ impl AllowList {
 
     /// Marks the failures that a rule covers. Gives the lines of the rules that covered none.
     pub fn apply(&self, builds: Builds<'_>, comparison: &mut Comparison) -> Vec<usize> {
-        let mut is_used = vec![false; self.0.len()];
+        let mut unused: BTreeSet<_> = self.0.iter().map(|rule| rule.line).collect();
         for entry in comparison.entries.iter_mut().filter(|entry| entry.fails()) {
-            let rules: Vec<_> = self.0.iter().enumerate().filter(|(_, rule)| rule.names(builds, entry)).collect();
+            let rules: Vec<_> = self.0.iter().filter(|rule| rule.names(builds, entry)).collect();
             // A shader has no target.
             let targets: Vec<_> = builds.targets(&entry.subject).iter().map(|it| it.target.clone()).collect();
             let targets = if targets.is_empty() { vec![String::new()] } else { targets };
             for change in entry.changes.iter_mut().filter(|change| change.fails()) {
                 let covers = |rule: &Rule, target: &str| rule.kinds.contains(&change.kind) && rule.has_target(target);
-                rules
-                    .iter()
-                    .for_each(|(index, rule)| is_used[*index] |= targets.iter().any(|target| covers(rule, target)));
-                change.is_allowed = targets.iter().all(|target| rules.iter().any(|(_, rule)| covers(rule, target)));
+                for rule in rules.iter().filter(|rule| targets.iter().any(|target| covers(rule, target))) {
+                    unused.remove(&rule.line);
+                }
+                change.is_allowed = targets.iter().all(|target| rules.iter().any(|rule| covers(rule, target)));
             }
         }
         comparison.sort();
-        self.0.iter().zip(is_used).filter(|(_, is_used)| !is_used).map(|(rule, _)| rule.line).collect()
+        unused.into_iter().collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! What changed between two builds, worst first.
 
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod allow;
 mod change;
 mod items;

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::unpack::Packing;
-use crate::bytes::{Error, Region, limits};
+use crate::bytes::{Error, Region};
 use crate::model::{Format, Log, Step, StepKind};
+use crate::text::shortened;
 
 /// Receives a container's children, in any order. They are read by rising offset.
 pub trait Children {
@@ -101,15 +102,6 @@ pub struct Child {
     pub packing: Option<Packing>,
     pub expect: Expect,
     pub hint: Hint,
-}
-
-/// Keeps the end, which is the telling part of a path.
-pub fn shortened(name: &str) -> String {
-    let excess = name.len().saturating_sub(limits::PLACE_NAME_BYTES as usize);
-    match name.get(name.ceil_char_boundary(excess)..) {
-        Some(end) if excess > 0 => format!("…{end}"),
-        _ => name.into(),
-    }
 }
 
 impl Step {

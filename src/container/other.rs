@@ -30,6 +30,7 @@ const BINARIES: &[(&[u8], &str)] = &[
 
 /// Words that give a text away. The first that occurs decides.
 const TEXTS: &[(&[&str], &str)] = &[
+    (&["\x1b["], "text with a terminal's colour codes; save it again without them"),
     (&["{\"schema\":1,\"modules\":"], "a kernscope report; open it on its own"),
     (&["Fatbin ptx code:", "Fatbin elf code:"], "a listing by cuobjdump; open the binary that it lists"),
     (&["OpCapability "], "SPIR-V assembly; assemble it with spirv-as"),
@@ -62,7 +63,7 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
 
 fn text_kind(head: &[u8]) -> Option<&'static str> {
     let (text, _) = decode_text(head);
-    if text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace()) {
+    if text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace() && c != '\x1b') {
         return None;
     }
     let occurs = |word: &&str| text.contains(word);

@@ -48,6 +48,8 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
             "skipped" => log.skipped = json.value()?,
             "modules" => json.list(*b"[]", &mut |json| {
                 let (start, Placed { path }) = (json.offset(), json.value()?);
+                // A container adds at most a section, a bundle and an entry.
+                limits::CONTAINER_DEPTH.check(path.len() as u64 / 3)?;
                 modules.push(Child {
                     path,
                     ..Child::unnamed(data.clipped(start, json.offset() - start), Expect::Reported)

@@ -1,11 +1,12 @@
 //! The kernel table as CSV: a record for each kernel of each module.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use crate::analysis::row::Column;
 use crate::catalog::{Catalog, KernelId, ModuleEntry, Table};
-use crate::model::path_text;
+use crate::model::{Text, path_text};
 use crate::text::printable;
 
 const TEXT_COLUMNS: [&str; 8] = ["name", "demangled", "target", "format", "label", "path", "offset", "stage"];
@@ -20,10 +21,13 @@ pub fn header() -> String {
     TEXT_COLUMNS.into_iter().chain(numbers).collect::<Vec<_>>().join(",") + "\n"
 }
 
-/// Names and modules repeat, so each is quoted once.
+/// Names, modules and stages repeat, so each is quoted once.
 pub struct Records {
     names: Quoted,
     modules: Quoted,
+    stages: Quoted,
+    /// Sorted, as `stages` is.
+    stage_names: Vec<Text>,
 }
 
 impl Records {
@@ -34,7 +38,9 @@ impl Records {
             let (path, offset) = (path_text(&module.path), module.offset.to_string());
             [target, module.format.word().into(), label, path.into(), offset.into()]
         }))?;
-        Ok(Self { names, modules })
+        let stage_names: BTreeSet<_> = catalog.kernels().iter().flat_map(|kernel| &kernel.row.stage).collect();
+        let stages = Quoted::new(stage_names.iter().map(|stage| [Cow::from(&***stage)]))?;
+        Ok(Self { names, modules, stages, stage_names: stage_names.into_iter().cloned().collect() })
     }
 
     pub fn write(
@@ -48,11 +54,13 @@ impl Records {
             line.clear();
             line.extend_from_slice(self.names.get(kernel.name));
             line.extend_from_slice(self.modules.get(kernel.module));
-            line.extend_from_slice(kernel.row.stage.as_deref().unwrap_or_default().as_bytes());
+            let stage = kernel.row.stage.as_ref().and_then(|stage| self.stage_names.binary_search(stage).ok());
+            line.extend_from_slice(stage.map_or(b",", |stage| self.stages.get(stage)));
             for value in Column::ALL.iter().map(|&column| kernel.row.values.get(column)) {
-                line.push(b',');
                 line.extend_from_slice(value.map_or("", |value| digits.format(value)).as_bytes());
+                line.push(b',');
             }
+            line.pop();
             line.push(b'\n');
             out.write_all(&line)?;
         }

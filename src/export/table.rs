@@ -12,8 +12,8 @@ pub fn write(catalog: &Catalog, table: &Table, mut out: impl Write) -> io::Resul
     let targets: Vec<_> =
         catalog.variants().iter().map(|variant| printable(&variant.to_string()).into_owned()).collect();
     let target = |kernel| match catalog.module_of(kernel).variant {
-        Some(variant) => &targets[variant],
-        None => catalog.kernels()[kernel].row.stage.as_deref().unwrap_or("-"),
+        Some(variant) => targets[variant].as_str().into(),
+        None => printable(catalog.kernels()[kernel].row.stage.as_deref().unwrap_or("-")),
     };
     let target_width = table.kernels().map(|kernel| target(kernel).len()).max().unwrap_or(0).clamp("target".len(), 64);
     let columns = catalog.columns().into_iter();

@@ -7,6 +7,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use walkdir::WalkDir;
 
+use crate::bytes::limits::{self, Limit};
 use crate::bytes::{BlockCache, Error, Result, Shared, Source};
 use crate::job::Sources;
 use crate::scan::SourceId;
@@ -82,9 +83,7 @@ impl Files {
             }
             // A pipe cannot be read in ranges.
             let mut copy = tempfile::tempfile()?;
-            let size =
-                io::copy(&mut io::Read::take(File::open(path)?, crate::bytes::limits::HELD_BYTES.most + 1), &mut copy)?;
-            crate::bytes::limits::HELD_BYTES.check(size).map_err(io::Error::other)?;
+            let size = copy_limited(path, &mut copy, limits::PIPED_BYTES)?;
             Ok((Entry::Temporary(Arc::new(OpenFile { file: copy, size })), size))
         });
         let (entry, size) = entry_and_size.unwrap_or_else(|error| (Entry::Unreadable(Error::unreadable(error)), 0));
@@ -115,6 +114,12 @@ impl Source for OpenFile {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         positioned_io::ReadAt::read_exact_at(&self.file, offset, buffer).map_err(Error::unreadable)
     }
+}
+
+/// A pipe or a device may never end.
+pub fn copy_limited(path: &Path, out: &mut impl Write, limit: Limit) -> io::Result<u64> {
+    let size = io::copy(&mut io::Read::take(File::open(path)?, limit.most + 1), out)?;
+    limit.check(size).map(|()| size).map_err(io::Error::other)
 }
 
 /// Writes a whole file or nothing: it gets its name only once it is complete.

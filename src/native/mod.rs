@@ -6,7 +6,7 @@ mod threads;
 use std::io::{self, Write};
 use std::path::Path;
 
-pub use files::{Files, write_new};
+pub use files::{Files, copy_limited, write_new};
 
 use crate::bytes::{Error, Result};
 use crate::export::Export;

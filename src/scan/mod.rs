@@ -1,14 +1,18 @@
 //! From bytes to modules: the one detection by content, and the walk through containers.
 
+mod footprint;
+mod reported;
+mod room;
 mod split;
 mod unit;
 mod walk;
 
+pub use footprint::Footprint;
 pub use split::split;
-pub use unit::{SourceId, Unit, UnitId};
+pub use unit::{SourceId, Unit, UnitId, share};
 pub use walk::{Visitor, walk};
 
-use crate::bytes::{Error, ErrorKind, Region, Result, limits};
+use crate::bytes::{Budget, Error, ErrorKind, Region, Result, limits};
 use crate::container::{CONTAINERS, Child, Children, Container, Expect, HOSTS, OTHER, report};
 use crate::format::{FORMATS, FormatReader};
 use crate::model::{Diagnostic, Log, Severity, Skipped, Step, StepKind};
@@ -75,11 +79,27 @@ pub fn diagnose(severity: Severity, path: Vec<Step>, error: &Error) -> Diagnosti
 }
 
 /// Runs a container, handing on its children as they come and logging the rest.
-fn list(container: &Container, parent: &Child, data: Region<'_>, log: &mut Log, found: &mut dyn FnMut(Child)) {
-    let mut listing =
-        Listing { parent, log, found, children: 0, problems: 0, unclaimed: data.size(), what: container.name.into() };
+fn list(
+    container: &Container,
+    parent: &Child,
+    data: Region<'_>,
+    log: &mut Log,
+    findings: &mut Budget,
+    found: &mut dyn FnMut(Child),
+) {
+    let mut listing = Listing {
+        parent,
+        log,
+        findings,
+        found,
+        refusal: None,
+        children: 0,
+        problems: 0,
+        unclaimed: data.size(),
+        what: container.name.into(),
+    };
     let outcome = data.scoped(|data| (container.children)(data, &mut listing));
-    let outcome = outcome.and(limits::MEMBERS.check(listing.children + listing.problems));
+    let outcome = listing.refusal.map_or(outcome, Err);
     if let Err(error) = outcome {
         listing.log.diagnostics.push(diagnose(Severity::Error, parent.path.clone(), &error));
     } else if listing.children + listing.problems == 0 {
@@ -90,7 +110,10 @@ fn list(container: &Container, parent: &Child, data: Region<'_>, log: &mut Log, 
 struct Listing<'a> {
     parent: &'a Child,
     log: &'a mut Log,
+    findings: &'a mut Budget,
     found: &'a mut dyn FnMut(Child),
+    /// The limit that ended the list.
+    refusal: Option<Error>,
     children: u64,
     problems: u64,
     /// Bytes that no child has yet. Children that shared bytes could multiply the work at each level.
@@ -99,15 +122,18 @@ struct Listing<'a> {
 }
 
 impl Listing<'_> {
-    fn has_room(&self) -> bool {
-        self.children + self.problems <= limits::MEMBERS.most
+    /// Makes one more finding, unless it or an earlier one is past a limit.
+    fn admit<T: Footprint>(&mut self, make: impl FnOnce(&Child) -> T) -> Option<T> {
+        let finding = self.refusal.is_none().then(|| make(self.parent))?;
+        let outcome = limits::MEMBERS.check(self.children + self.problems);
+        self.refusal = outcome.and_then(|()| self.findings.spend(finding.footprint())).err();
+        self.refusal.is_none().then_some(finding)
     }
 
     fn report(&mut self, severity: Severity, path: Vec<Step>, error: &Error) {
         self.problems += 1;
-        if self.has_room() {
-            self.log.diagnostics.push(diagnose(severity, [self.parent.path.clone(), path].concat(), error));
-        }
+        let diagnostic = self.admit(|parent| diagnose(severity, [parent.path.clone(), path].concat(), error));
+        self.log.diagnostics.extend(diagnostic);
     }
 }
 
@@ -120,8 +146,8 @@ impl Children for Listing<'_> {
         };
         self.unclaimed = unclaimed;
         self.children += 1;
-        if self.has_room() {
-            (self.found)(child.under(self.parent));
+        if let Some(child) = self.admit(|parent| child.under(parent)) {
+            (self.found)(child);
         }
     }
 
@@ -135,7 +161,8 @@ impl Children for Listing<'_> {
 
     fn recorded(&mut self, log: Log) {
         self.problems += (log.diagnostics.len() + log.skipped.len()) as u64;
-        self.log.append(log);
+        let log = self.admit(|_| log);
+        self.log.append(log.unwrap_or_default());
     }
 
     fn describe(&mut self, what: &str) {

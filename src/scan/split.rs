@@ -1,7 +1,7 @@
 //! Dividing a large container into units, from its headers alone.
 
 use super::{Content, Unit, detect, list};
-use crate::bytes::{Region, limits};
+use crate::bytes::{Budget, Region, limits};
 use crate::model::Log;
 
 /// Hands on the unit's children as they are found. `None` if the unit is to be read whole, by [`walk`](super::walk).
@@ -12,8 +12,9 @@ pub fn split(unit: &Unit, source: Region<'_>, found: &mut dyn FnMut(Unit)) -> Op
     let data = unit.stored(source).ok().filter(|_| unit.may_split())?;
     let Ok(Content::Container(container)) = data.scoped(|data| detect(&unit.child, data)) else { return None };
     let (mut log, mut number) = (Log::default(), 0);
-    list(container, &unit.child, data, &mut log, &mut |child| {
-        found(Unit { id: unit.id.child(child.offset, number), source: unit.source, child });
+    list(container, &unit.child, data, &mut log, &mut Budget::new(limits::UNIT_FINDINGS), &mut |child| {
+        let (id, allowance) = (unit.id.child(child.offset, number), unit.allowance_for(child.size));
+        found(Unit { id, source: unit.source, child, allowance });
         number += 1;
     });
     Some(log)

@@ -33,9 +33,21 @@ pub struct Unit {
     pub id: UnitId,
     pub source: SourceId,
     pub child: Child,
+    /// Its share of the bytes that the input may unpack to in layers which no session sees.
+    pub allowance: u64,
 }
 
 impl Unit {
+    /// The part of the allowance that falls to `size` of this unit's bytes.
+    pub fn allowance_for(&self, size: u64) -> u64 {
+        share(self.allowance, size, self.child.size)
+    }
+
+    /// The size that its container says it unpacks to, or 0.
+    pub fn stated_size(&self) -> u64 {
+        self.child.packing.and_then(|packing| packing.size).unwrap_or(0)
+    }
+
     /// Whether the unit is to be split, should it prove to be a container.
     pub fn may_split(&self) -> bool {
         self.child.packing.is_none() && self.child.size > SPLIT_ABOVE
@@ -62,4 +74,9 @@ impl Unit {
     pub fn failure(&self, error: &Error) -> Log {
         Log { diagnostics: vec![super::diagnose(Severity::Error, self.child.path.clone(), error)], ..Log::default() }
     }
+}
+
+/// `amount` times `part` over `whole`.
+pub fn share(amount: u64, part: u64, whole: u64) -> u64 {
+    (u128::from(amount) * u128::from(part) / u128::from(whole.max(1))).try_into().unwrap_or(u64::MAX)
 }

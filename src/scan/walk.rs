@@ -1,7 +1,8 @@
 //! Reading one unit to the bottom: unpack, detect, and descend or read.
 
-use super::{Content, Unit, detect, diagnose, list, packed_at};
-use crate::bytes::{Error, Region, Result, limits};
+use super::room::Room;
+use super::{Content, Footprint, Unit, detect, diagnose, list, packed_at, reported};
+use crate::bytes::{Budget, Error, Region, Result, limits};
 use crate::container::Child;
 use crate::format::{Context, Depth, FormatReader};
 use crate::model::{Log, Module, Severity, Skipped, Step};
@@ -15,7 +16,13 @@ pub struct Visitor<'a> {
 }
 
 pub fn walk(unit: &Unit, source: Region<'_>, visitor: Visitor<'_>) -> Log {
-    let mut walk = Walk { visitor, log: Log::default(), unpacked: 0 };
+    let mut walk = Walk {
+        visitor,
+        log: Log::default(),
+        room: Room::new(unit),
+        findings: Budget::new(limits::UNIT_FINDINGS),
+        is_full: false,
+    };
     walk.enter(&unit.child, source, unit.id.places.len() as u64);
     walk.log
 }
@@ -23,28 +30,31 @@ pub fn walk(unit: &Unit, source: Region<'_>, visitor: Visitor<'_>) -> Log {
 struct Walk<'a> {
     visitor: Visitor<'a>,
     log: Log,
-    unpacked: u64,
+    room: Room,
+    findings: Budget,
+    /// A finding was refused, and that has been said.
+    is_full: bool,
 }
 
 impl Walk<'_> {
     /// `whole` is the file or unpacked data that the child's offset counts from.
     fn enter(&mut self, child: &Child, whole: Region<'_>, level: u64) {
+        let held = self.room.held;
         if let Err(error) = whole.scoped(|whole| self.open(child, whole, level)) {
             self.report(Severity::Error, child, &error);
         }
+        self.room.held = held;
     }
 
     fn open(&mut self, child: &Child, whole: Region<'_>, level: u64) -> Result<()> {
         limits::CONTAINER_DEPTH.check(level)?;
         let stored = whole.slice(child.offset, child.size)?;
         let Some(packing) = child.packing else { return self.identify(child, whole, stored, level) };
-        let unpacked = packing.unpack(stored)?;
+        let unpacked = packing.unpack(stored, &mut |bytes| self.room.claim(bytes))?;
         let data = Region::from(unpacked.bytes());
         if let Some(damage) = &unpacked.damage {
             self.report(Severity::Error, child, damage);
         }
-        self.unpacked += data.size();
-        limits::UNIT_UNPACKED.check(self.unpacked)?;
         self.identify(&child.clone().unpacked(data.size()), data, data, level)
     }
 
@@ -55,21 +65,20 @@ impl Walk<'_> {
             Content::Module(_) | Content::Reported
                 if self.visitor.only.is_some_and(|it| it.len() != child.path.len()) => {}
             Content::Reported => {
-                let module = serde_json::from_slice(data.all()?)
-                    .map_err(|error| data.damaged(0, error).context("the report"))?;
-                (self.visitor.module)(Module { path: child.path.clone(), from_report: true, ..module }, data);
+                let module = reported::read(data).map_err(|error| error.at(data.start()).context("the report"))?;
+                self.hand_over(child, Module { path: child.path.clone(), ..module }, data);
             }
             Content::Module(reader) => self.read(reader, child, data)?,
             Content::Container(container) => {
                 let (mut children, only) = (Vec::new(), self.visitor.only);
-                list(container, child, data, &mut self.log, &mut |child| {
+                list(container, child, data, &mut self.log, &mut self.findings, &mut |child| {
                     if only.is_none_or(|wanted| leads_to(&child.path, wanted)) {
                         children.push(child);
                     }
                 });
                 children.sort_by_key(|child| child.offset);
                 for child in &children {
-                    if self.unpacked <= limits::UNIT_UNPACKED.most {
+                    if !self.is_full {
                         self.enter(child, whole, level + 1);
                     }
                 }
@@ -96,12 +105,29 @@ impl Walk<'_> {
             unlinked_copy: child.hint.unlinked_copy,
             ..module
         };
-        (self.visitor.module)(module, data);
+        self.hand_over(child, module, data);
         Ok(())
     }
 
+    fn hand_over(&mut self, child: &Child, module: Module, data: Region<'_>) {
+        if self.admits(child, &module) {
+            (self.visitor.module)(module, data);
+        }
+    }
+
+    fn admits(&mut self, child: &Child, finding: &impl Footprint) -> bool {
+        if let (Err(error), false) = (self.findings.spend(finding.footprint()), self.is_full) {
+            self.log.diagnostics.push(diagnose(Severity::Error, child.path.clone(), &error));
+            self.is_full = true;
+        }
+        !self.is_full
+    }
+
     fn report(&mut self, severity: Severity, child: &Child, error: &Error) {
-        self.log.diagnostics.push(diagnose(severity, child.path.clone(), error));
+        let diagnostic = diagnose(severity, child.path.clone(), error);
+        if self.admits(child, &diagnostic) {
+            self.log.diagnostics.push(diagnostic);
+        }
     }
 }
 

@@ -13,14 +13,15 @@ pub use ledger::Ledger;
 
 pub use crate::job::Goal;
 
-use crate::bytes::{Error, ErrorKind};
+use crate::bytes::{Budget, Error, ErrorKind, limits};
 use crate::catalog::Catalog;
 use crate::container::{Child, Expect};
 use crate::export::Export;
 use crate::format::Depth;
 use crate::job::{self, Event, Job, ModuleAddress, Sources};
-use crate::model::{Log, Module, Step, StepKind};
-use crate::scan::{SourceId, Unit, UnitId};
+use crate::model::{Log, Module, Severity, Step, StepKind};
+use crate::scan::{SourceId, Unit, UnitId, share};
+use crate::text::shortened;
 
 /// A job's units weigh about this much, unless one alone is heavier.
 const BATCH_WEIGHT: u64 = 8 << 20;
@@ -43,7 +44,12 @@ pub struct InputFile {
     pub size: u64,
 }
 
-#[derive(Default)]
+impl Input {
+    fn total_size(inputs: &[Self]) -> u64 {
+        inputs.iter().flat_map(|input| &input.files).map(|file| file.size).fold(0, u64::saturating_add)
+    }
+}
+
 pub struct Session {
     pub catalog: Catalog,
     pub ledger: Ledger,
@@ -52,13 +58,30 @@ pub struct Session {
     running: BTreeMap<UnitId, Unit>,
     /// The units that hold modules and not other units.
     leaves: BTreeMap<UnitId, Unit>,
+    /// For the units and streams. What lies deeper draws on each unit's allowance.
+    unpacked: Budget,
+    /// Halves of the batches of names that a worker failed on.
+    retries: Vec<Job>,
     jobs_running: usize,
     jobs_started: u32,
 }
 
 impl Session {
     pub fn new(inputs: &[Input], goal: Goal) -> Self {
-        let mut session = Self { ledger: Ledger::new(inputs), goal, ..Self::default() };
+        let total = Input::total_size(inputs);
+        let nested = Budget::in_proportion(total, limits::NESTED_RATIO).left();
+        let mut session = Self {
+            catalog: Catalog::default(),
+            ledger: Ledger::new(inputs),
+            goal,
+            waiting: BTreeMap::new(),
+            running: BTreeMap::new(),
+            leaves: BTreeMap::new(),
+            unpacked: Budget::in_proportion(total, limits::INPUT_RATIO),
+            retries: Vec::new(),
+            jobs_running: 0,
+            jobs_started: 0,
+        };
         // A lone file's name stays out of its paths, so that its report does not depend on what it is called.
         let is_named = !matches!(inputs, [Input { is_collection: false, .. }]);
         let files = inputs.iter().flat_map(|input| input.files.iter().map(|file| (file, input.is_collection)));
@@ -71,25 +94,28 @@ impl Session {
                 expect,
                 ..Child::default()
             };
-            session.add(Unit { id: UnitId { file: index, places: Vec::new() }, source: index, child });
+            let (id, allowance) = (UnitId { file: index, places: Vec::new() }, share(nested, file.size, total));
+            session.add(Unit { id, source: index, child, allowance });
         }
         session
     }
 
     /// `None` when nothing can start now. More may come while other jobs run.
     pub fn next_job(&mut self) -> Option<Job> {
-        let job = self.catalog.next_demangling(self.waiting.is_empty()).or_else(|| self.next_batch())?;
+        let names = self.retries.pop().or_else(|| self.catalog.next_demangling(self.waiting.is_empty()));
+        let job = names.or_else(|| self.next_batch())?;
         self.jobs_running += 1;
         Some(job)
     }
 
     pub fn accept(&mut self, event: Event) {
         match event {
-            Event::Found(units) => units.into_iter().for_each(|unit| self.add(unit)),
+            Event::Found(units) => units.into_iter().for_each(|unit| self.admit(unit)),
             Event::Split { unit, log } => {
                 self.running.remove(&unit);
                 self.ledger.record(unit, 0, log);
             }
+            Event::Read { modules, .. } if !self.ledger.admits(modules.as_slice()) => {}
             Event::Read { unit, modules, log } => {
                 self.ledger.record(unit.clone(), modules.len(), log);
                 self.catalog.add(&unit, modules);
@@ -113,14 +139,23 @@ impl Session {
 
     /// Takes the source into which the shell gathered the bytes of a [`Job::Unpack`].
     pub fn accept_unpacked(&mut self, unit: &Unit, source: SourceId, size: u64) {
+        self.spend_unpacked(size.saturating_sub(unit.stated_size()));
         if size > 0 {
-            self.add(Unit { id: unit.id.child(0, 0), source, child: unit.child.clone().unpacked(size) });
+            self.add(Unit { id: unit.id.child(0, 0), source, child: unit.child.clone().unpacked(size), ..*unit });
         }
     }
 
     /// Ends a job. A failure costs the first unit that has no answer yet; the others are queued again.
     pub fn finish(&mut self, job: &Job, mut failure: Option<Error>) {
         self.jobs_running -= 1;
+        match (job, &failure) {
+            (Job::Demangle { first, names }, Some(error)) => self.retry_names(*first, names, error),
+            // It got at least this far before it was refused.
+            (Job::Unpack(unit), Some(error)) if error.kind() == ErrorKind::Limit && unit.stated_size() == 0 => {
+                self.spend_unpacked(limits::STREAM_RATIO_FROM.most);
+            }
+            _ => {}
+        }
         for unit in job.units() {
             let Some(unit) = self.running.remove(&unit.id) else { continue };
             if let Some(error) = failure.take() {
@@ -129,10 +164,14 @@ impl Session {
                 self.add(unit);
             }
         }
+        if self.ledger.is_refused() {
+            self.waiting.clear();
+        }
     }
 
     pub fn is_done(&self) -> bool {
-        self.jobs_running == 0 && self.waiting.is_empty() && !self.catalog.has_names_to_demangle()
+        let has_names = !self.retries.is_empty() || self.catalog.has_names_to_demangle();
+        self.jobs_running == 0 && self.waiting.is_empty() && !has_names
     }
 
     /// The share of the known work that is done. It can fall as more work is found.
@@ -177,6 +216,33 @@ impl Session {
             Some(batch.units).filter(|units| !units.is_empty())
         });
         batches.map(|units| Job::Export { units, export: export.clone() }).collect()
+    }
+
+    fn admit(&mut self, unit: Unit) {
+        if self.ledger.is_refused() || !self.ledger.admits(&unit.child) {
+            return;
+        }
+        match self.unpacked.claim(unit.stated_size()) {
+            Ok(()) => self.add(unit),
+            Err(error) => self.ledger.record(unit.id.clone(), 0, unit.failure(&error)),
+        }
+    }
+
+    fn spend_unpacked(&mut self, size: u64) {
+        if let Err(error) = self.unpacked.spend(size) {
+            self.ledger.refuse_rest(&error);
+        }
+    }
+
+    /// Halves the batch until the name at fault stands alone.
+    fn retry_names(&mut self, first: usize, names: &[String], error: &Error) {
+        if let [name] = names {
+            let context = format!("the name {} is shown mangled", shortened(name));
+            return self.ledger.note(Severity::Warning, &error.clone().context(context));
+        }
+        let (head, tail) = names.split_at(names.len() / 2);
+        let halves = [(first + head.len(), tail), (first, head)];
+        self.retries.extend(halves.map(|(first, names)| Job::Demangle { first, names: names.into() }));
     }
 
     fn add(&mut self, unit: Unit) {

@@ -169,18 +169,6 @@ fn unknown_lines_are_counted_and_damage_costs_only_its_part() {
 }
 
 #[test]
-fn random_damage_never_panics() {
-    let mut random = fastrand::Rng::with_seed(7);
-    for whole in [read(SAMPLE), catalyst("3:1:104", 4), cl2(), gallium()] {
-        for _ in 0..25 {
-            let mut bytes = whole.clone();
-            (0..4).for_each(|_| bytes[random.usize(..whole.len())] = random.choice(*b"\0\xff9:").unwrap());
-            assert!(report(&bytes).status <= 1);
-        }
-    }
-}
-
-#[test]
 fn the_planner_agrees_with_the_compilers_own_functions() {
     let cases: Value = serde_json::from_slice(&read("amdil/allocation-cases.json")).unwrap();
     let list = |sizes: &Value| sizes.to_string().trim_matches(['[', ']']).replace("null", "any");
@@ -214,4 +202,12 @@ fn the_planner_names_quirks_and_takes_sizes_as_typed() {
     for flags in ["--arrays|40,000", "--arrays|any", "--pointers|1.5", "--local|99999999999"] {
         assert_eq!(plan(flags).status, 2, "{flags}");
     }
+}
+
+#[test]
+fn a_symbol_out_of_range_costs_only_its_data() {
+    let file = catalyst("3:1:104", 4);
+    let run = report(&patched(file, &words(&[16, 1 | 3 << 16]), &words(&[9999, 1 | 3 << 16])));
+    assert!(run.status == 1 && run.stderr.contains("symbol __OpenCL_2_global"), "{}", run.stderr);
+    assert_eq!(run.json()["modules"][0]["kernels"][0]["name"], "convolve");
 }

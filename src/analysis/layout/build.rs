@@ -2,6 +2,7 @@
 
 use super::{ByteMap, Cell, Field, Role};
 use crate::model::{Dimension, Member, ScalarKind, Span};
+use crate::text::shortened;
 
 /// Longer arrays show their first element, and the rest folded.
 const MOST_ELEMENTS: u64 = 8;
@@ -61,6 +62,8 @@ impl Builder<'_> {
                 (outer, Some(name)) => format!("{outer}.{name}"),
                 (outer, None) => format!("{outer}.{index}"),
             };
+            // Each cell under it repeats the path.
+            let path = shortened(&path);
             let next = items.get(index + 1).map(|next| spot.offset.saturating_add(next.member.offset));
             let own_spot = Spot { offset, limit: next.unwrap_or(spot.limit), depth: spot.depth, path: &path };
             let field = self.field(member, &name, role.unwrap_or_else(|| role_of(member)), own_spot);
@@ -73,7 +76,7 @@ impl Builder<'_> {
                 self.add_note(field, &format!("overlaps {furthest}"));
             }
             if own_end > end {
-                (end, furthest) = (own_end, name);
+                (end, furthest) = (own_end, shortened(&name));
             }
         }
         end
@@ -90,8 +93,8 @@ impl Builder<'_> {
             let end =
                 span.map(|span| span.offset.saturating_add(span.size)).or(next_span).unwrap_or(u64::MAX).min(bytes.end);
             let (role, note) = match span {
-                Some(span) => (Role::Reserved, span.note.as_deref().unwrap_or_default().to_owned()),
-                None => (role, stated.or(standing).map_or_else(&infer, str::to_owned)),
+                Some(span) => (Role::Reserved, shortened(span.note.as_deref().unwrap_or_default())),
+                None => (role, stated.or(standing).map_or_else(&infer, shortened)),
             };
             let (name, type_name) = (role.word().to_owned(), String::new());
             self.map.fields.push(Field {

@@ -3,6 +3,7 @@
 
 mod bands;
 mod build;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 mod offset;
 mod sources;
 

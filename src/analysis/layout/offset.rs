@@ -37,7 +37,7 @@ impl Place {
 impl ByteMap {
     /// In hexadecimal, and within its own argument where the driver places them.
     pub fn offset_text(&self, offset: u64) -> String {
-        match self.origins[..self.origins.partition_point(|&origin| origin <= offset)].last() {
+        match self.origins.iter().take(self.origins.partition_point(|&origin| origin <= offset)).next_back() {
             Some(origin) => format!("+{:#04x}", offset - origin),
             None => format!("{offset:#04x}"),
         }

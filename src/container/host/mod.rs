@@ -7,13 +7,13 @@ pub mod windows;
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
-use super::child::shortened;
 use super::finder::Effort;
 use super::search::search;
 use super::series::Series;
 use super::{Children, Nested, bundle, fatbin, package};
 use crate::bytes::{Error, Region, Result, text_until_nul};
 use crate::model::{Step, StepKind};
+use crate::text::shortened;
 
 type SectionReader = fn(&Host<'_>, &Section<'_>, &mut Nested<'_>) -> Result<()>;
 

@@ -58,7 +58,8 @@ pub fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
 }
 
 /// What both of Catalyst's layouts say of a module.
-pub fn describe<'a>(elf: &Elf<'a>, symbols: &Symbols<'a>, context: &Context<'_>) -> Module {
+pub fn describe<'a>(elf: &Elf<'a>, symbols: &Symbols<'a>, context: &mut Context<'_>) -> Module {
+    symbols.damage.iter().for_each(|error| context.error(error.clone()));
     let [options, producer] = symbols.options_and_driver(elf);
     let mut module = Module { producer, ..Module::default() };
     if context.depth.focus().is_some() {

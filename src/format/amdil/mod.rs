@@ -74,7 +74,10 @@ pub fn data_sections(data: Region<'_>) -> Result<String> {
         _ => Ok(sections.iter().map(ToString::to_string).collect()),
     };
     match Flavor::detect(data)? {
-        Flavor::Catalyst => print(&catalyst::data_sections(&Symbols::index(&Elf::parse(data)?)?)?),
+        Flavor::Catalyst => {
+            let symbols = Symbols::index(&Elf::parse(data)?)?;
+            symbols.damage.first().cloned().map_or_else(|| print(&catalyst::data_sections(&symbols)?), Err)
+        }
         Flavor::Text => {
             let (source, _) = decode_text(data.all()?);
             let listing = text::Listing::parse(&source)?;

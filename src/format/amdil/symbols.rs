@@ -10,20 +10,23 @@ use crate::bytes::{Error, Region, Result, limits, text_until_nul};
 pub struct Symbols<'a> {
     in_order: Vec<(Cow<'a, str>, Region<'a>)>,
     by_name: FxHashMap<Cow<'a, str>, Region<'a>>,
+    /// One for each symbol that was left out.
+    pub damage: Vec<Error>,
 }
 
 impl<'a> Symbols<'a> {
     /// A symbol's value is an offset into its section, whatever the file's type.
     pub fn index(elf: &Elf<'a>) -> Result<Self> {
-        let (mut in_order, mut name_bytes, mut claimed) = (Vec::new(), 0, 0);
+        let (mut in_order, mut name_bytes, mut claimed, mut damage) = (Vec::new(), 0, 0, Vec::new());
         for symbol in elf.symbols()? {
             let name = symbol.name();
             name_bytes += name.len() as u64;
             limits::SYMBOL_NAME_BYTES.check(name_bytes)?;
             let section = elf.sections.get(symbol.section).filter(|_| symbol.section != 0);
             let Some(section) = section.filter(|_| name.contains("__OpenCL_")) else { continue };
-            let content = elf.content(section)?.slice(symbol.value, symbol.size);
-            let content = content.map_err(|error| error.context(format_args!("symbol {name}")))?;
+            let content = elf.content(section).and_then(|section| section.slice(symbol.value, symbol.size));
+            let content = content.map_err(|error| damage.push(error.context(format_args!("symbol {name}"))));
+            let Ok(content) = content else { continue };
             claimed += content.size();
             if claimed > elf.data.size() {
                 return Err(Error::damaged("the symbols overlap each other"));
@@ -31,7 +34,7 @@ impl<'a> Symbols<'a> {
             in_order.push((name, content));
         }
         limits::KERNELS.check(in_order.len() as u64 / 3)?;
-        Ok(Self { by_name: in_order.iter().cloned().collect(), in_order })
+        Ok(Self { by_name: in_order.iter().cloned().collect(), in_order, damage })
     }
 
     pub fn get(&self, name: &str) -> Result<Region<'a>> {

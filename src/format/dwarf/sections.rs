@@ -7,8 +7,10 @@ use object::elf as abi;
 
 use crate::bytes::elf::{self, Elf, Symbol};
 use crate::bytes::unpack::{Codec, Packing};
-use crate::bytes::{Error, Reader, Region, Result};
+use crate::bytes::{Error, Reader, Region, Result, limits};
 
+/// A smaller compressed section may unpack to as much as one of this size.
+const SMALL_SECTION: u64 = 16 << 10;
 /// Each machine's relocations that store a symbol's value, with their sizes.
 const ABSOLUTE: [(u16, u32, usize); 6] = [
     (abi::EM_AMDGPU.0, 6, 4),
@@ -83,7 +85,8 @@ fn unpack(content: Region<'_>, is_64: bool) -> Result<Vec<u8>> {
         other => return Err(Error::unsupported(format_args!("compression {other} is not known"))),
     };
     let size = if is_64 { header.ahead(4)?.u64()? } else { header.u32()?.into() };
-    Ok(Packing::new(codec, Some(size)).unpack(content.tail(header_size))?.bytes().to_vec())
+    let mut claim = |size| limits::STREAM_RATIO.check(size / content.size().max(SMALL_SECTION));
+    Ok(Packing::new(codec, Some(size)).unpack(content.tail(header_size), &mut claim)?.bytes().to_vec())
 }
 
 fn relocate(elf: &Elf<'_>, table: &elf::Section<'_>, symbols: &[Symbol<'_>], bytes: &mut [u8]) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Where AMDIL's compiler would put constant data, `__constant` pointers and local arrays, quirks included.
 
 mod quirks;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 mod request;
 
 pub use request::{Item, List, Request};

@@ -1,11 +1,13 @@
 //! Where Intel's compiler, IGC, would put a kernel's arguments.
 
 pub mod built;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod form;
 mod items;
 pub mod kinds;
 mod place;
 mod settings;
+#[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod spirv;
 
 use std::collections::{BTreeMap, BTreeSet};
