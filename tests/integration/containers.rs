@@ -1,21 +1,15 @@
 //! Wrappers in any order, damage that costs little, and the reasons given for a file without GPU code.
 
-use kernscope::session::Goal;
-use std::collections::HashSet;
 use std::io::Write;
-use std::path::PathBuf;
 
-use kernscope::export::Export;
-use kernscope::native::Opened;
 use serde_json::{Value, json};
 
-use crate::support::{Run, corpus, kernscope, patched, read, report, samples};
+use crate::support::{Run, kernscope, patched, read, report};
 
 const CODE_OBJECT: &str = "amdhsa/scale-v5-gfx940.hsaco";
 const CUBIN: &str = "nvidia/texture-sm_87-cuda132.cubin";
 const LIBRARY: &str = "amdhsa/containers/libthree-bundles.so";
 const WHEEL: &str = "amdhsa/containers/demo-1.0-py3-none-linux_x86_64.whl";
-const ROUNDS: usize = 600;
 const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 
 pub fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
@@ -215,30 +209,4 @@ fn overlapping_false_starts_end_the_search() {
     // Each module's third instruction steps over the next header, so every walk would reach the end of the file.
     let start = [0x0723_0203, 0x0001_0000, 0, 9, 0, 0x0002_0011, 1, 0x0008_0000_u32].map(u32::to_le_bytes);
     assert_one_error(&report(&[&[1], &start.as_flattened().repeat(100_000)[..]].concat()), "false starts");
-}
-
-#[test]
-fn random_damage_never_crashes_and_every_input_is_accounted_for() {
-    let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(7));
-    let is_wrapped = |path: &PathBuf| ["nvidia", "amdhsa/containers"].iter().any(|it| path.starts_with(corpus(it)));
-    let originals: Vec<_> = samples().into_iter().filter(is_wrapped).map(|path| std::fs::read(path).unwrap()).collect();
-    for number in 0..ROUNDS {
-        let mut bytes = random.choice(&originals).unwrap().clone();
-        for _ in 0..random.usize(1..12) {
-            // Headers lie at the start, and ELF's tables at the end.
-            let reach = bytes.len().min(64 << random.usize(..10));
-            let start = if random.bool() { random.usize(..reach) } else { bytes.len() - 1 - random.usize(..reach) };
-            let value = [0, 0xff, random.u8(..)][random.usize(..3)];
-            bytes.iter_mut().skip(start).take(1 << random.usize(..4)).for_each(|byte| *byte = value);
-        }
-        std::fs::write(folder.path().join(number.to_string()), bytes).unwrap();
-    }
-    let opened = Opened::new(&[folder.path()], Goal::Units, &|_| ());
-    let mut report = Vec::new();
-    let log = opened.export(&Export::REPORT, &mut report).unwrap();
-    assert!(!log.diagnostics.iter().any(|diagnostic| diagnostic.message.contains("kernscope failed")));
-    let report: Value = serde_json::from_slice(&report).unwrap();
-    let read = report["modules"].as_array().unwrap().iter().map(|module| module["path"][0]["name"].as_str().unwrap());
-    let others = log.diagnostics.iter().map(|it| &it.path).chain(log.skipped.iter().map(|it| &it.path));
-    assert_eq!(read.chain(others.map(|path| path[0].name.as_str())).collect::<HashSet<_>>().len(), ROUNDS);
 }

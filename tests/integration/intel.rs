@@ -93,23 +93,3 @@ fn layouts_explain_implicit_arguments_pieces_and_bindings() {
         assert!(run.stdout.contains(wanted), "{wanted} in {}", run.stdout);
     }
 }
-
-#[test]
-fn random_damage_never_panics() {
-    let mut random = fastrand::Rng::with_seed(6);
-    for name in ["intel/structs.bmg.26.zebin", "intel/images.skl.22.elf", "intel/fat.22.ar", "intel/sycl.zstd.lld.so"] {
-        let folder = tempfile::tempdir().unwrap();
-        for round in 0..40 {
-            let mut bytes = read(name);
-            for _ in 0..12 {
-                let at = random.usize(..bytes.len());
-                bytes[at] = *random.choice(&[0, 1, b'9', 0x7f, 0xff]).unwrap();
-            }
-            bytes.truncate(if round % 8 == 0 { random.usize(..bytes.len()) } else { bytes.len() });
-            std::fs::write(folder.path().join(round.to_string()), bytes).unwrap();
-        }
-        let folder = folder.path().to_str().unwrap();
-        assert!(kernscope(["--layout", folder]).status <= 1);
-        assert!(kernscope(["predict", "--device", "bmg", folder]).status <= 1);
-    }
-}

@@ -15,6 +15,7 @@ mod host_structs;
 mod intel;
 mod intel_predict;
 mod layout;
+mod mutation;
 mod names;
 mod nvidia;
 mod reading;

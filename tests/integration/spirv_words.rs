@@ -1,6 +1,5 @@
 //! SPIR-V word by word: the repair, and modules that are damaged or built to be costly.
 
-use kernscope::session::Goal;
 use serde_json::Value;
 use spirv::Op;
 use tempfile::NamedTempFile;
@@ -166,29 +165,4 @@ fn a_module_cut_at_any_word_is_an_error() {
     }
     let run = report(&Assembly::new(1).function(ROOT, Op::FunctionCall, &[VOID, 10, 11]).0);
     assert!(run.status == 1 && run.stderr.contains("cut short"), "{}", run.stderr);
-}
-
-#[test]
-fn changed_words_never_crash_the_reader() {
-    let mut random = fastrand::Rng::with_seed(3);
-    let folder = tempfile::tempdir().unwrap();
-    for name in ["opencl/structs.llvm15", "opencl/constants.llvm15", "vulkan/arrays.builtin_size", "clspv/mapped"] {
-        for round in 0..100 {
-            let mut words = read(name);
-            for _ in 0..8 {
-                // Small words are operands, so most of the modules stay readable.
-                let index = random.usize(5..words.len());
-                if words[index] < 1 << 16 {
-                    words[index] = [random.u32(..100), u32::MAX][usize::from(random.u8(..8) == 0)];
-                }
-            }
-            std::fs::copy(saved(&words), folder.path().join(format!("{round}.spv"))).unwrap();
-        }
-        let opened = kernscope::native::Opened::new(&[folder.path()], Goal::Rows, &|_| ());
-        assert_eq!(opened.session.catalog.modules().len(), 100, "{name}");
-        for module in (0..100).filter_map(|index| opened.session.address(index)) {
-            let answer = opened.ask(&kernscope::job::Job::Detail { module, kernel: 0 });
-            assert!(matches!(answer, Ok(kernscope::job::Event::Detail(_))), "{name}: {answer:?}");
-        }
-    }
 }
