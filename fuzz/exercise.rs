@@ -186,7 +186,8 @@ fn view_capabilities(catalog: &Catalog, device: Option<Device>) {
     Coverage::new(catalog, &choices);
     portability::requirements(catalog);
     if let Some(answer) = device.map(|device| Answer::new(catalog, &choices, device)) {
-        assert_printable([answer.headline(), answer.notes(false).concat()].concat().as_bytes());
+        answer.headline();
+        answer.notes(false);
     }
     for (index, kernel) in catalog.kernels().iter().enumerate().take(MOST_VISITED) {
         if let Some(demand) = Demand::of(&catalog.module_of(index).module, &kernel.row) {

@@ -44,8 +44,8 @@ impl RunsOn {
         for (name, vendor) in &answer.others {
             writeln!(out, "{}for {vendor} GPUs", label(name))?;
         }
-        writeln!(out, "{}", answer.headline())?;
-        answer.notes(is_partial).iter().try_for_each(|note| writeln!(out, "{note}"))
+        writeln!(out, "{}", printable(&answer.headline()))?;
+        answer.notes(is_partial).iter().try_for_each(|note| writeln!(out, "{}", printable(note)))
     }
 
     fn write_library(&self, catalog: &Catalog, library: &Library, out: &mut dyn Write) -> io::Result<()> {
