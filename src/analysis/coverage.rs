@@ -27,7 +27,8 @@ pub struct Line {
     pub library: usize,
     /// The targets of its library for which it has no code.
     pub gaps: usize,
-    index: usize,
+    /// An index into [`Choices::kernels`].
+    pub index: usize,
 }
 
 impl Coverage {

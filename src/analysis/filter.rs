@@ -2,12 +2,16 @@
 
 use std::cmp::Ordering;
 
+use super::findings::{Finding, Findings};
 use super::name::Demangled;
 use super::row::{Column, Row};
 use crate::model::{Module, path_text};
 use crate::text::parse_number;
 
 const MOST_TERMS: usize = u64::BITS as usize;
+
+/// Each can stand before a finding: `is:spills`, `needs:hostcall`.
+const FINDING_KEYS: [&str; 5] = ["is", "has", "needs", "uses", "finding"];
 
 /// Other names that people know a column by.
 const ALIASES: &[(&str, Column)] = &[
@@ -21,6 +25,7 @@ const ALIASES: &[(&str, Column)] = &[
     ("lds", Column::Shared),
     ("slm", Column::Shared),
     ("smem", Column::Shared),
+    ("dynamic", Column::DynamicShared),
     ("stack", Column::Scratch),
     ("spill", Column::Spills),
     ("bytes", Column::ArgBytes),
@@ -48,6 +53,8 @@ enum Term {
     Format(String),
     Path(String),
     Stage(String),
+    /// Any of these.
+    Has(Findings),
     Compare(Column, &'static [Ordering], u64),
 }
 
@@ -85,6 +92,27 @@ impl Filter {
         Ok(filter)
     }
 
+    /// For output that is written module by module, and so cannot compare a kernel's targets.
+    pub fn parse_for_modules(text: &str) -> Result<Self, String> {
+        let filter = Self::parse(text)?;
+        if filter.findings().meets(Findings::ACROSS) {
+            return Err(
+                "is:missing, is:layout-differs and is:any compare a kernel's targets, and this output is written \
+                        module by module. Use them with the table or --csv, then filter by the names found"
+                    .into(),
+            );
+        }
+        Ok(filter)
+    }
+
+    /// Those that some term names.
+    pub fn findings(&self) -> Findings {
+        self.terms.iter().fold(Findings::default(), |all, term| match term {
+            Term::Has(findings) => all.with(*findings),
+            _ => all,
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.terms.is_empty()
     }
@@ -102,12 +130,14 @@ impl Filter {
             Term::ExactTarget(wanted) => module.target.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(wanted)),
             Term::Format(wanted) => module.format.word().starts_with(&wanted.replace('-', "")),
             Term::Path(wanted) => has(&path_text(&module.path), wanted),
-            Term::Stage(_) | Term::Compare(..) => false,
+            Term::Stage(_) | Term::Has(_) | Term::Compare(..) => false,
         })
     }
 
-    pub fn accepts(&self, name: Hits, module: Hits, row: &Row) -> bool {
+    /// `across` has the findings that the row cannot hold.
+    pub fn accepts(&self, name: Hits, module: Hits, row: &Row, across: Findings) -> bool {
         let own = self.hits(|term| match term {
+            Term::Has(wanted) => wanted.meets(row.findings.with(across)),
             Term::Stage(wanted) => row.stage.as_ref().is_some_and(|stage| stage.starts_with(wanted)),
             Term::Compare(column, orders, limit) => {
                 row.values.get(*column).is_some_and(|n| orders.contains(&n.cmp(limit)))
@@ -127,7 +157,7 @@ impl Filter {
         };
         (module.kernels.iter().enumerate())
             .filter(|&(index, kernel)| {
-                self.accepts(name_hits(&kernel.name), module_hits, &Row::of(module, index, kernel))
+                self.accepts(name_hits(&kernel.name), module_hits, &Row::of(module, index, kernel), Findings::default())
             })
             .map(|(index, _)| index)
             .collect()
@@ -161,7 +191,7 @@ impl Term {
         // `::` belongs to a C++ name.
         let operator = OPERATORS.iter().find(|(sign, _)| after_key.starts_with(sign) && !after_key.starts_with("::"));
         let Some(&(sign, orders)) = operator.filter(|_| !key.is_empty()) else {
-            return Ok(Self::Word(take_word(rest)));
+            return Ok(Self::take_phrase(rest).unwrap_or_else(|| Self::Word(take_word(rest))));
         };
         let mut after_value = after_key[sign.len()..].trim_start();
         let value = take_word(&mut after_value);
@@ -173,6 +203,7 @@ impl Term {
             ("format", ":" | "=", ..) => Self::Format(value),
             ("path" | "file", ":" | "=", ..) => Self::Path(value),
             ("stage", ":" | "=", ..) => Self::Stage(value),
+            (_, ":" | "=", ..) if FINDING_KEYS.contains(&key) => Self::Has(Findings::named(&value)?),
             ("name", ":" | "=", ..) => Self::Word(value),
             (_, _, Some(column), Some(limit)) => Self::Compare(column, orders, limit),
             // A template's name may be a column's too, or be followed by a number.
@@ -181,13 +212,21 @@ impl Term {
             (_, _, None, _) => {
                 let columns: Vec<_> = Column::ALL.iter().map(|column| column.word()).collect();
                 return Err(format!(
-                    "there is no filter \"{key}\". Use target:, format:, stage:, path:, or compare one of: {}",
+                    "there is no filter \"{key}\". Use is:, target:, format:, stage:, path:, or compare one of: {}",
                     columns.join(", ")
                 ));
             }
         };
         *rest = after_value;
         Ok(term)
+    }
+
+    /// `needs hostcall`, without the colon.
+    fn take_phrase(rest: &mut &str) -> Option<Self> {
+        let mut after = rest.split_once(' ').filter(|(key, _)| FINDING_KEYS.contains(key))?.1.trim_start();
+        let finding = Finding::from_word(&take_word(&mut after))?;
+        *rest = after;
+        Some(Self::Has([finding].into_iter().collect()))
     }
 }
 

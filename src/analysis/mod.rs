@@ -5,6 +5,7 @@ pub mod coverage;
 pub mod extent;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod filter;
+pub mod findings;
 pub mod layout;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod name;

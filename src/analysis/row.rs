@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 use serde::{Deserialize, Serialize};
 
-use super::occupancy;
+use super::findings::{Evidence, Findings};
 use super::outline::Outlines;
 use crate::model::{BufferKind, Kernel, Module, Text, words};
 
@@ -23,6 +23,7 @@ words! {
         SpillBytes = "spill_bytes",
         Scratch = "scratch",
         Shared = "shared",
+        DynamicShared = "dynamic_shared",
         Sgprs = "sgprs",
         Agprs = "agprs",
         Subgroup = "subgroup",
@@ -49,6 +50,7 @@ impl Column {
             Self::Sgprs => ("SGPRs", "Scalar registers for each wave"),
             Self::Registers => ("Regs", "Registers for each thread"),
             Self::Shared => ("Shared", "Bytes of static shared memory (LDS, SLM)"),
+            Self::DynamicShared => ("Dynamic", "Bytes of dynamic shared memory, from Triton's JSON"),
             Self::Scratch => ("Scratch", "Bytes of private or stack memory"),
             Self::Spills => ("Spills", "Spilled vector and scalar registers"),
             Self::SpillBytes => ("Spilled", "Bytes of spilled registers"),
@@ -84,6 +86,7 @@ impl Column {
             Self::Sgprs => resources.sgprs,
             Self::Registers => resources.registers,
             Self::Shared => resources.shared_bytes,
+            Self::DynamicShared => resources.dynamic_shared_bytes,
             Self::Scratch => resources.scratch_bytes,
             Self::Spills => resources.vgpr_spills.into_iter().chain(resources.sgpr_spills).reduce(u64::saturating_add),
             Self::SpillBytes => resources.spill_bytes,
@@ -118,6 +121,8 @@ pub struct Row {
     /// Equal for two kernels whose declared arguments have the same offsets and sizes.
     pub layout: Option<u32>,
     pub compute_unit_mode: bool,
+    /// Those that its own module shows.
+    pub findings: Findings,
 }
 
 impl Row {
@@ -135,9 +140,13 @@ impl Row {
             hasher.finish() as u32
         });
         let compute_unit_mode = kernel.resources.compute_unit_mode;
-        let mut row = Self { stage: kernel.stage.clone(), values, layout, compute_unit_mode };
-        if let Some(percent) = occupancy::percent(module, &row) {
-            row.values.set(Column::Occupancy, percent);
+        let mut row =
+            Self { stage: kernel.stage.clone(), values, layout, compute_unit_mode, findings: Findings::default() };
+        let evidence = Evidence::new(module, kernel, &row);
+        let demand = evidence.demand;
+        row.findings = evidence.findings();
+        if let Some(demand) = demand {
+            row.values.set(Column::Occupancy, demand.usual_percent());
         }
         row
     }

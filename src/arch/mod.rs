@@ -2,6 +2,7 @@
 
 pub mod amd_processors;
 pub mod amdil_buffers;
+pub mod catalyst_devices;
 pub mod device;
 pub mod gpu;
 pub mod intel_devices;

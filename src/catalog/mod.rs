@@ -7,7 +7,7 @@ mod table;
 mod tree;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,11 +16,12 @@ pub use size::{CodeBytes, ModuleBytes, Sizes};
 pub use table::{Sort, SortKey, Table};
 pub use tree::Node;
 
+use crate::analysis::findings::Across;
 use crate::analysis::name::Demangled;
 use crate::analysis::outline::{Item, Outline};
 use crate::analysis::row::{Column, Row, Summary, Values};
 use crate::job::Job;
-use crate::model::{Format, Module};
+use crate::model::{Format, Module, StepKind};
 use crate::scan::UnitId;
 use crate::text::counted;
 
@@ -91,10 +92,12 @@ pub struct Catalog {
     variant_numbers: FxHashMap<Variant, usize>,
     /// The largest value in each column, for those that some kernel has.
     largest: Values,
+    across: OnceLock<Across>,
 }
 
 impl Catalog {
     pub fn add(&mut self, unit: &UnitId, summaries: Vec<Summary>) {
+        self.across.take();
         for Summary { module, kernels, outlines } in summaries {
             let (outlines, variables) = outlines.unwrap_or_default().unpack(|outline| self.share(outline));
             self.outlines.extend(outlines);
@@ -169,6 +172,24 @@ impl Catalog {
 
     pub fn variant_of(&self, kernel: KernelId) -> Option<&Variant> {
         self.module_of(kernel).variant.map(|variant| &self.variants[variant])
+    }
+
+    /// The kernel's name, with what tells it from its namesakes.
+    pub fn describe(&self, kernel: KernelId) -> String {
+        let (name, variant) = (self.name_of(kernel).short(), self.variant_of(kernel).map(ToString::to_string));
+        let file = self
+            .module_of(kernel)
+            .module
+            .path
+            .iter()
+            .rfind(|step| matches!(step.kind, StepKind::File | StepKind::Member));
+        let place = self.module_of(kernel).place().or(file.map(|step| step.name.as_str()));
+        [Some(name), variant.as_deref(), place].into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    /// The findings that compare modules. They are worked out when first wanted.
+    pub fn across(&self) -> &Across {
+        self.across.get_or_init(|| Across::new(self))
     }
 
     /// The inverse of [`ModuleEntry::key`].

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Catalog, KernelId};
 use crate::analysis::filter::Filter;
+use crate::analysis::findings::Findings;
 use crate::analysis::row::Column;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,9 +135,11 @@ impl Catalog {
             names.extend(self.names().iter().map(|name| filter.name_hits(name.searchable())));
             modules.extend(self.modules.iter().map(|entry| filter.module_hits(&entry.module)));
         }
+        let across = filter.findings().meets(Findings::ACROSS).then(|| self.across());
         move |kernel| {
+            let across = across.map(|across| across.findings(kernel)).unwrap_or_default();
             let kernel = &self.kernels[kernel];
-            filter.is_empty() || filter.accepts(names[kernel.name], modules[kernel.module], &kernel.row)
+            filter.is_empty() || filter.accepts(names[kernel.name], modules[kernel.module], &kernel.row, across)
         }
     }
 

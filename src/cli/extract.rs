@@ -28,7 +28,7 @@ pub struct Extract {
 impl Extract {
     pub fn run(self) -> Result<Status, Failure> {
         let export = Export { kind: ExportKind::Files, filter: self.filter.join(" ") };
-        Filter::parse(&export.filter).map_err(Failure::Usage)?;
+        Filter::parse_for_modules(&export.filter).map_err(Failure::Usage)?;
         let opened = shell::open(&self.inputs, Goal::Units);
         let mut folder = Folder { path: &self.output, inputs: &opened.files, uses: FxHashMap::default() };
         let mut written = Vec::new();

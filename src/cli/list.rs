@@ -14,7 +14,7 @@ pub struct List {
     /// Files or folders
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// Keep only matching kernels, as in 'gemm vgprs>128 spills>0 target:gfx942'
+    /// Keep only matching kernels, as in 'gemm vgprs>128 is:spills target:gfx942'
     #[arg(short, long, allow_hyphen_values = true)]
     filter: Vec<String>,
     /// Sort the table by name, target or a column; a leading minus puts the largest first
@@ -34,7 +34,8 @@ pub struct List {
 impl List {
     pub fn run(self) -> Result<Status, Failure> {
         let filter_text = self.filter.join(" ");
-        let filter = Filter::parse(&filter_text).map_err(Failure::Usage)?;
+        let parse = if self.json || self.layout { Filter::parse_for_modules } else { Filter::parse };
+        let filter = parse(&filter_text).map_err(Failure::Usage)?;
         let opened = shell::open(&self.inputs, if self.json { Goal::Units } else { Goal::Rows });
         if self.json {
             let log = shell::print(|out| opened.export(&Export { kind: ExportKind::Json, filter: filter_text }, out))?;

@@ -5,6 +5,7 @@ mod check_struct;
 mod data_sections;
 mod diff;
 mod extract;
+mod findings;
 mod host_struct;
 mod list;
 mod metadata;
@@ -45,6 +46,8 @@ enum Command {
     Diff(diff::Diff),
     /// Write each module as a file that its vendor's tools open
     Extract(extract::Extract),
+    /// Tell what can make a launch fail, read wrong or run slowly, worst first
+    Findings(findings::Findings),
     /// Print an AMD code object's metadata as JSON, or write a copy with edited metadata
     Metadata(metadata::Metadata),
     /// Show which constant buffers AMDIL's compiler would give to arrays and pointers, as JSON
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
         Some(Command::DataSections(sections)) => sections.run(),
         Some(Command::Diff(diff)) => diff.run(),
         Some(Command::Extract(extract)) => extract.run(),
+        Some(Command::Findings(findings)) => findings.run(),
         Some(Command::Metadata(metadata)) => metadata.run(),
         Some(Command::Plan(plan)) => plan.run(),
         Some(Command::Predict(predict)) => predict.run(),

@@ -31,7 +31,7 @@ impl RunsOn {
         let write = |out: &mut dyn Write| self.write(catalog, &answer, log.has_error(), out);
         let printed = if catalog.modules().is_empty() { Ok(()) } else { shell::print(write) };
         let status = match shell::conclude(&log, &self.inputs) {
-            Status::Done if answer.verdict() == Verdict::Missing => Status::CheckFailed,
+            Status::Done if answer.verdict() >= Verdict::Refused => Status::CheckFailed,
             status => status,
         };
         shell::keeping_status(printed, status)
@@ -54,7 +54,7 @@ impl RunsOn {
         }
         for group in &library.groups {
             writeln!(out, "  {}: {}", group.verdict.counted(group.kernels.len() as u64), printable(&group.reason))?;
-            if group.verdict == Verdict::Missing && !self.summary {
+            if group.verdict >= Verdict::Refused && !self.summary {
                 let mut names = group.kernels.iter().flatten().map(|&kernel| catalog.name_of(kernel).short());
                 names.try_for_each(|name| writeln!(out, "    {}", printable(name)))?;
             }

@@ -68,6 +68,7 @@ impl Change {
             Column::Vgprs | Column::Agprs | Column::Sgprs => (Kind::Registers, column.description().0),
             Column::Registers => (Kind::Registers, "registers"),
             Column::Shared => (Kind::Shared, "shared bytes"),
+            Column::DynamicShared => (Kind::Shared, "dynamic shared bytes"),
             Column::Barriers => (Kind::Shared, "barriers"),
             Column::Subgroup => (Kind::Launch, "lanes"),
             Column::Workgroup => (Kind::Launch, "required workgroup"),

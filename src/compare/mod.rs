@@ -17,7 +17,7 @@ use crate::text::{counted, grouped};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Those that the layout or a finer count does not already cover.
-const COMPARED_COLUMNS: [Column; 14] = {
+const COMPARED_COLUMNS: [Column; 15] = {
     use Column::*;
     [
         SpillBytes,
@@ -28,6 +28,7 @@ const COMPARED_COLUMNS: [Column; 14] = {
         Sgprs,
         Registers,
         Shared,
+        DynamicShared,
         Barriers,
         Subgroup,
         Workgroup,

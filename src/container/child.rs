@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::triton;
 use crate::bytes::unpack::Packing;
 use crate::bytes::{Error, Region};
 use crate::model::{Format, Log, Step, StepKind};
@@ -90,6 +91,7 @@ pub struct Hint {
     pub target: Option<String>,
     pub label: Option<String>,
     pub unlinked_copy: bool,
+    pub triton: Option<Box<triton::Metadata>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -122,6 +124,11 @@ impl Child {
         Self { offset: data.start(), size: data.size(), expect, ..Self::default() }
     }
 
+    /// That of its own step, if it has one.
+    pub fn name(&self) -> &str {
+        self.path.last().map_or("", |step| &step.name)
+    }
+
     pub fn packed(mut self, packing: Packing) -> Self {
         self.packing = Some(packing);
         if let Some(step) = self.path.last_mut() {
@@ -145,6 +152,7 @@ impl Child {
             target: self.hint.target.or_else(|| parent.hint.target.clone()),
             label: self.hint.label.or_else(|| parent.hint.label.clone()),
             unlinked_copy: self.hint.unlinked_copy || parent.hint.unlinked_copy,
+            triton: self.hint.triton.or_else(|| parent.hint.triton.clone()),
         };
         let is_stream = self.path.iter().any(|step| step.kind == StepKind::Stream) && self.expect == Expect::Anything;
         let expect = if is_stream && parent.expect == Expect::Input { Expect::Input } else { self.expect };

@@ -12,6 +12,7 @@ mod package;
 pub mod report;
 mod search;
 mod series;
+pub mod triton;
 mod zip;
 
 pub use child::{Child, Children, Expect, Hint, Nested};

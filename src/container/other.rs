@@ -32,6 +32,7 @@ const BINARIES: &[(&[u8], &str)] = &[
 const TEXTS: &[(&[&str], &str)] = &[
     (&["\x1b["], "text with a terminal's colour codes; save it again without them"),
     (&["{\"schema\":1,\"modules\":"], "a kernscope report; open it on its own"),
+    (&["\"num_warps\":"], "Triton's metadata, which is read together with the binary of the same name"),
     (&["Fatbin ptx code:", "Fatbin elf code:"], "a listing by cuobjdump; open the binary that it lists"),
     (&["OpCapability "], "SPIR-V assembly; assemble it with spirv-as"),
     (&[".amdgcn_target", ".amdhsa_kernel"], "AMD GPU assembly; assemble it with clang"),

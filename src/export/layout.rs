@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use crate::analysis::findings::statements;
 use crate::analysis::layout::{ByteMap, Field};
 use crate::analysis::name::Demangled;
-use crate::model::{Module, path_text};
+use crate::model::{Module, RemarkKind, path_text};
 use crate::text::printable;
 
 /// Longer names push the rest of their line aside and do not widen the column.
@@ -17,10 +18,14 @@ pub(super) fn write_module(module: &Module, out: &mut Vec<u8>) {
     let place: String = place.into_iter().flatten().map(|part| format!(", {part}")).collect();
     line(&mut text, 0, "");
     line(&mut text, 0, &format!("== {}{place}", module.format.title()));
-    for kernel in &module.kernels {
+    for (index, kernel) in module.kernels.iter().enumerate() {
         line(&mut text, 0, "");
         line(&mut text, 0, Demangled::of(&kernel.name).as_ref().map_or(&kernel.name, |name| &name.signature));
-        kernel.remarks.iter().for_each(|remark| line(&mut text, 1, &remark.text));
+        for (finding, sentence) in statements(module, Some((index, kernel))) {
+            line(&mut text, 1, &format!("{}: {sentence}", finding.level()));
+        }
+        let notes = kernel.remarks.iter().filter(|remark| remark.kind == RemarkKind::Note);
+        notes.for_each(|remark| line(&mut text, 1, &remark.text));
         let arguments = ByteMap::of_arguments(kernel);
         match &kernel.payload {
             _ if arguments.fields.is_empty() => line(&mut text, 1, "no arguments"),

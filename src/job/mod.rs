@@ -136,7 +136,8 @@ impl Job {
 
     /// The sources that the job reads, each once.
     pub fn sources(&self) -> Vec<SourceId> {
-        let mut sources: Vec<_> = self.units().iter().map(|unit| unit.source).collect();
+        let companions = self.units().iter().filter_map(|unit| Some(unit.companion.as_ref()?.source));
+        let mut sources: Vec<_> = self.units().iter().map(|unit| unit.source).chain(companions).collect();
         sources.sort_unstable();
         sources.dedup();
         sources

@@ -1,10 +1,13 @@
 //! Carrying out one job.
 
+use std::borrow::Cow;
+
 use super::{Detail, Event, Exported, Goal, Job, ModuleAddress};
 use crate::analysis::name::Demangled;
 use crate::analysis::row::Summary;
 use crate::analysis::struct_check::{Answer, Question};
 use crate::bytes::{Error, Region, Result, Source};
+use crate::container::triton;
 use crate::export::Export;
 use crate::format::Depth;
 use crate::format::dwarf::HostTypes;
@@ -89,12 +92,24 @@ fn each_unit(units: &[Unit], sources: &dyn Sources, mut visit: impl FnMut(&Unit,
             }
             for unit in neighbours {
                 match &source {
-                    Ok(source) => Region::of_source(&**source, |whole| visit(unit, Ok(whole))),
+                    Ok(source) => Region::of_source(&**source, |whole| visit(&joined(unit, sources), Ok(whole))),
                     Err(error) => visit(unit, Err(error.clone())),
                 }
             }
         }
     }
+}
+
+/// The unit with the facts of its companion in its hint.
+fn joined<'a>(unit: &'a Unit, sources: &dyn Sources) -> Cow<'a, Unit> {
+    let mut joined = Cow::Borrowed(unit);
+    if let Some(json) = &unit.companion {
+        joined.to_mut().child.hint.triton = match sources.open(json.source) {
+            Ok(source) => Region::of_source(&*source, |whole| triton::Metadata::read(&json.child, Ok(whole))),
+            Err(error) => triton::Metadata::read(&json.child, Err(error)),
+        };
+    }
+    joined
 }
 
 fn survey(unit: &Unit, source: Result<Region<'_>>, goal: Goal, emit: &mut dyn FnMut(Event)) {
@@ -163,7 +178,11 @@ fn with_module<T>(
     let mut outcome = None;
     let mut module = |module: Module, data: Region<'_>| outcome = Some(visit(module, data));
     let log = Region::of_source(&*sources.open(address.unit.source)?, |source| {
-        scan::walk(&address.unit, source, Visitor { depth, only: Some(&address.path), module: &mut module })
+        scan::walk(
+            &joined(&address.unit, sources),
+            source,
+            Visitor { depth, only: Some(&address.path), module: &mut module },
+        )
     });
     let reason = log.diagnostics.last().map_or("the module is no longer there", |diagnostic| &diagnostic.message);
     outcome.unwrap_or_else(|| Err(Error::unreadable(reason)))

@@ -133,6 +133,8 @@ records! {
         pub spill_bytes: Option<u64>,
         /// Static LDS, shared memory or SLM.
         pub shared_bytes: Option<u64>,
+        /// What each launch adds to that, where a file beside the binary records it.
+        pub dynamic_shared_bytes: Option<u64>,
         /// For each work-item; on Intel, for each hardware thread.
         pub scratch_bytes: Option<u64>,
         pub region_bytes: Option<u64>,

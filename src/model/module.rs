@@ -72,6 +72,8 @@ words! {
         Disagreement = "disagreement",
         /// The compiler wrote something invalid.
         CompilerFault = "compiler_fault",
+        /// A slot lies at an offset that its type does not allow.
+        Misaligned = "misaligned",
         /// Worth knowing, and no fault.
         Note = "note",
     }

@@ -9,11 +9,11 @@ mod walk;
 
 pub use footprint::Footprint;
 pub use split::split;
-pub use unit::{SourceId, Unit, UnitId, share};
+pub use unit::{Companion, SourceId, Unit, UnitId, share};
 pub use walk::{Visitor, walk};
 
 use crate::bytes::{Budget, Error, ErrorKind, Region, Result, limits};
-use crate::container::{CONTAINERS, Child, Children, Container, Expect, HOSTS, OTHER, report};
+use crate::container::{CONTAINERS, Child, Children, Container, Expect, HOSTS, OTHER, report, triton};
 use crate::format::{FORMATS, FormatReader};
 use crate::model::{Diagnostic, Log, Severity, Skipped, Step, StepKind};
 
@@ -92,6 +92,7 @@ fn list(
         log,
         findings,
         found,
+        held: Vec::new(),
         refusal: None,
         children: 0,
         problems: 0,
@@ -99,6 +100,8 @@ fn list(
         what: container.name.into(),
     };
     let outcome = data.scoped(|data| (container.children)(data, &mut listing));
+    triton::join_members(&mut listing.held, data);
+    listing.held.into_iter().for_each(listing.found);
     let outcome = listing.refusal.map_or(outcome, Err);
     if let Err(error) = outcome {
         listing.log.diagnostics.push(diagnose(Severity::Error, parent.path.clone(), &error));
@@ -112,6 +115,8 @@ struct Listing<'a> {
     log: &'a mut Log,
     findings: &'a mut Budget,
     found: &'a mut dyn FnMut(Child),
+    /// Members that may belong to another, and so wait for the end of the list.
+    held: Vec<Child>,
     /// The limit that ended the list.
     refusal: Option<Error>,
     children: u64,
@@ -146,8 +151,11 @@ impl Children for Listing<'_> {
         };
         self.unclaimed = unclaimed;
         self.children += 1;
-        if let Some(child) = self.admit(|parent| child.under(parent)) {
-            (self.found)(child);
+        let is_member = child.path.last().is_some_and(|step| step.kind == StepKind::Member);
+        match self.admit(|parent| child.under(parent)) {
+            Some(child) if is_member && triton::stem(child.name()).is_some() => self.held.push(child),
+            Some(child) => (self.found)(child),
+            None => {}
         }
     }
 

@@ -14,7 +14,7 @@ pub fn split(unit: &Unit, source: Region<'_>, found: &mut dyn FnMut(Unit)) -> Op
     let (mut log, mut number) = (Log::default(), 0);
     list(container, &unit.child, data, &mut log, &mut Budget::new(limits::UNIT_FINDINGS), &mut |child| {
         let (id, allowance) = (unit.id.child(child.offset, number), unit.allowance_for(child.size));
-        found(Unit { id, source: unit.source, child, allowance });
+        found(Unit { id, source: unit.source, child, allowance, companion: None });
         number += 1;
     });
     Some(log)

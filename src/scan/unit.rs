@@ -35,6 +35,14 @@ pub struct Unit {
     pub child: Child,
     /// Its share of the bytes that the input may unpack to in layers which no session sees.
     pub allowance: u64,
+    pub companion: Option<Box<Companion>>,
+}
+
+/// Another input file that tells more about a unit: Triton's JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Companion {
+    pub source: SourceId,
+    pub child: Child,
 }
 
 impl Unit {

@@ -94,7 +94,7 @@ impl Walk<'_> {
             self.report(severity, child, &problem.context(reader.format.title()));
         }
         let module = outcome.map_err(|error| error.context(reader.format.title()))?;
-        let module = Module {
+        let mut module = Module {
             format: reader.format,
             target: module.target.or_else(|| child.hint.target.clone()),
             path: child.path.clone(),
@@ -105,6 +105,9 @@ impl Walk<'_> {
             unlinked_copy: child.hint.unlinked_copy,
             ..module
         };
+        if let Some(Err(error)) = child.hint.triton.as_ref().map(|it| it.apply(&mut module, self.visitor.depth)) {
+            self.report(Severity::Warning, child, &error);
+        }
         self.hand_over(child, module, data);
         Ok(())
     }

@@ -14,13 +14,13 @@ pub use ledger::Ledger;
 pub use crate::job::Goal;
 
 use crate::bytes::{Budget, Error, ErrorKind, limits};
-use crate::catalog::Catalog;
-use crate::container::{Child, Expect};
+use crate::catalog::{Catalog, KernelId};
+use crate::container::{Child, Expect, triton};
 use crate::export::Export;
 use crate::format::Depth;
 use crate::job::{self, Event, Job, ModuleAddress, Sources};
 use crate::model::{Log, Module, Severity, Step, StepKind};
-use crate::scan::{SourceId, Unit, UnitId, share};
+use crate::scan::{Companion, SourceId, Unit, UnitId, share};
 use crate::text::shortened;
 
 /// A job's units weigh about this much, unless one alone is heavier.
@@ -85,6 +85,7 @@ impl Session {
         // A lone file's name stays out of its paths, so that its report does not depend on what it is called.
         let is_named = !matches!(inputs, [Input { is_collection: false, .. }]);
         let files = inputs.iter().flat_map(|input| input.files.iter().map(|file| (file, input.is_collection)));
+        let mut units = Vec::new();
         for (index, (file, is_one_of_many)) in files.enumerate() {
             let expect = if is_one_of_many { Expect::Anything } else { Expect::Input };
             let step = Step { kind: StepKind::File, name: file.name.clone(), size: file.size, ..Step::default() };
@@ -95,8 +96,14 @@ impl Session {
                 ..Child::default()
             };
             let (id, allowance) = (UnitId { file: index, places: Vec::new() }, share(nested, file.size, total));
-            session.add(Unit { id, source: index, child, allowance });
+            units.push(Unit { id, source: index, child, allowance, companion: None });
         }
+        for (binary, json) in triton::pairs(names_by_tree(inputs)) {
+            units[binary].companion = Some(Box::new(Companion { source: json, child: units[json].child.clone() }));
+            // It has its use, so it is no error that it holds no code.
+            session.ledger.record(units[json].id.clone(), 1, Log::default());
+        }
+        units.into_iter().for_each(|unit| session.add(unit));
         session
     }
 
@@ -141,7 +148,13 @@ impl Session {
     pub fn accept_unpacked(&mut self, unit: &Unit, source: SourceId, size: u64) {
         self.spend_unpacked(size.saturating_sub(unit.stated_size()));
         if size > 0 {
-            self.add(Unit { id: unit.id.child(0, 0), source, child: unit.child.clone().unpacked(size), ..*unit });
+            self.add(Unit {
+                id: unit.id.child(0, 0),
+                source,
+                child: unit.child.clone().unpacked(size),
+                companion: None,
+                ..*unit
+            });
         }
     }
 
@@ -205,6 +218,13 @@ impl Session {
         ledger.log(true)
     }
 
+    /// The job that reads a module again, with one of its kernels in full.
+    pub fn detail_job(&self, module: usize, kernel: Option<KernelId>) -> Result<Job, Error> {
+        let address = self.address(module).ok_or_else(|| Error::unreadable("the module is not known"))?;
+        let kernel = kernel.map_or(0, |kernel| kernel - self.catalog.modules()[module].kernels.start);
+        Ok(Job::Detail { module: address, kernel })
+    }
+
     /// The jobs that read every unit again, in file order.
     pub fn export_jobs(&self, export: &Export) -> Vec<Job> {
         let mut units = self.leaves.values().cloned().peekable();
@@ -265,6 +285,14 @@ impl Session {
         self.jobs_started += 1;
         Some(job)
     }
+}
+
+/// Each file's name, with a number that files share if they can lie side by side. Two folders can have one name.
+fn names_by_tree(inputs: &[Input]) -> impl Iterator<Item = (usize, &str)> {
+    inputs.iter().enumerate().flat_map(|(index, input)| {
+        let tree = if input.is_collection { index } else { usize::MAX };
+        input.files.iter().map(move |file| (tree, file.name.as_str()))
+    })
 }
 
 struct Batch {

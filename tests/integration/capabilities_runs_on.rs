@@ -4,7 +4,7 @@ use kernscope::analysis::coverage::Coverage;
 use kernscope::analysis::runs_on::Choices;
 use kernscope::native::Opened;
 
-use crate::support::{corpus, kernscope, patched, read};
+use crate::support::{corpus, folder, kernscope, patched, read};
 
 #[track_caller]
 fn check(gpu: &str, input: &str, status: i32, parts: &[&str]) -> String {
@@ -13,12 +13,6 @@ fn check(gpu: &str, input: &str, status: i32, parts: &[&str]) -> String {
     assert_eq!(run.status, status, "{gpu}, {input}: {text}");
     parts.iter().for_each(|part| assert!(text.contains(part), "{gpu}, {input}: no \"{part}\" in {text}"));
     text
-}
-
-fn folder(files: &[(&str, Vec<u8>)]) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-    folder
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::Value;
 
-use crate::support::{Run, corpus, kernscope, read, report, samples};
+use crate::support::{Run, corpus, kernscope, read, report, samples, utf16};
 
 const OLD: &str = "builds/old.hipfb";
 const NEW: &str = "builds/new.hipfb";
@@ -19,10 +19,6 @@ fn with_list(list: &[u8]) -> Run {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, list).unwrap();
     kernscope(["diff", OLD, NEW, "--allow", file.path().to_str().unwrap()])
-}
-
-fn utf16(text: &str) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 #[test]

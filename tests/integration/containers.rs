@@ -25,7 +25,7 @@ pub fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
     archive.into_inner().unwrap()
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
@@ -79,6 +79,17 @@ fn compressed_bundles_without_a_stated_size_can_follow_one_another() {
     zlib.drain(8..12);
     let run = report(&[&zstd[..], &zlib, &[0; 3], &zstd].concat());
     assert_eq!((run.status, paths(&run).len()), (0, 6), "{}", run.stderr);
+}
+
+#[test]
+fn the_magic_inside_a_compressed_bundle_starts_no_other() {
+    let plain = patched(read("amdhsa/containers/bundle.hipfb"), b"clang ve", b"CCOB\x02\x00\x01\x00");
+    let frame = zstd(&plain);
+    let sizes = [24 + frame.len() as u32, plain.len() as u32, 0, 0].map(u32::to_le_bytes).concat();
+    let compressed = [b"CCOB\x02\x00\x01\x00", &sizes[..], &frame].concat();
+    let (run, each) =
+        (report(&compressed.repeat(64)), paths(&kernscope(["--json", "amdhsa/containers/bundle.hipfb"])).len());
+    assert_eq!((run.status, paths(&run).len()), (0, 64 * each), "{}", run.stderr);
 }
 
 #[test]

@@ -25,6 +25,13 @@ pub fn kernscope(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run 
 }
 
 impl Run {
+    #[track_caller]
+    pub fn assert_prints(&self, parts: &[&str]) {
+        for part in parts {
+            assert!(self.stdout.contains(part), "no {part:?} in:\n{}{}", self.stdout, self.stderr);
+        }
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}", self.stderr))
     }
@@ -44,6 +51,18 @@ pub fn samples() -> Vec<PathBuf> {
 
 pub fn read(name: &str) -> Vec<u8> {
     std::fs::read(corpus(name)).unwrap()
+}
+
+/// It goes away with the value.
+pub fn folder(files: &[(&str, Vec<u8>)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    folder
+}
+
+/// As Windows PowerShell saves text.
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 /// The first `old` becomes `new`, which has the same length.

@@ -38,6 +38,8 @@ pub struct Demand {
     pub scalar_registers: u64,
     /// Without what the system reserves.
     pub shared_bytes: u64,
+    /// Where it is recorded.
+    pub dynamic_shared_bytes: Option<u64>,
     pub barriers: u64,
     pub compute_unit_mode: bool,
     pub required_size: Option<u64>,
@@ -85,6 +87,7 @@ impl Demand {
             registers,
             scalar_registers: value(Column::Sgprs).unwrap_or(0),
             shared_bytes,
+            dynamic_shared_bytes: row.values.get(Column::DynamicShared),
             barriers: value(Column::Barriers).unwrap_or(0),
             compute_unit_mode: row.compute_unit_mode,
             required_size: value(Column::Workgroup),
@@ -94,10 +97,15 @@ impl Demand {
 
     /// The size that the kernel requires or is bounded to; else 256, or as much of that as launches.
     pub fn usual_launch(&self) -> Launch {
-        let launch = |group_size| Launch { group_size, dynamic_shared_bytes: 0 };
+        let launch = |group_size| Launch { group_size, dynamic_shared_bytes: self.dynamic_shared_bytes.unwrap_or(0) };
         let stated = self.required_size.or(self.max_size.filter(|&size| size < self.core.group_size));
         let fitting = || self.sizes().rev().find(|&size| size <= USUAL_GROUP_SIZE && self.at(launch(size)).is_ok());
         launch(stated.or_else(fitting).unwrap_or(USUAL_GROUP_SIZE))
+    }
+
+    /// At the [usual launch](Self::usual_launch). It is 0 if that launch fails.
+    pub fn usual_percent(&self) -> u64 {
+        self.at(self.usual_launch()).map_or(0, |occupancy| occupancy.percent)
     }
 
     /// The workgroup sizes in whole waves that the GPU has.
@@ -209,10 +217,4 @@ fn waves_by_sgprs(version: IsaVersion, sgprs: u64) -> Option<u64> {
         _ => return None,
     };
     Some(10 - steps.iter().filter(|&&step| sgprs > step).count() as u64)
-}
-
-/// At the [usual launch](Demand::usual_launch). It is 0 if that launch fails.
-pub fn percent(module: &Module, row: &Row) -> Option<u64> {
-    let demand = Demand::of(module, row)?;
-    Some(demand.at(demand.usual_launch()).map_or(0, |occupancy| occupancy.percent))
 }

@@ -102,6 +102,14 @@ impl Choices {
         }
     }
 
+    /// Each kernel of the catalog that can run, with its index in [`kernels`](Self::kernels).
+    pub fn builds<'a>(&'a self, catalog: &'a Catalog) -> impl Iterator<Item = (KernelId, usize)> + 'a {
+        self.all.iter().flat_map(move |choice| {
+            let kernels = choice.modules.iter().flat_map(|&module| catalog.modules()[module].kernels.clone());
+            kernels.map(|kernel| (kernel, choice.kernels.start + self.places[kernel]))
+        })
+    }
+
     /// One for each kernel of the choice, or nothing if the choice is for another vendor.
     pub fn outcomes(&self, catalog: &Catalog, choice: &Choice, device: &Device) -> Vec<Outcome> {
         if choice.vendor.is_some_and(|vendor| vendor != device.vendor) || choice.kernels.is_empty() {
@@ -133,7 +141,14 @@ impl Choices {
                 return outcomes.into_iter().map(|known| known.unwrap_or(outcome)).collect();
             }
             for kernel in entry.kernels.clone() {
-                outcomes[self.places[kernel]].get_or_insert(outcome);
+                let outcome = Outcome {
+                    rule: outcome.rule.for_kernel(&entry.module, &catalog.kernels()[kernel].row, device),
+                    ..outcome
+                };
+                // Of a kernel's tunings, a program takes one that launches.
+                let known = &mut outcomes[self.places[kernel]];
+                known.take_if(|known: &mut Outcome| known.rule == Rule::TooMuchShared && outcome.rule < known.rule);
+                known.get_or_insert(outcome);
             }
         }
         outcomes.into_iter().map(|it| it.unwrap_or(Outcome { rule: Rule::NotInChosenBuild, ..best })).collect()

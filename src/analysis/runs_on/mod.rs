@@ -49,7 +49,7 @@ impl Answer {
             let built = is_missing.then(|| words::built_for(catalog, choice));
             for run in outcomes.chunk_by(PartialEq::eq) {
                 let built = built.as_deref().filter(|_| groups.len() < MOST_DETAILED_REASONS);
-                let reason = words::reason(run[0].rule, &catalog.modules()[run[0].module].module, built, &device);
+                let reason = words::reason(catalog, run[0], built, &device);
                 let index = *numbers.entry((choice.library, reason)).or_insert_with_key(|(_, reason)| {
                     groups.push(Group { verdict: run[0].rule.verdict(), reason: reason.clone(), kernels: Vec::new() });
                     groups.len() - 1

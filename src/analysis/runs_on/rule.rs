@@ -1,5 +1,7 @@
 //! The loaders' rules: whether one module is code for one device.
 
+use crate::analysis::occupancy::Demand;
+use crate::analysis::row::{Column, Row};
 use crate::arch::amd_processors::IsaVersion;
 use crate::arch::device::{Device, Modes};
 use crate::arch::gpu::{Gpu, Vendor, ip_release, processor};
@@ -13,6 +15,7 @@ words! {
         Native = "native",
         Compiled = "compiled on load",
         Unpromised = "not promised",
+        Refused = "cannot launch",
         Missing = "no code",
     }
 }
@@ -33,6 +36,8 @@ pub enum Rule {
     RelatedDevice,
     NeedsDoubles,
     NeedsLinking,
+    /// The code loads, but the kernel needs more shared memory than the device has.
+    TooMuchShared,
     /// The build that the loader takes lacks this kernel.
     NotInChosenBuild,
     OtherMode,
@@ -46,9 +51,17 @@ impl Rule {
         match self {
             _ if self < Self::Ptx => Verdict::Native,
             _ if self < Self::NeedsMode => Verdict::Compiled,
+            Self::TooMuchShared => Verdict::Refused,
             _ if self < Self::NotInChosenBuild => Verdict::Unpromised,
             _ => Verdict::Missing,
         }
+    }
+
+    /// The rule for one kernel of a module that has this rule.
+    pub fn for_kernel(self, module: &Module, row: &Row, device: &Device) -> Self {
+        let exceeds =
+            shared_bytes(module, row).zip(most_shared_bytes(device)).is_some_and(|(needed, most)| needed > most);
+        if exceeds { self.max(Self::TooMuchShared) } else { self }
     }
 
     /// For a module of the device's vendor, or of none, with the device in these modes.
@@ -64,6 +77,16 @@ impl Rule {
         };
         if rule.verdict() != Verdict::Missing && needs_linking(module) { Self::NeedsLinking } else { rule }
     }
+}
+
+/// Static and dynamic together, where the dynamic part is recorded.
+pub(super) fn shared_bytes(module: &Module, row: &Row) -> Option<u64> {
+    let dynamic = row.values.get(Column::DynamicShared)?;
+    Some(dynamic.saturating_add(Demand::of(module, row).map_or(0, |demand| demand.shared_bytes)))
+}
+
+pub(super) fn most_shared_bytes(device: &Device) -> Option<u64> {
+    Some(device.gpu?.core?.group_shared_bytes)
 }
 
 /// cuBLASLt has cubins that are marked relocatable, and yet lie among the code that runs.

@@ -1,6 +1,7 @@
 //! The answer in sentences, for the page and the command alike. Code stands between backticks.
 
-use super::{Answer, Choice, Library, Rule, Verdict};
+use super::rule::{most_shared_bytes, shared_bytes};
+use super::{Answer, Choice, Library, Outcome, Rule, Verdict};
 use crate::arch::amd_processors::IsaVersion;
 use crate::arch::device::{Device, Modes};
 use crate::arch::gpu::{Vendor, processor, table_order};
@@ -12,8 +13,14 @@ const MOST_TARGETS_NAMED: usize = 24;
 const PARTIAL: &str = "Not all of the input has been read, so this answer is partial.";
 
 /// The rule that decided; then the oldest runtime that the code needs or, without code, what was `built`.
-pub(super) fn reason(rule: Rule, module: &Module, built: Option<&str>, device: &Device) -> String {
+pub(super) fn reason(catalog: &Catalog, outcome: Outcome, built: Option<&str>, device: &Device) -> String {
+    let (rule, entry) = (outcome.rule, &catalog.modules()[outcome.module]);
+    let module = &entry.module;
     let detail = match rule {
+        Rule::TooMuchShared => {
+            let needs = entry.kernels.clone().filter_map(|kernel| shared_bytes(module, &catalog.kernels()[kernel].row));
+            needs.max().map(|bytes| format!("It needs {}: use smaller tiles or fewer pipeline stages.", grouped(bytes)))
+        }
         Rule::NotInChosenBuild => None,
         _ if rule.verdict() == Verdict::Missing => built.map(|built| format!("Built for {built}.")),
         _ => oldest_runtime(module),
@@ -44,6 +51,12 @@ fn explain(rule: Rule, module: &Module, device: &Device) -> String {
              module fails, even kernels that use none."
         ),
         Rule::NeedsLinking => format!("This {} runs only after it has been linked.", module.format.title()),
+        Rule::TooMuchShared => {
+            format!(
+                "A block on {device} can have {} bytes of shared memory.",
+                grouped(most_shared_bytes(device).unwrap_or(0))
+            )
+        }
         Rule::NotInChosenBuild => format!("The loader takes the build for {target}, which lacks the kernel."),
         Rule::OtherMode => format!("Code for `{target}` does not load in the mode `{device}`."),
         Rule::NearTarget => {
@@ -155,7 +168,7 @@ impl Verdict {
 
     /// Stands for it where there is no room for its word.
     pub fn sign(self) -> &'static str {
-        ["✓", "◐", "?", "✕"][self as usize]
+        ["✓", "◐", "?", "!", "✕"][self as usize]
     }
 }
 
@@ -167,7 +180,7 @@ impl Answer {
             [] => return format!("The input has no kernels for {} GPUs.", device.vendor),
             [only] => only,
             several => {
-                let whole = several.iter().filter(|library| library.verdict() != Verdict::Missing).count();
+                let whole = several.iter().filter(|library| library.verdict() < Verdict::Refused).count();
                 let have = if whole == 1 { "has" } else { "have" };
                 return format!("{whole} of {} libraries {have} code for {device} in every kernel.", several.len());
             }
@@ -185,6 +198,7 @@ impl Answer {
             Verdict::Native => format!("{subject} {have} native code for {device}."),
             Verdict::Compiled => format!("It runs on {device}. {subject} {are} compiled on load."),
             Verdict::Unpromised => format!("{subject} {are} not promised to run on {device}."),
+            Verdict::Refused => format!("{subject} cannot launch on {device}."),
             Verdict::Missing if worst == total && total > 1 && !is_unlisted => {
                 format!("None of the {} has code for {device}.", counted(total, "kernel"))
             }

@@ -2,7 +2,7 @@
 
 use super::descriptor::RawDescriptor;
 use super::record::{KernelRecord, Role};
-use crate::model::{ArgKind, Kernel, Remark, Slot};
+use crate::model::{ArgKind, Kernel, Remark, RemarkKind, Slot};
 
 pub fn on_role(role: Role) -> Remark {
     Remark::note(match role {
@@ -74,6 +74,7 @@ pub fn on_layout(kernel: &Kernel) -> Vec<Remark> {
     let overlap = overlap
         .map(|[a, b]| Remark::disagreement(format!("In the metadata, {} overlaps {}.", describe(a), describe(b))));
     let misaligned = (payload.slots.iter().find(is_misaligned))
-        .map(|slot| Remark::note(format!("The offset of {} is not a multiple of its size.", describe(slot))));
+        .map(|slot| format!("The offset of {} is not a multiple of its size.", describe(slot)))
+        .map(|text| Remark { kind: RemarkKind::Misaligned, text });
     [outside, overlap, misaligned].into_iter().flatten().collect()
 }

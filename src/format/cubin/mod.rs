@@ -127,7 +127,7 @@ fn explain(kernel: &mut Kernel, header: &elf::Header) {
     if let Some(declared) = kernel.resources.shared_bytes.and_then(declared) {
         let text = format!(
             "The shared size includes 1,024 bytes that the system reserves from sm_90 on, which leaves {declared} \
-             for the kernel's variables. Dynamic shared memory is given at launch and is not recorded."
+             for the kernel's variables. Dynamic shared memory is given at launch, and a cubin does not record it."
         );
         kernel.remarks.push(Remark { kind: RemarkKind::Note, text });
     }

@@ -74,7 +74,7 @@ fn kernel_link(catalog: &Catalog, kernel: KernelId, navigator: &Navigator) -> Ht
 }
 
 fn verdict_class(verdict: Verdict) -> &'static str {
-    ["good", "good", "costly", "bad"][verdict as usize]
+    ["good", "good", "costly", "bad", "bad"][verdict as usize]
 }
 
 /// A handler that keeps a text field's content in the route.

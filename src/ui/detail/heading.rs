@@ -3,18 +3,21 @@
 use yew::prelude::*;
 
 use super::TabProps;
+use super::findings::KernelFindings;
+use crate::arch::catalyst_devices;
 use crate::arch::gpu::Gpu;
-use crate::catalog::{Catalog, KernelId};
+use crate::catalog::KernelId;
 use crate::export::file_name::file_name;
 use crate::job::Detail;
-use crate::model::{Action, NameOrigin, Remark, RemarkKind};
+use crate::model::{Action, NameOrigin};
 use crate::rewrite::Rewrite;
 use crate::ui::kernels::link_to;
 use crate::ui::route::{self, use_navigator};
 use crate::ui::state::{rewritten, use_actions};
 
 #[component]
-pub fn Heading(TabProps { document, selection, detail }: &TabProps) -> Html {
+pub fn Heading(props: &TabProps) -> Html {
+    let TabProps { document, selection, detail } = props;
     let (navigator, actions) = (use_navigator(), use_actions());
     let session = document.session();
     let catalog = &session.catalog;
@@ -38,10 +41,6 @@ pub fn Heading(TabProps { document, selection, detail }: &TabProps) -> Html {
         let onclick = move |_| actions.save_bytes(name.clone(), rewritten(document.0.clone(), module, Rewrite::Repair));
         html! { <button class="button" {onclick}>{"Save repaired module"}</button> }
     });
-    let remarks = detail.kernel.iter().flat_map(|kernel| &kernel.remarks).chain(&detail.module.remarks);
-    let faults: Vec<_> =
-        remarks.filter(|remark| remark.kind != RemarkKind::Note).map(|Remark { text, .. }| text).collect();
-    let others: Vec<_> = selection.builds.iter().copied().filter(|&kernel| differs(kernel)).collect();
     html! {
         <div class="heading">
             <h2 title={name.to_owned()}>
@@ -55,26 +54,10 @@ pub fn Heading(TabProps { document, selection, detail }: &TabProps) -> Html {
                 }
                 <span class="quiet">{summary(detail)}</span>
             </div>
-            if !others.is_empty() {
-                <p class="notice">
-                    <strong>{"The argument layout depends on the target. "}</strong>
-                    {format!("It differs from this one on {}.", targets(catalog, &others))}
-                </p>
-            }
-            if !faults.is_empty() || repair.is_some() {
-                <div class="notice">for fault in faults { <p>{fault}</p> }{repair}</div>
-            }
+            <KernelFindings ..props.clone() />
+            if let Some(repair) = repair { <div>{repair}</div> }
         </div>
     }
-}
-
-fn targets(catalog: &Catalog, kernels: &[KernelId]) -> String {
-    kernels
-        .iter()
-        .filter_map(|&kernel| catalog.variant_of(kernel))
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(", ")
 }
 
 fn summary(Detail { module, kernel, .. }: &Detail) -> String {
@@ -84,7 +67,10 @@ fn summary(Detail { module, kernel, .. }: &Detail) -> String {
         NameOrigin::MangledName => "types from the mangled name",
     });
     let parts = [
-        Gpu::of_module(module).map(|gpu| gpu.description(2)).filter(|text| !text.is_empty()),
+        Gpu::of_module(module)
+            .map(|gpu| gpu.description(2))
+            .filter(|text| !text.is_empty())
+            .or_else(|| catalyst_devices::description(module.target.as_deref()?)),
         Some(module.format_with_version()),
         kernel.and_then(|kernel| kernel.required_workgroup_size).map(|[x, y, z]| format!("workgroup {x} × {y} × {z}")),
         module.unlinked_copy.then(|| "an unlinked copy, which never runs".into()),

@@ -3,6 +3,7 @@
 mod arguments;
 mod buffers;
 mod editor;
+mod findings;
 mod heading;
 mod host_struct;
 mod metadata;
@@ -15,6 +16,8 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+pub use findings::level_badge;
+
 use super::hooks::use_answer;
 use super::layout::Subject;
 use super::route::{self, use_navigator};
@@ -22,7 +25,7 @@ use super::state::{Open, Ptr};
 use super::widgets::{TabPanel, Tabs};
 use crate::bytes::{Error, Result};
 use crate::catalog::KernelId;
-use crate::job::{Detail, Event, Job};
+use crate::job::{Detail, Event};
 use crate::web::document::Document;
 
 const TABS: [(&str, &str); 4] =
@@ -118,14 +121,7 @@ fn first_tab(Detail { module, kernel, .. }: &Detail) -> &'static str {
 }
 
 pub async fn read_detail(document: Rc<Document>, module: usize, kernel: Option<KernelId>) -> Result<Ptr<Detail>> {
-    let job = {
-        let session = document.session();
-        let kernel = kernel.map_or(0, |kernel| kernel - session.catalog.modules()[module].kernels.start);
-        Job::Detail {
-            module: session.address(module).ok_or_else(|| Error::unreadable("the module is not known"))?,
-            kernel,
-        }
-    };
+    let job = document.session().detail_job(module, kernel)?;
     match document.ask(&job).await? {
         Event::Detail(detail) => Ok(Ptr(detail.into())),
         _ => Err(Error::unreadable("there was no answer")),

@@ -26,8 +26,9 @@ pub fn Occupancy(Props { demand }: &Props) -> Html {
     let (terms, usual) = (demand.terms(), demand.usual_launch());
     let read =
         |key, unset| if navigator.get(key).trim().is_empty() { Some(unset) } else { product(navigator.get(key)) };
-    let launch = read(GROUP_SIZE, usual.group_size).zip(read(DYNAMIC_SHARED, 0));
+    let launch = read(GROUP_SIZE, usual.group_size).zip(read(DYNAMIC_SHARED, usual.dynamic_shared_bytes));
     let launch = launch.map(|(group_size, dynamic_shared_bytes)| Launch { group_size, dynamic_shared_bytes });
+    let recorded = demand.dynamic_shared_bytes.map_or("not recorded".into(), |bytes| bytes.to_string());
     let field = |label: String, key: &'static str, placeholder: String| {
         let (value, navigator) = (navigator.get(key).to_owned(), navigator.clone());
         let oninput = move |event: InputEvent| navigator.amend(&[(key, &typed(&event))]);
@@ -43,7 +44,7 @@ pub fn Occupancy(Props { demand }: &Props) -> Html {
             }
             <div class="toolbar">
                 {field(format!("Threads in a {}", terms.group), GROUP_SIZE, usual.group_size.to_string())}
-                {field(format!("Dynamic {}, bytes", terms.shared), DYNAMIC_SHARED, "not recorded".into())}
+                {field(format!("Dynamic {}, bytes", terms.shared), DYNAMIC_SHARED, recorded)}
             </div>
             {chart(demand, launch.unwrap_or(usual), &navigator.setter(GROUP_SIZE))}
         </section>

@@ -49,6 +49,7 @@ fn launch(kernel: &Kernel) -> Html {
     };
     let resources = &kernel.resources;
     let stack = |is_dynamic| if is_dynamic { "dynamic, so scratch is only a lower bound" } else { "fixed" };
+    let unrecorded = resources.shared_bytes.map(|_| "set at launch, and not recorded".into());
     properties([
         ("Required workgroup", kernel.required_workgroup_size.map(extent)),
         ("Specialised workgroup size", kernel.workgroup_size_spec_ids.map(spec_ids)),
@@ -61,7 +62,7 @@ fn launch(kernel: &Kernel) -> Html {
         ("Spilled SGPRs", resources.sgpr_spills.map(grouped)),
         ("Stack", resources.dynamic_stack.map(stack).map(Into::into)),
         ("Region memory", resources.region_bytes.map(|bytes| counted(bytes, "byte"))),
-        ("Dynamic shared memory", resources.shared_bytes.map(|_| "set at launch, and not recorded".into())),
+        ("Dynamic shared memory", resources.dynamic_shared_bytes.map(|bytes| counted(bytes, "byte")).or(unrecorded)),
     ])
 }
 

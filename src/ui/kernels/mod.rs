@@ -1,5 +1,6 @@
 //! The Kernels view: the filter and table beside the chosen kernel.
 
+mod help;
 mod rows;
 mod table;
 mod take;
@@ -21,7 +22,7 @@ use crate::text::{counted, grouped};
 use rows::Columns;
 use table::KernelTable;
 
-const FILTER_HINT: &str = "Filter by name, or vgprs>128 spills>0 target:gfx942";
+const FILTER_HINT: &str = "Filter by name, or vgprs>128 is:spills target:gfx942";
 
 #[component]
 pub fn Kernels(OpenProps { open }: &OpenProps) -> Html {
@@ -79,6 +80,7 @@ pub fn Kernels(OpenProps { open }: &OpenProps) -> Html {
                     <input ref={search} type="search" role="searchbox" aria-label="Filter kernels" placeholder={FILTER_HINT}
                         aria-invalid={filter.is_err().to_string()} spellcheck="false" autocomplete="off" value={query} {oninput} />
                     <kbd>{"/"}</kbd>
+                    <help::FilterHelp open={open.clone()} />
                 </div>
                 <KernelTable open={open.clone()} table={table.clone()} columns={Ptr(columns)} {sort} {row}
                     onselect={onselect} onsort={navigator.setter(route::SORT)} />

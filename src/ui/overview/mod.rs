@@ -1,5 +1,6 @@
 //! The Overview: what is in this input.
 
+mod findings;
 mod size;
 mod tree;
 
@@ -31,6 +32,7 @@ pub fn Overview(OpenProps { open }: &OpenProps) -> Html {
     html! {
         <div class="page">
             if !open.session().is_done() { <p class="block quiet">{"Not all of the input has been read, so this is only a part."}</p> }
+            <findings::Findings open={open.clone()} />
             {titled_table("Diagnostics", &["Severity", "What and where"], diagnostics)}
             {more_diagnostics}
             <size::Size open={open.clone()} />

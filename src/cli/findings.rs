@@ -1,0 +1,59 @@
+//! `kernscope findings`: what can make a launch fail, read wrong or run slowly, folded by kind.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::shell::{self, Failure, Status};
+use crate::analysis::findings::{Finding, Tally};
+use crate::bytes::{Error, Result};
+use crate::catalog::KernelId;
+use crate::job::Event;
+use crate::native::Opened;
+use crate::session::Goal;
+use crate::text::{counted, printable};
+
+const CASES_OF_A_KIND: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Findings {
+    /// Files or folders
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+}
+
+impl Findings {
+    pub fn run(self) -> std::result::Result<Status, Failure> {
+        let opened = shell::open(&self.inputs, Goal::Rows);
+        if !opened.session.catalog.modules().is_empty() {
+            shell::print(|out| write(&opened, out))?;
+        }
+        Ok(shell::conclude(&opened.session.log(), &self.inputs))
+    }
+}
+
+fn write(opened: &Opened, out: &mut dyn Write) -> io::Result<()> {
+    let catalog = &opened.session.catalog;
+    let tallies = Tally::all(catalog, CASES_OF_A_KIND);
+    for Tally { finding, count, worst } in &tallies {
+        let kernels = counted(*count as u64, "kernel");
+        writeln!(out, "{}: {}, {kernels} (--filter {})", finding.level(), finding.title(), finding.filter())?;
+        let mut previous = String::new();
+        for &kernel in worst {
+            let text = sentence(opened, kernel, *finding).unwrap_or_else(|error| format!("Cannot read it: {error}"));
+            writeln!(out, "  {}", printable(&catalog.describe(kernel)))?;
+            writeln!(out, "    {}", if text == previous { "The same.".into() } else { printable(&text) })?;
+            previous = text;
+        }
+        writeln!(out)?;
+    }
+    let kinds =
+        if tallies.is_empty() { "no findings".into() } else { counted(tallies.len() as u64, "kind") + " of finding" };
+    writeln!(out, "{}; {kinds}", catalog.totals())
+}
+
+fn sentence(opened: &Opened, kernel: KernelId, finding: Finding) -> Result<String> {
+    let catalog = &opened.session.catalog;
+    let job = opened.session.detail_job(catalog.kernels()[kernel].module, Some(kernel))?;
+    let Event::Detail(detail) = opened.ask(&job)? else { return Err(Error::unreadable("there was no answer")) };
+    catalog.across().sentence(catalog, kernel, &detail, finding)
+}
