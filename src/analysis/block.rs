@@ -82,10 +82,11 @@ impl Block {
     }
 
     pub fn of_buffer(buffer: &Buffer) -> Self {
+        let is_nameless = buffer.name.is_none() && buffer.type_name.is_none();
         let specialized = "The size is the one at the specialisation constants' defaults.";
         Self {
             kind: BlockKind::Buffer,
-            owner: buffer.title(),
+            owner: binding(buffer).filter(|_| is_nameless).unwrap_or_else(|| buffer.title()),
             label: buffer.title(),
             title: buffer.description(),
             target: None,
@@ -183,9 +184,14 @@ fn names_kernel(typed: &str, kernel: &Kernel) -> bool {
     names.into_iter().chain(untemplated).chain(unreturned).any(|name| is_same_name(typed, name))
 }
 
+/// `SET:BINDING`
+fn binding(buffer: &Buffer) -> Option<String> {
+    Some(format!("{}:{}", buffer.set?, buffer.binding?))
+}
+
 fn names_buffer(typed: &str, buffer: &Buffer) -> bool {
-    let title = buffer.title();
+    let (title, binding) = (buffer.title(), binding(buffer));
     let bank = buffer.bank().and(title.split(' ').next());
-    let names = [Some(&*title), bank, buffer.name.as_deref(), buffer.type_name.as_deref()];
+    let names = [Some(&*title), bank, binding.as_deref(), buffer.name.as_deref(), buffer.type_name.as_deref()];
     names.into_iter().flatten().any(|name| is_same_name(typed, name))
 }

@@ -22,7 +22,7 @@ const MOST_NAMES: usize = 8;
 pub struct CheckStruct {
     /// A file or folder with GPU code
     file: PathBuf,
-    /// A kernel in it, mangled or not, or a buffer
+    /// A kernel in it, mangled or not, or a buffer, by name or as SET:BINDING
     name: String,
     /// A host object, library or program, built with -g
     host: PathBuf,
@@ -80,8 +80,13 @@ impl CheckStruct {
         let (files, _) = Files::list(&[&self.host]);
         let compare_all = |host: &HostTypes<'_>| {
             let (mut outcomes, mut host_struct) = (Vec::<Outcome>::new(), self.host_struct.clone());
-            // Each build of a kernel starts with the same block.
-            for build in blocks.chunk_by(|_, next| next.label != blocks[0].label) {
+            for build in builds(blocks) {
+                let is_of_all_arguments =
+                    outcomes.first().is_some_and(|first| first.comparison.gpu.name == build[0].label);
+                if is_of_all_arguments && !build[0].has_bytes() {
+                    shell::say("note: a build whose arguments the driver places is not compared");
+                    continue;
+                }
                 let question = Question { blocks: build.to_vec(), part: self.part.clone(), host_struct };
                 let Answer { comparison, .. } = match question.answer(host)? {
                     Ok(answer) => answer,
@@ -125,6 +130,13 @@ impl CheckStruct {
         })?;
         line("")
     }
+}
+
+/// Each build of a kernel starts with the same block. Those that record their payload come first.
+fn builds(blocks: &[Block]) -> Vec<&[Block]> {
+    let mut builds: Vec<_> = blocks.chunk_by(|_, next| next.label != blocks[0].label).collect();
+    builds.sort_by_key(|build| !build[0].has_bytes());
+    builds
 }
 
 fn cell(Side { name, type_name, offset, size }: &Side, depth: usize) -> String {

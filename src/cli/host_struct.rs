@@ -22,7 +22,7 @@ pub struct HostStruct {
     lang: Language,
     /// A file or folder with GPU code
     file: PathBuf,
-    /// A kernel, mangled or not, or a buffer; without it, all of them
+    /// A kernel, mangled or not, or a buffer, by name or as SET:BINDING; without it, all of them
     name: Option<String>,
 }
 

@@ -151,7 +151,8 @@ fn any_names_and_any_overlaps_compile() {
 fn the_likely_struct_is_found_and_matches() {
     let cases = [
         (LAYOUTS, "u140", "blocks-gcc", "Std140 matches u140"),
-        (LAYOUTS, "tight", "blocks-gcc", "Scalar matches tight"),
+        (LAYOUTS, "1:0", "blocks-gcc", "Scalar matches tight"),
+        (LAYOUTS, "u140", "launch-rustc.o", "launch::Light matches one"),
         (KERNELS, "saxpy", "launch-clang.o", "SaxpyArgs matches arguments"),
         (PARAMS, "saxpy", "launch-clang.o", "only offsets and sizes are compared"),
         (PARAMS, "padded", "launch-clang.o", "Launch with exactly 33 bytes"),
@@ -189,11 +190,16 @@ fn a_mismatch_names_the_first_member_and_the_rule() {
 fn a_written_struct_passes_the_check() {
     let folder = tempfile::tempdir().unwrap();
     let object = folder.path().join("own.o");
-    for (file, name, own) in [(LAYOUTS, "s430", "s430_buffer"), (KERNELS, "step", "step_args")] {
+    for (file, name, own) in [
+        ("intel/structs.bmg.26.zebin", "whole", "whole_args"),
+        (LAYOUTS, "s430", "s430_buffer"),
+        (KERNELS, "step", "step_args"),
+    ] {
         std::fs::write(folder.path().join("own.c"), kernscope(["struct", file, name]).stdout).unwrap();
         succeeds(folder.path(), "cc -g -fno-eliminate-unused-debug-types -c own.c");
         let run = kernscope(["check-struct", file, name, object.to_str().unwrap()]);
         assert_has(&run.stdout, &[&format!("{own} matches")]);
+        assert_eq!(run.status, 0, "{}", run.stdout);
     }
 }
 

@@ -233,7 +233,7 @@ pub fn is_base(member: &Member) -> bool {
 
 /// With the members of base classes and of anonymous structs in their place, and without what takes no room.
 fn flattened(record: &Member) -> Vec<Member> {
-    let parts = |member: &Member| {
+    let parts = |(index, member): (usize, &Member)| {
         let is_anonymous =
             member.name.is_none() && member.type_name.as_ref().is_some_and(|it| it.contains("(anonymous "));
         let is_empty = is_opaque(member) && member.size <= Some(1);
@@ -241,9 +241,14 @@ fn flattened(record: &Member) -> Vec<Member> {
             let moved = |inner: Member| Member { offset: member.offset.saturating_add(inner.offset), ..inner };
             return flattened(member).into_iter().map(moved).collect();
         }
-        if member.size == Some(0) && member.dimensions.is_empty() { Vec::new() } else { vec![member.clone()] }
+        let name = member.name.clone().or_else(|| Some(format!("member {index}")));
+        if member.size == Some(0) && member.dimensions.is_empty() {
+            Vec::new()
+        } else {
+            vec![Member { name, ..member.clone() }]
+        }
     };
-    record.members.iter().flat_map(parts).collect()
+    record.members.iter().enumerate().flat_map(parts).collect()
 }
 
 fn side(member: &Member, base: u64) -> Side {
@@ -252,9 +257,6 @@ fn side(member: &Member, base: u64) -> Side {
 }
 
 fn path_of(member: &Member, place: Place<'_>) -> String {
-    match (&member.name, place.path) {
-        (None, _) => format!("the member at {}", place.base.saturating_add(member.offset)),
-        (Some(name), "") => name.clone(),
-        (Some(name), outer) => format!("{outer}.{name}"),
-    }
+    let name = member.name.as_deref().unwrap_or_default();
+    if place.path.is_empty() { name.into() } else { format!("{}.{name}", place.path) }
 }

@@ -14,7 +14,13 @@ pub fn first_unmatched(gpu: &Member, hosts: &[&Member]) -> Option<Number> {
 }
 
 pub fn is_padding(member: &Member) -> bool {
-    let name = name_key(member.name.as_deref().unwrap_or("unnamed"));
+    // `__0` is how rustc names a tuple's field, and `_0` how people name padding.
+    let Some(name) =
+        member.name.as_deref().filter(|name| name.strip_prefix("__").is_none_or(|it| it.parse::<u32>().is_err()))
+    else {
+        return false;
+    };
+    let name = name_key(name);
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     matches!(stem, "" | "pad" | "padding" | "reserved" | "unused" | "dummy" | "filler")
 }

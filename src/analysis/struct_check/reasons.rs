@@ -69,12 +69,21 @@ impl Fault<'_> {
             Self::Offset { gpu, host, after, is_reordered } => {
                 let rule = if is_reordered {
                     "The host's compiler has reordered the members, as Rust's does without #[repr(C)]. Add it.".into()
+                } else if let (Some(own), Some(other)) = (gpu.scalar, host.scalar)
+                    && own.size != other.size
+                {
+                    format!("Its alignment follows its width. {}", type_rule(own))
                 } else if gpu.offset > host.offset && gpu.offset > after && host.offset >= after {
                     let rule = gpu.gap_note.as_deref().map_or_else(|| alignment_reason(name, gpu, after), Into::into);
                     let padding = counted(gpu.offset - host.offset, "byte");
                     format!("{} Put {padding} of padding before it on the host.", on_gpu(&rule))
                 } else {
-                    let note = gpu.note.as_deref().map(|note| format!(" ({note})")).unwrap_or_default();
+                    let note = gpu
+                        .note
+                        .as_deref()
+                        .filter(|_| packing.is_some())
+                        .map(|note| format!(" ({note})"))
+                        .unwrap_or_default();
                     let end = base.saturating_add(after);
                     format!(
                         "On the GPU the members before it end at {end}{note}. The host orders them otherwise, \
