@@ -77,7 +77,7 @@ limits! {
     DWARF_DENSITY = 4, "attributes for each byte of DWARF";
     HOST_STRUCT_BYTES = 1024 * GIB, "in a host struct";
     PLANNED_ITEMS = 4096, "sizes in one list of the planner";
-    TRITON_JSON = MIB, "bytes in Triton's JSON file";
+    TRITON_JSON = MIB, "in Triton's JSON file";
     SPIRV_ITEMS = 2_000_000, "arguments, members, uses and names in one module";
     NAME_BYTES = 64 << 10, "bytes in one name";
     LINK_BYTES = 4 * MIB, "of layout in one link";

@@ -96,7 +96,7 @@ pageTest("an OpenCL kernel says that the driver places its arguments", async (pa
 pageTest("a layout that depends on the target is flagged", async (page) => {
   await open(page, corpus("nvidia/hopper-sm_90a-cuda132.cubin"), corpus("nvidia/hopper-sm_103a-cuda132.cubin"));
   await table(page).getByTitle("The argument layout differs between targets").first().click();
-  await page.getByText("It differs from this one on sm_90a").waitFor();
+  await page.getByText("layout differs from this one on sm_90a").waitFor();
   await showTab(page, "Resources");
   assert.deepEqual((await cells(page.getByRole("group", { name: "On each target" }))).map(([target]) => target), ["sm_103a", "sm_90a"]);
 });

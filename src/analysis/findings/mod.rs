@@ -86,7 +86,7 @@ impl Finding {
 
     pub fn level(self) -> Level {
         match self {
-            _ if self < Self::Missing => Level::Fault,
+            _ if self < Self::LayoutDiffers => Level::Fault,
             _ if self < Self::Spills => Level::Risk,
             _ => Level::Cost,
         }

@@ -1,4 +1,4 @@
-//! One kernel's findings. Faults are spelled out; the rest take one line until they are asked for.
+//! One kernel's findings. Those that bear on its layout or launch are spelled out; the rest share one line.
 
 use yew::prelude::*;
 
@@ -18,7 +18,7 @@ pub fn KernelFindings(TabProps { document, selection, detail }: &TabProps) -> Ht
     };
     let wanted = Filter::parse(navigator.get(route::FILTER)).unwrap_or_default().findings();
     let (shown, folded): (Vec<_>, Vec<_>) =
-        all.iter().partition(|(finding, _)| finding.level() == Level::Fault || wanted.has(*finding));
+        all.iter().partition(|(finding, _)| *finding <= Finding::LayoutDiffers || wanted.has(*finding));
     let line = |(finding, text): &(Finding, String)| {
         let href = navigator.with(&[(route::FILTER, &finding.filter())]).href();
         html! {
