@@ -3,6 +3,9 @@
 Run it with the packages triton==3.9.0 and setuptools installed.
 """
 
+# Triton has no type information.
+# mypy: disable-error-code="import-untyped,import-not-found"
+
 import os
 import shutil
 import tempfile
