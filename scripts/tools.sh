@@ -100,6 +100,14 @@ need_browser() {
   fi
 }
 
+find_firefox() { command -v firefox-esr || command -v firefox || true; }
+
+# Sets FIREFOX. Where it cannot be had, its one test is skipped and says so.
+want_firefox() {
+  export FIREFOX=${FIREFOX:-$(find_firefox)}
+  if [ -z "$FIREFOX" ] && can_apt && apt_install firefox-esr; then FIREFOX=$(find_firefox); fi
+}
+
 build_site() {
   say "Building the page into dist/"
   trunk build --offline --locked --cargo-profile "$profile"

@@ -64,6 +64,10 @@ async function feel() {
     for (const [view, other] of [["Overview", "Kernels"], ["Capabilities", "Kernels"], ["Kernels", "Overview"]]) {
       await show(`Changing to ${view}`, async () => (await showTab(page, other), timeAction(page, () => showTab(page, view))));
     }
+    await showTab(page, "Capabilities");
+    const gpus = ["MI300X", "MI210", "RX 6800", "MI100", "gfx906"];
+    await show("A verdict for a GPU", () => timeAction(page, () => page.getByLabel("Will it run on").fill(gpus.pop())));
+    await showTab(page, "Kernels");
     row("Longest frame in 120 of scrolling", time(await page.evaluate(scroll)));
     const longest = await page.evaluate(() => window.clock.longestTask);
     row("Longest task on the main thread in all of this", longest ? time(longest / 1000) : "under 50 ms");
@@ -90,10 +94,15 @@ async function scroll() {
 
 async function features() {
   heading("Command", "15 kB file", "librocsparse");
-  for (const args of [[], ["--json"], ["--layout"], ["extract", "-o", "out"]]) {
-    const costs = [await measure.kernscope(...args, small), await measure.kernscope(...args, rocsparse)];
-    row(`\`${["kernscope", ...args].join(" ")}\``, ...costs.map(cost));
+  const commands = [[], ["--json"], ["--layout"], ["findings"], ["runs-on", "MI300X"], ["struct", "--lang", "c"], ["extract", "-o", "out"], ["diff", "itself"]];
+  for (const args of commands) {
+    const on = (path) => measure.kernscope(...args.map((arg) => (arg === "itself" ? path : arg)), path);
+    row(`\`${["kernscope", ...args].join(" ")}\``, cost(await on(small)), cost(await on(rocsparse)));
   }
+  const compare = (path) =>
+    measure.afterOpening(path, (page) => timeAction(page, () => page.locator("header input[type=file]").last().setInputFiles(path), ".verdict"));
+  row("In the page: Compare with itself, once it is open", cost(await compare(small)), cost(await compare(rocsparse)));
+
   heading("Input", "Page: open", "Page: export", "`kernscope --csv`", "`kernscope --json`", "`inspect` in Node");
   const throughAll = async (title, path, isFile = true) => {
     const page = [await measure.open(path), await measure.exportJson(path)];

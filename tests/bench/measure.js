@@ -69,11 +69,11 @@ export async function withPage(use) {
   }
 }
 
-/** Runs in the page. It clocks the user's last action and what follows, without polling from outside. */
+/** Runs in the page. It clocks the user's action and what follows, without polling from outside. */
 function watch() {
   const clock = (window.clock = { longestTask: 0 });
   for (const type of ["drop", "click", "input", "change"]) {
-    addEventListener(type, ({ isTrusted }) => isTrusted && (clock.action = performance.now()), true);
+    addEventListener(type, () => (clock.action ??= performance.now()), true);
   }
   new PerformanceObserver((tasks) => {
     clock.longestTask = Math.max(clock.longestTask, ...tasks.getEntries().map(({ duration }) => duration));
@@ -117,6 +117,7 @@ export const afterOpening = (path, time) =>
 export const exportJson = (path) =>
   afterOpening(path, async (page) => {
     const download = page.waitForEvent("download", { timeout: 0 });
+    await page.evaluate(() => (window.clock.action = undefined));
     await page.getByRole("button", { name: "Export JSON" }).click();
     await download;
     return page.evaluate(() => (performance.now() - window.clock.action) / 1000);

@@ -8,6 +8,7 @@ use crate::ui::widgets::{number_cell, use_paging};
 
 const FIELDS_AT_ONCE: usize = 200;
 const DEEPEST_INDENT: usize = 8;
+const UNBROKEN_TYPE: usize = 24;
 
 #[component]
 pub fn FieldTable(props: &PartProps) -> Html {
@@ -26,7 +27,7 @@ pub fn FieldTable(props: &PartProps) -> Html {
                 <td class={classes!("field", (!field.role.is_gap()).then_some("code"), format!("depth-{}", field.depth.min(DEEPEST_INDENT)))}>
                     <button aria-pressed={(props.chosen.start == index && !props.chosen.is_empty()).to_string()}>{&field.name}</button>
                 </td>
-                if has_types { <td class="code">{&field.type_name}</td> }
+                if has_types { <td class={classes!("code", (field.type_name.len() <= UNBROKEN_TYPE).then_some("unbroken"))}>{&field.type_name}</td> }
                 <td class="quiet">{&field.note}</td>
             </tr>
         }
