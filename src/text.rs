@@ -17,22 +17,24 @@ pub fn counted(count: u64, noun: &str) -> String {
 }
 
 /// `a`, `a and b`, `a, b and c`
-pub fn listed(items: &[String]) -> String {
+pub fn listed<T: std::borrow::Borrow<str>>(items: &[T]) -> String {
     match items.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        Some((last, others)) if !others.is_empty() => format!("{} and {}", others.join(", "), last.borrow()),
         _ => items.concat(),
     }
 }
 
 /// The few names that are most like what was typed, best first.
-pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let (typed, mut names) = (typed.to_lowercase(), names.collect::<Vec<_>>());
+pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let (typed, mut names) = (letters(typed), names.collect::<Vec<_>>());
     names.sort_by_cached_key(|name| {
-        let name = name.to_lowercase();
+        let name = letters(name);
         let start: String = name.chars().take(2 * typed.len()).collect();
         (!name.contains(&typed), strsim::levenshtein(&start, &typed), name.len())
     });
-    names.into_iter().take(3).map(Into::into).collect()
+    names.truncate(4);
+    names
 }
 
 /// `512 B`, `1.3 GB`

@@ -3,7 +3,6 @@
 use super::gpu::{Gpu, Vendor, ip_release, processor};
 use crate::model::Module;
 
-const MOST_SUGGESTIONS: usize = 4;
 /// No GPU's name is longer, and comparing names takes time by their length.
 const LONGEST_NAME: usize = 80;
 /// Words that tell nothing about the chip.
@@ -121,7 +120,7 @@ impl Device {
         let exact = by_target(&name).or_else(|| by_product(&name));
         let gpu = exact.or(family).ok_or_else(|| UnknownName {
             problem: format!("No known GPU is called \"{text}\"."),
-            nearest: nearest(&name.concat()),
+            nearest: crate::text::nearest(&name.concat(), known_names().into_iter()),
         })?;
         let mut device = Self { is_family: exact.is_none(), ..Self::of_gpu(gpu) };
         for feature in parts.map(str::trim) {
@@ -196,16 +195,6 @@ fn by_product(name: &[String]) -> Option<&'static Gpu> {
     let matches: Vec<_> = Gpu::all().iter().filter_map(rest).collect();
     let least = matches.iter().min_by_key(|found| found.0)?;
     (matches.iter().filter(|found| found.0 == least.0).count() == 1).then_some(least.1)
-}
-
-fn nearest(typed: &str) -> Vec<&'static str> {
-    let mut names = known_names();
-    names.sort_by_cached_key(|name| {
-        let name = words(name).concat();
-        (!name.contains(typed), strsim::levenshtein(&name, typed))
-    });
-    names.truncate(MOST_SUGGESTIONS);
-    names
 }
 
 /// Every product, then every target.

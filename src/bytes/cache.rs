@@ -1,6 +1,6 @@
 //! A bounded cache that turns many small reads into few large ones.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use super::{Result, Source};
@@ -14,6 +14,8 @@ const LARGEST_READ_AHEAD: u64 = 32;
 pub struct BlockCache<S> {
     source: S,
     smallest_block: u64,
+    /// Since the last block was loaded.
+    largest_read: Cell<u64>,
     /// Most recently used first.
     blocks: RefCell<VecDeque<Block>>,
 }
@@ -37,7 +39,7 @@ impl Block {
 
 impl<S: Source> BlockCache<S> {
     pub fn new(source: S, smallest_block: u64) -> Self {
-        Self { source, smallest_block, blocks: RefCell::default() }
+        Self { source, smallest_block, largest_read: Cell::new(0), blocks: RefCell::default() }
     }
 
     /// Copies what a block holds of the start of the range, and returns the rest of the buffer.
@@ -53,14 +55,16 @@ impl<S: Source> BlockCache<S> {
         rest
     }
 
-    /// Doubles while each miss lands just behind the last block, as in a walk over packed headers.
+    /// Doubles while each miss lands just behind the last block, as in a walk over packed headers. Otherwise it
+    /// expects as large a read as the last: a module's section table lies just before the next module's notes.
     fn block_size(&self, offset: u64) -> u64 {
-        match self.blocks.borrow().front() {
+        let size = match self.blocks.borrow().front() {
             Some(last) if offset.checked_sub(last.end()).is_some_and(|gap| gap < self.smallest_block) => {
-                (2 * last.bytes.len() as u64).clamp(self.smallest_block, LARGEST_READ_AHEAD * self.smallest_block)
+                2 * last.bytes.len() as u64
             }
-            _ => self.smallest_block,
-        }
+            _ => self.largest_read.take() + self.smallest_block / 4,
+        };
+        size.clamp(self.smallest_block, LARGEST_READ_AHEAD * self.smallest_block)
     }
 
     fn load(&self, start: u64, size: u64) -> Result<()> {
@@ -81,15 +85,17 @@ impl<S: Source> Source for BlockCache<S> {
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         let end = offset.saturating_add(buffer.len() as u64);
+        let wanted = buffer.len() as u64;
         let rest = self.copy_cached(offset, buffer);
+        self.largest_read.set(self.largest_read.get().max(wanted));
         if rest.is_empty() {
             return Ok(());
         }
         let offset = end - rest.len() as u64;
-        let size = self.block_size(offset);
-        if rest.len() as u64 >= size || end > self.size() {
+        if wanted >= self.smallest_block || end > self.size() {
             return self.source.read_at(offset, rest);
         }
+        let size = self.block_size(offset);
         self.load(offset, size)?;
         self.copy_cached(offset, rest);
         Ok(())

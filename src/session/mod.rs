@@ -24,7 +24,7 @@ use crate::scan::{Companion, SourceId, Unit, UnitId, share};
 use crate::text::shortened;
 
 /// A job's units weigh about this much, unless one alone is heavier.
-const BATCH_WEIGHT: u64 = 8 << 20;
+const BATCH_WEIGHT: u64 = 16 << 20;
 const BATCH_UNITS: usize = 256;
 /// A plain module this large is read only in part, so it counts for no more.
 const PARTIAL_READ_WEIGHT: u64 = 1 << 20;
@@ -229,7 +229,7 @@ impl Session {
     pub fn export_jobs(&self, export: &Export) -> Vec<Job> {
         let mut units = self.leaves.values().cloned().peekable();
         let batches = std::iter::from_fn(|| {
-            let mut batch = Batch::new(BATCH_WEIGHT / 2);
+            let mut batch = Batch::new(BATCH_WEIGHT / 4);
             while let Some(unit) = units.next_if(|unit| batch.takes(unit)) {
                 batch.push(unit);
             }
@@ -272,7 +272,7 @@ impl Session {
 
     fn next_batch(&mut self) -> Option<Job> {
         // The first batches are small, so that the first rows come at once.
-        let mut batch = Batch::new(BATCH_WEIGHT >> 4_u32.saturating_sub(self.jobs_started / 2));
+        let mut batch = Batch::new(BATCH_WEIGHT >> 5_u32.saturating_sub(self.jobs_started / 2));
         while let Some(entry) = self.waiting.first_entry().filter(|entry| batch.takes(entry.get())) {
             let unit = entry.remove();
             self.running.insert(unit.id.clone(), unit.clone());

@@ -1,5 +1,6 @@
 //! The root: the frame, which view is shown, and drops anywhere on the page.
 
+use futures::TryFutureExt;
 use yew::prelude::*;
 
 use super::capabilities::Capabilities;
@@ -13,6 +14,7 @@ use super::kernels::Kernels;
 use super::layout::LinkedLayout;
 use super::overview::Overview;
 use super::planners::Planners;
+use super::rehearsal::rehearse;
 use super::route::{self, Navigator, use_root_navigator};
 use super::start::Start;
 use super::state::{Actions, Ptr};
@@ -42,7 +44,11 @@ pub fn App() -> Html {
     });
     let comparing = use_memo((), |()| (handler(&desk, Desk::compare_with), handler(&desk, Desk::swap)));
     let is_dragging = use_drop_target(&actions);
-    use_effect_with(actions.clone(), |actions| actions.attempt("read files in this browser", crate::web::warm_up()));
+    let warm_up = crate::web::warm_up().and_then({
+        let navigator = navigator.clone();
+        |()| rehearse(navigator)
+    });
+    use_effect_with(actions.clone(), |actions| actions.attempt("read files in this browser", warm_up));
 
     let papers = desk.papers();
     let (open, activity, (onpick, onswap)) = (papers.open(), papers.activity(), (*comparing).clone());

@@ -27,7 +27,11 @@ pub struct Papers {
 
 impl Papers {
     pub fn open(&self) -> Option<Open> {
-        self.document.clone().map(|document| Open { revision: document.revision(), document: Ptr(document) })
+        self.document.clone().map(|document| Open {
+            revision: document.revision(),
+            is_settled: document.is_settled(),
+            document: Ptr(document),
+        })
     }
 
     /// What is running, and how far the part that is furthest behind has come.

@@ -13,6 +13,7 @@ mod kernels;
 mod layout;
 mod overview;
 mod planners;
+mod rehearsal;
 mod route;
 mod start;
 mod state;

@@ -41,6 +41,7 @@ impl<T: ?Sized> std::ops::Deref for Ptr<T> {
 pub struct Open {
     pub document: Ptr<Document>,
     pub revision: u32,
+    pub is_settled: bool,
 }
 
 impl std::ops::Deref for Open {

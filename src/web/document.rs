@@ -1,12 +1,13 @@
 //! An input that is open in the page: its files, its session, and the work that runs for it.
 
 use std::cell::{Cell, Ref, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use futures::channel::mpsc;
 use futures::future::{AbortHandle, Either, abortable, select};
 use futures::stream::{self, FuturesUnordered};
 use futures::{Stream, StreamExt};
+use gloo::timers::future::TimeoutFuture;
 use js_sys::Array;
 use web_sys::Blob;
 
@@ -23,6 +24,8 @@ use crate::session::{Assembly, Goal, Input, InputFile, Session};
 /// Folding and sorting all rows takes time from the workers, so it waits for this many times the rows, or this long.
 const REVISE_GROWTH: usize = 8;
 const REVISE_MS: f64 = 1500.0;
+/// Long enough for a frame to be drawn.
+const SETTLE_PAUSE_MS: u32 = 20;
 
 /// Long work that the progress bar shows and Cancel ends.
 struct Activity {
@@ -37,6 +40,7 @@ pub struct Document {
     session: RefCell<Session>,
     sources: RefCell<Vec<Blob>>,
     activity: RefCell<Option<Activity>>,
+    is_settled: Cell<bool>,
     revision: Cell<u32>,
     /// When the revision last rose, and how many kernels there were.
     revised: Cell<(f64, usize)>,
@@ -61,6 +65,7 @@ impl Document {
             input,
             sources: RefCell::new(picked.files.into_iter().map(|(_, blob)| blob).collect()),
             activity: RefCell::default(),
+            is_settled: Cell::new(false),
             revision: Cell::new(0),
             revised: Cell::new((js_sys::Date::now(), 0)),
             on_change: Box::new(on_change),
@@ -70,8 +75,34 @@ impl Document {
             reader.survey().await;
             reader.revise();
         });
-        wasm_bindgen_futures::spawn_local(async move { reading.await.unwrap_or_default() });
+        let reader = Rc::downgrade(&document);
+        wasm_bindgen_futures::spawn_local(async move {
+            if reading.await.is_some() && goal == Goal::Rows {
+                Self::settle(reader).await;
+            }
+        });
         document
+    }
+
+    /// Works out what the first click and the first keystroke would otherwise wait for, each in a task of its own.
+    async fn settle(document: Weak<Self>) {
+        let steps: [fn(&Self); 3] = [
+            |document| _ = document.session().catalog.across(),
+            |document| document.session().catalog.names().iter().for_each(|name| _ = name.searchable()),
+            |document| {
+                document.is_settled.set(true);
+                (document.on_change)(News::Turn);
+            },
+        ];
+        for step in steps {
+            TimeoutFuture::new(SETTLE_PAUSE_MS).await;
+            document.upgrade().as_deref().into_iter().for_each(step);
+        }
+    }
+
+    /// Whether what needs the whole input has been worked out, and so can be asked for at no cost.
+    pub fn is_settled(&self) -> bool {
+        self.is_settled.get()
     }
 
     /// The same input, to be opened again.

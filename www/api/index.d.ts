@@ -55,7 +55,7 @@ export interface Module {
 }
 
 export interface Remark {
-  kind: "disagreement" | "compiler_fault" | "note";
+  kind: "disagreement" | "compiler_fault" | "misaligned" | "note";
   text: string;
 }
 
@@ -121,6 +121,7 @@ export interface Resources {
   sgpr_spills?: number;
   spill_bytes?: number;
   shared_bytes?: number;
+  dynamic_shared_bytes?: number;
   scratch_bytes?: number;
   region_bytes?: number;
   dynamic_stack?: boolean;

@@ -7,12 +7,16 @@ use crate::analysis::filter::Filter;
 use crate::analysis::findings::{Finding, Level, statements};
 use crate::ui::route::{self, use_navigator};
 
+/// Whether the findings that compare modules are ready. The pane provides it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct IsSettled(pub bool);
+
 #[component]
 pub fn KernelFindings(TabProps { document, selection, detail }: &TabProps) -> Html {
-    let navigator = use_navigator();
+    let (navigator, is_settled) = (use_navigator(), use_context() == Some(IsSettled(true)));
     let session = document.session();
     let catalog = &session.catalog;
-    let all = match selection.kernel.filter(|_| session.is_done()) {
+    let all = match selection.kernel.filter(|_| is_settled) {
         Some(kernel) => catalog.across().statements(catalog, kernel, detail),
         None => statements(&detail.module, detail.kernel.as_ref().map(|kernel| (detail.index, kernel))),
     };

@@ -82,10 +82,11 @@ pub fn DetailPane(props: &PaneProps) -> Html {
                 .find(|tab| tab.0 == navigator.get(route::TAB))
                 .map_or_else(|| first_tab(detail), |tab| tab.0);
             let key = format!("{module} {kernel:?} {tab}");
+            let is_settled = props.open.is_settled;
             let props = TabProps { document: props.open.document.clone(), selection, detail: detail.clone() };
             html! {
                 <ContextProvider<Subject> context={subject(&props)}>
-                    <heading::Heading ..props.clone() />
+                    <ContextProvider<findings::IsSettled> context={findings::IsSettled(is_settled)}><heading::Heading ..props.clone() /></ContextProvider<findings::IsSettled>>
                     <Tabs label="Kernel" tabs={TABS.to_vec()} current={tab} onselect={navigator.setter(route::TAB)} />
                     <TabPanel {key} {tab}>{match tab {
                         "arguments" => html! { <arguments::Arguments ..props /> },

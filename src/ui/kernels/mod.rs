@@ -28,8 +28,8 @@ const FILTER_HINT: &str = "Filter by name, or vgprs>128 is:spills target:gfx942"
 pub fn Kernels(OpenProps { open }: &OpenProps) -> Html {
     let navigator = use_navigator();
     let (query, sort) = (navigator.get(route::FILTER).to_owned(), navigator.get(route::SORT).parse().ok());
-    let groups = Ptr(use_memo(open.clone(), |open| open.session().catalog.fold()));
-    let columns = use_memo(open.clone(), |open| Columns::of(&open.session().catalog));
+    let groups = Ptr(use_memo(open.revision, |_| open.session().catalog.fold()));
+    let columns = use_memo(open.revision, |_| Columns::of(&open.session().catalog));
     let filter = Ptr(use_memo(query.clone(), |query| Filter::parse(query)));
     let table = Ptr(use_memo((groups.clone(), filter.clone(), sort), |(groups, filter, sort)| match &***filter {
         Ok(filter) => Table::new(&open.session().catalog, groups, filter, *sort),
