@@ -153,12 +153,20 @@ impl Document {
         let jobs = self.session().export_jobs(export);
         let work = async {
             let (mut assembly, start) = Assembly::start(&self.session(), export);
-            let parts = Array::of1(&start.into());
+            let (parts, mut has_errors) = (Array::of1(&start.into()), false);
             let mut events = std::pin::pin!(self.run_in_order(jobs));
             while let Some(event) = events.next().await {
                 if let Event::Exported(part) = event {
                     parts.push(&blob_of_bytes(assembly.add(&part))?.into());
+                    // What the export has lost must show on the page too.
+                    if part.log.has_error() {
+                        self.session.borrow_mut().ledger.record(part.unit, part.modules, part.log);
+                        has_errors = true;
+                    }
                 }
+            }
+            if has_errors {
+                self.revise();
             }
             parts.push(&assembly.end().1.into());
             blob_of(&parts)

@@ -7,13 +7,13 @@ use std::rc::Rc;
 use futures::channel::{mpsc, oneshot};
 use futures::future::{LocalBoxFuture, Shared};
 use futures::{FutureExt, StreamExt};
-use gloo::events::EventListener;
+use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::{Array, WebAssembly};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{BlobPropertyBag, ErrorEvent, MessageEvent, Url};
 
 use super::protocol::{Handle, Order, decode, encode};
-use super::{fetch, js_error, settled};
+use super::{fetch_pinned, js_error, settled};
 use crate::bytes::{Error, Result};
 use crate::job::{Event, Goal, Job};
 
@@ -54,7 +54,8 @@ struct Program {
 
 impl Program {
     async fn load() -> Result<Self> {
-        let (script, wasm) = futures::future::try_join(fetch("worker.js"), fetch("worker_bg.wasm")).await?;
+        let (script, wasm) =
+            futures::future::try_join(fetch_pinned("worker.js"), fetch_pinned("worker_bg.wasm")).await?;
         let module = settled(WebAssembly::compile(&settled(wasm.array_buffer()).await?)).await?;
         let options = BlobPropertyBag::new();
         options.set_type("text/javascript");
@@ -80,7 +81,16 @@ impl Worker {
         let (sender, inbox) = mpsc::unbounded();
         let listen = |name, read: fn(&web_sys::Event) -> Result<JsValue>| {
             let sender = sender.clone();
-            EventListener::new(&inner, name, move |event| drop(sender.unbounded_send(read(event))))
+            EventListener::new_with_options(
+                &inner,
+                name,
+                EventListenerOptions::enable_prevent_default(),
+                move |event| {
+                    // Or else a worker's error would also be raised as the page's own.
+                    event.prevent_default();
+                    sender.unbounded_send(read(event)).ok();
+                },
+            )
         };
         let listeners = [
             listen("message", |event| Ok(event.unchecked_ref::<MessageEvent>().data())),

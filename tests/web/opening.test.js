@@ -1,10 +1,10 @@
 // Getting files into the page, and what it says when they are not what it needs.
 
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, truncateSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { corpus, download, drop, eventually, kernscope, open, pageTests, scratch } from "./support.js";
+import { corpus, download, drop, endlessFile, eventually, kernscope, open, pageTests, scratch } from "./support.js";
 
 const pageTest = pageTests();
 const library = corpus("amdhsa/containers/libthree-bundles.so");
@@ -67,8 +67,7 @@ pageTest("the good modules of a damaged file still show", async (page, context) 
 });
 
 pageTest("Cancel stops a long read, and the next file opens", async (page, context) => {
-  const endless = join(scratch(context, { endless: "\x01" }), "endless");
-  truncateSync(endless, 200 * 2 ** 30);
+  const endless = endlessFile(context);
   await drop(page, endless);
   await page.getByRole("progressbar").waitFor();
   await page.getByRole("button", { name: "Cancel" }).click();

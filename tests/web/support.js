@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -36,6 +36,13 @@ export function scratch(context, files = {}) {
   return folder;
 }
 
+/** A file that takes no room on the disk, and minutes to search. */
+export function endlessFile(context) {
+  const path = join(scratch(context, { endless: "\x01" }), "endless");
+  truncateSync(path, 200 * 2 ** 30);
+  return path;
+}
+
 /** Under a sub-path and with no special headers, as any static host would serve it. */
 export async function serveSite(folder = join(root, "dist")) {
   const prefix = "/some/path";
@@ -53,7 +60,7 @@ export async function serveSite(folder = join(root, "dist")) {
   return { url: `http://127.0.0.1:${server.address().port}${prefix}/`, close };
 }
 
-export const launchBrowser = () => chromium.launch({ executablePath: process.env.CHROMIUM || undefined });
+export const launchBrowser = (args = []) => chromium.launch({ executablePath: process.env.CHROMIUM || undefined, args });
 
 /** Fires the page's real drop handler, with files or folders. */
 export async function drop(page, ...paths) {
@@ -103,9 +110,9 @@ export async function eventually(check) {
 }
 
 /** Gives a `test` whose body gets a freshly loaded page. Any uncaught error or console error fails it. */
-export function pageTests() {
+export function pageTests(browserFlags = []) {
   let site, browser;
-  before(async () => ([site, browser] = await Promise.all([serveSite(), launchBrowser()])));
+  before(async () => ([site, browser] = await Promise.all([serveSite(), launchBrowser(browserFlags)])));
   after(async () => {
     await browser.close();
     site.close();
