@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use kernscope::analysis::coverage::Coverage;
 use kernscope::analysis::filter::Filter;
+use kernscope::analysis::findings::{self, Tally};
 use kernscope::analysis::layout::{ByteMap, Place};
 use kernscope::analysis::name::Demangled;
 use kernscope::analysis::occupancy::Demand;
@@ -92,7 +93,12 @@ pub fn read(bytes: &[u8]) -> usize {
     }
     assert_printable(&opened.export(ExportKind::Layouts));
     let settings = intel::Settings { device: "bmg".into(), ..intel::Settings::default() };
-    for kind in [ExportKind::Json, ExportKind::Files, ExportKind::Prediction { settings, as_text: true }] {
+    for kind in [
+        ExportKind::Json,
+        ExportKind::Files,
+        ExportKind::Blocks { name: None },
+        ExportKind::Prediction { settings, as_text: true },
+    ] {
         opened.export(kind);
     }
     for (index, entry) in catalog.modules().iter().enumerate().take(MOST_VISITED) {
@@ -107,6 +113,7 @@ pub fn read(bytes: &[u8]) -> usize {
     view_capabilities(catalog, Device::of_module(&catalog.modules()[0].module));
     catalog.tree(&opened.input);
     catalog.sizes();
+    Tally::all(catalog, MOST_VISITED);
     compare(Builds { old: &BASELINE.session.catalog, new: catalog }, None);
     compare(Builds { old: catalog, new: catalog }, None);
     catalog.modules().len()
@@ -157,9 +164,10 @@ pub fn text(bytes: &[u8]) {
     Demangled::of(text).as_ref().map(Demangled::parameters);
 }
 
-fn view_kernel(Detail { module, kernel, .. }: &Detail) {
+fn view_kernel(Detail { module, kernel, index }: &Detail) {
     let buffers = kernel.iter().flat_map(|kernel| &kernel.constant_buffers).chain(&module.constant_buffers);
     buffers.take(2 * MOST_VISITED).for_each(|buffer| draw(&buffer.description(), &ByteMap::of_buffer(buffer)));
+    findings::statements(module, kernel.as_ref().map(|kernel| (*index, kernel)));
     if let Some(kernel) = kernel {
         draw(&kernel.name, &ByteMap::of_arguments(kernel));
         intel::built::settings(module, kernel);

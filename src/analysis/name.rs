@@ -1,15 +1,21 @@
 //! Kernel names as people wrote them.
 
+use std::cell::LazyCell;
 use std::fmt;
 use std::ops::Range;
 
 use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::limits;
 
 /// Real template libraries nest deeper than the demangler's default allows.
 const NESTING: u32 = 256;
+/// The demangler's time on a bad name doubles with each [fork](forks) that lies in another. A name with more forks
+/// than this gets a nesting that has no room for more.
+const MOST_FORKS: usize = 10;
+const FORKED_NESTING: u32 = 48;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Demangled {
@@ -21,10 +27,11 @@ pub struct Demangled {
 impl Demangled {
     /// `None` for a name that is not mangled, or that the demangler does not understand.
     pub fn of(name: &str) -> Option<Self> {
-        if !name.starts_with("_Z") {
+        if !name.starts_with("_Z") || limits::NAME_BYTES.check(name.len() as u64).is_err() {
             return None;
         }
-        let symbol = Symbol::new_with_options(name, &ParseOptions::default().recursion_limit(NESTING)).ok()?;
+        let nesting = if forks(name.as_bytes()).nth(MOST_FORKS).is_some() { FORKED_NESTING } else { NESTING };
+        let symbol = Symbol::new_with_options(name, &ParseOptions::default().recursion_limit(nesting)).ok()?;
         let mut signature = Bounded(String::with_capacity(2 * name.len()));
         let options = DemangleOptions::new().hide_expression_literal_types().recursion_limit(NESTING);
         symbol.structured_demangle(&mut signature, &options).ok()?;
@@ -52,6 +59,36 @@ impl Demangled {
         };
         list.split(separates).map(str::trim).filter(|name| !name.is_empty()).collect()
     }
+}
+
+/// Where template arguments may follow a bare back-reference, as in `S3_I`, `T_I` and `SaI`. The demangler reads
+/// such arguments again if it fails on them. It does not in a nested name, as in `NS3_I`.
+fn forks(name: &[u8]) -> impl Iterator<Item = usize> {
+    let identifier_ends = LazyCell::new(|| identifier_ends(name));
+    memchr::memchr_iter(b'I', name).filter(move |&at| match name.split_at(at).0 {
+        [.., b'S', b'a'..=b'z'] => true,
+        [reference @ .., b'_'] => {
+            let start = match reference {
+                [start @ .., b'N', b'S'] => start,
+                [start @ .., b'N', b'S', b'0'..=b'9' | b'A'..=b'Z'] => start,
+                [start @ .., b'N', b'S', b'1'..=b'9', b'0'..=b'9' | b'A'..=b'Z'] => start,
+                _ => return true,
+            };
+            identifier_ends.contains(&(start.len() + 1))
+        }
+        _ => false,
+    })
+}
+
+/// Wherever an identifier could end, if any digits were its length.
+fn identifier_ends(name: &[u8]) -> FxHashSet<usize> {
+    let end_from = |start| {
+        let rest = name.split_at(start).1;
+        let digits = rest.iter().take(6).take_while(|it| it.is_ascii_digit()).count();
+        let length: usize = str::from_utf8(rest.split_at(digits).0).ok()?.parse().ok()?;
+        Some(start + digits + length)
+    };
+    (0..name.len()).filter_map(end_from).collect()
 }
 
 /// Where the brackets that close the signature open.

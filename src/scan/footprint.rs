@@ -2,13 +2,16 @@
 //!
 //! A few stored bytes can stand for a long path or a deep type any number of times, so findings are limited by size.
 
+use crate::analysis::name::Demangled;
 use crate::analysis::row::Summary;
 use crate::container::Child;
 use crate::model::{Arg, Buffer, Diagnostic, Kernel, Log, Member, Module, Skipped, Step};
 
 const STEP: u64 = 100;
 const RECORD: u64 = 200;
-const KERNEL_OR_MODULE: u64 = 600;
+const LARGE_RECORD: u64 = 600;
+/// A path is held by its unit, by the log and by the report.
+const PATH_COPIES: u64 = 3;
 
 pub trait Footprint {
     fn footprint(&self) -> u64;
@@ -34,13 +37,13 @@ impl Footprint for String {
 
 impl Footprint for Step {
     fn footprint(&self) -> u64 {
-        STEP + self.name.footprint()
+        PATH_COPIES * (STEP + self.name.footprint())
     }
 }
 
 impl Footprint for Child {
     fn footprint(&self) -> u64 {
-        RECORD + self.path.footprint() + self.hint.target.footprint() + self.hint.label.footprint()
+        LARGE_RECORD + self.path.footprint() + self.hint.target.footprint() + self.hint.label.footprint()
     }
 }
 
@@ -87,14 +90,20 @@ impl Footprint for Kernel {
         let slots = self.payload.iter().chain(&self.thread_payload).flat_map(|payload| &payload.slots);
         let whole = slots.filter(|slot| slot.source_offset.unwrap_or(0) == 0).filter_map(|slot| args.get(slot.arg?));
         let args = args.iter().sum::<u64>().max(whole.sum());
-        KERNEL_OR_MODULE + self.name.footprint() + args + self.constant_buffers.footprint()
+        LARGE_RECORD + self.name.footprint() + args + self.constant_buffers.footprint()
     }
 }
 
 impl Footprint for Module {
     fn footprint(&self) -> u64 {
-        let own = KERNEL_OR_MODULE + self.path.footprint() + self.target.footprint() + self.producer.footprint();
+        let own = LARGE_RECORD + self.path.footprint() + self.target.footprint() + self.producer.footprint();
         own + self.kernels.footprint() + self.constant_buffers.footprint()
+    }
+}
+
+impl Footprint for Demangled {
+    fn footprint(&self) -> u64 {
+        self.signature.footprint()
     }
 }
 

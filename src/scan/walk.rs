@@ -66,7 +66,7 @@ impl Walk<'_> {
                 if self.visitor.only.is_some_and(|it| it.len() != child.path.len()) => {}
             Content::Reported => {
                 let module = reported::read(data).map_err(|error| error.at(data.start()).context("the report"))?;
-                self.hand_over(child, Module { path: child.path.clone(), ..module }, data);
+                self.hand_over(child, Module { path: child.path.clone(), ..module }, data)?;
             }
             Content::Module(reader) => self.read(reader, child, data)?,
             Content::Container(container) => {
@@ -108,14 +108,16 @@ impl Walk<'_> {
         if let Some(Err(error)) = child.hint.triton.as_ref().map(|it| it.apply(&mut module, self.visitor.depth)) {
             self.report(Severity::Warning, child, &error);
         }
-        self.hand_over(child, module, data);
-        Ok(())
+        self.hand_over(child, module, data)
     }
 
-    fn hand_over(&mut self, child: &Child, module: Module, data: Region<'_>) {
+    fn hand_over(&mut self, child: &Child, module: Module, data: Region<'_>) -> Result<()> {
+        // Each kernel's row looks at each buffer.
+        limits::KERNEL_BUFFER_PAIRS.check(module.kernels.len() as u64 * module.constant_buffers.len() as u64)?;
         if self.admits(child, &module) {
             (self.visitor.module)(module, data);
         }
+        Ok(())
     }
 
     fn admits(&mut self, child: &Child, finding: &impl Footprint) -> bool {

@@ -128,6 +128,7 @@ impl Session {
                 self.catalog.add(&unit, modules);
                 self.leaves.extend(self.running.remove_entry(&unit));
             }
+            Event::Names { names, .. } if !self.ledger.admits(names.as_slice()) => {}
             Event::Names { first, names } => self.catalog.set_demangled(first, names),
             Event::Detail(_)
             | Event::Signature(_)

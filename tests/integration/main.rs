@@ -16,6 +16,7 @@ mod host_structs;
 mod intel;
 mod intel_predict;
 mod layout;
+mod limits;
 mod mutation;
 mod names;
 mod nvidia;
