@@ -20,8 +20,8 @@ const CHUNK_SIZE: usize = 64 << 20;
 #[derive(Serialize)]
 struct Report {
     schema: u32,
-    #[serde(with = "serde_wasm_bindgen::preserve")]
-    modules: Array,
+    /// Keeps the key's place. Each module becomes an object as soon as it is read.
+    modules: (),
     diagnostics: Vec<Diagnostic>,
     skipped: Vec<Skipped>,
 }
@@ -38,8 +38,11 @@ pub async fn inspect(input: JsValue) -> Result<JsValue> {
     let session = survey(&mut sources);
     let mut modules = Vec::new();
     let log = session.each_module(&sources, &mut |module| modules.push(plain_object(&module)));
-    let modules = modules.into_iter().collect::<Result<_>>()?;
-    plain_object(&Report { schema: SCHEMA, modules, diagnostics: log.diagnostics, skipped: log.skipped })
+    let modules = modules.into_iter().collect::<Result<Array>>()?;
+    let report =
+        plain_object(&Report { schema: SCHEMA, modules: (), diagnostics: log.diagnostics, skipped: log.skipped })?;
+    Reflect::set(&report, &"modules".into(), &modules).map_err(js_error)?;
+    Ok(report)
 }
 
 fn plain_object(value: &impl Serialize) -> Result<JsValue> {
