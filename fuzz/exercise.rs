@@ -3,16 +3,16 @@
 use std::io::sink;
 use std::sync::LazyLock;
 
-use kernscope::analysis::coverage::Coverage;
 use kernscope::analysis::filter::Filter;
 use kernscope::analysis::findings::{self, Tally};
 use kernscope::analysis::layout::{ByteMap, Place};
 use kernscope::analysis::name::Demangled;
 use kernscope::analysis::occupancy::Demand;
-use kernscope::analysis::portability;
-use kernscope::analysis::runs_on::{Answer, Choices};
 use kernscope::arch::device::Device;
 use kernscope::bytes::{Result, Shared, Source};
+use kernscope::catalog::coverage::Coverage;
+use kernscope::catalog::requirements::requirements;
+use kernscope::catalog::runs_on::{Answer, Choices};
 use kernscope::catalog::{Catalog, Sort, Table};
 use kernscope::compare::Builds;
 use kernscope::compare::allow::AllowList;
@@ -111,7 +111,7 @@ pub fn read(bytes: &[u8]) -> usize {
     }
     view_table(catalog, &Filter::default(), "-occupancy".parse().ok());
     view_capabilities(catalog, Device::of_module(&catalog.modules()[0].module));
-    catalog.tree(&opened.input);
+    catalog.tree(&opened.input.name, opened.input.size());
     catalog.sizes();
     Tally::all(catalog, MOST_VISITED);
     compare(Builds { old: &BASELINE.session.catalog, new: catalog }, None);
@@ -192,7 +192,7 @@ fn view_table(catalog: &Catalog, filter: &Filter, sort: Option<Sort>) {
 fn view_capabilities(catalog: &Catalog, device: Option<Device>) {
     let choices = Choices::new(catalog);
     Coverage::new(catalog, &choices);
-    portability::requirements(catalog);
+    requirements(catalog);
     if let Some(answer) = device.map(|device| Answer::new(catalog, &choices, device)) {
         answer.headline();
         answer.notes(false);

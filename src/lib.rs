@@ -31,6 +31,7 @@ pub mod rewrite;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod scan;
 pub mod session;
+pub mod struct_check;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod text;
 #[cfg(feature = "web")]

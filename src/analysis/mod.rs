@@ -1,7 +1,7 @@
 //! Plain functions from the model to answers, the same for every vendor.
 
 pub mod block;
-pub mod coverage;
+
 pub mod extent;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod filter;
@@ -13,5 +13,3 @@ pub mod occupancy;
 pub mod outline;
 pub mod portability;
 pub mod row;
-pub mod runs_on;
-pub mod struct_check;

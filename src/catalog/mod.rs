@@ -1,7 +1,11 @@
 //! What is kept of an input: a small row for each kernel, and each name once.
 
+mod across;
+pub mod coverage;
 mod fold;
 mod names;
+pub mod requirements;
+pub mod runs_on;
 mod size;
 mod table;
 mod tree;
@@ -11,16 +15,16 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use across::{Across, Tally};
 pub use names::{Name, NameId};
 pub use size::{CodeBytes, ModuleBytes, Sizes};
 pub use table::{Sort, SortKey, Table};
 pub use tree::Node;
 
-use crate::analysis::findings::Across;
 use crate::analysis::name::Demangled;
 use crate::analysis::outline::{Item, Outline};
 use crate::analysis::row::{Column, Row, Summary, Values};
-use crate::job::Job;
+
 use crate::model::{Format, Module, StepKind};
 use crate::scan::UnitId;
 use crate::text::counted;
@@ -216,9 +220,9 @@ impl Catalog {
         format!("{}, {}", counted(self.modules.len() as u64, "module"), counted(self.kernels.len() as u64, "kernel"))
     }
 
-    /// A batch of new names. Unless `is_idle`, it waits until enough have gathered.
-    pub fn next_demangling(&mut self, is_idle: bool) -> Option<Job> {
-        self.names.next_batch(is_idle).map(|(first, names)| Job::Demangle { first, names })
+    /// A batch of new names, with the first one's number. Unless `is_idle`, it waits until enough have gathered.
+    pub fn next_demangling(&mut self, is_idle: bool) -> Option<(NameId, Vec<String>)> {
+        self.names.next_batch(is_idle)
     }
 
     pub fn has_names_to_demangle(&self) -> bool {

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::Catalog;
 use crate::model::Step;
-use crate::session::Input;
 
 pub struct Node {
     pub step: Step,
@@ -18,9 +17,8 @@ pub struct Node {
 
 impl Catalog {
     /// The root stands for the input itself.
-    pub fn tree(&self, input: &Input) -> Node {
-        let root =
-            Step { name: input.name.clone(), size: input.files.iter().map(|file| file.size).sum(), ..Step::default() };
+    pub fn tree(&self, name: &str, size: u64) -> Node {
+        let root = Step { name: name.into(), size, ..Step::default() };
         self.node(root, &self.file_order(), 0)
     }
 

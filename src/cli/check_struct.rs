@@ -7,11 +7,11 @@ use super::host_struct::{each_block, unknown};
 use super::one_module::about;
 use super::shell::{self, Failure, Status};
 use crate::analysis::block::Block;
-use crate::analysis::struct_check::{Answer, Comparison, Question, Side};
 use crate::bytes::{Region, Result};
 use crate::format::dwarf::HostTypes;
 use crate::job::{Goal, Sources};
 use crate::native::Files;
+use crate::struct_check::{Answer, Comparison, Question, Side};
 use crate::text::{listed, printable};
 
 /// Longer names push the rest of their line aside and do not widen the column.

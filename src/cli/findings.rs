@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::shell::{self, Failure, Status};
-use crate::analysis::findings::{Finding, Tally};
+use crate::analysis::findings::Finding;
 use crate::bytes::{Error, Result};
 use crate::catalog::KernelId;
+use crate::catalog::Tally;
 use crate::job::Event;
 use crate::native::Opened;
 use crate::session::Goal;

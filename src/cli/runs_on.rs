@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::shell::{self, Failure, Status};
-use crate::analysis::runs_on::{Answer, Choices, Library, Verdict};
 use crate::arch::device::Device;
 use crate::catalog::Catalog;
+use crate::catalog::runs_on::{Answer, Choices, Library, Verdict};
 use crate::session::Goal;
 use crate::text::printable;
 

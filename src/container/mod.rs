@@ -19,6 +19,10 @@ pub use child::{Child, Children, Expect, Hint, Nested};
 pub use other::OTHER;
 
 use crate::bytes::{Region, Result};
+use crate::format::FORMATS;
+
+/// How much of the data a `matches` function is shown.
+pub const HEAD_SIZE: u64 = 4096;
 
 pub struct Container {
     /// What a file of this kind is, to follow "it is": "a zip archive".
@@ -47,3 +51,10 @@ pub const CONTAINERS: &[Container] = &[
 
 /// CPU programs. Tried after every format, since most GPU formats are ELF files too.
 pub const HOSTS: &[Container] = &[host::elf::CONTAINER, host::windows::CONTAINER];
+
+/// Whether the data starts with a module or a wrapper of modules, and not with a host file.
+fn is_gpu_code(data: Region<'_>) -> bool {
+    let Ok(head) = data.clipped(0, HEAD_SIZE).all() else { return false };
+    let mut tests = FORMATS.iter().map(|reader| reader.matches).chain(CONTAINERS.iter().map(|kind| kind.matches));
+    tests.any(|matches| matches(head, data))
+}

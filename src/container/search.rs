@@ -49,7 +49,7 @@ pub fn search(
 
 fn elf_size(data: Region<'_>, effort: &Effort) -> Option<u64> {
     let header = elf::Header::parse(&data.array::<64>(0).ok()?)?;
-    if header.table_end > data.size() || !crate::scan::is_gpu_code(data) {
+    if header.table_end > data.size() || !super::is_gpu_code(data) {
         return None;
     }
     // A false start with so good a header is rare, and its tables may have covered all the data.

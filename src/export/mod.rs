@@ -18,10 +18,11 @@ use crate::analysis::block::Block;
 use crate::analysis::filter::Filter;
 use crate::bytes::{Region, Result};
 use crate::format::Depth;
-use crate::job::Exported;
+use crate::model::Log;
 use crate::model::{Module, Severity};
 use crate::predict::intel;
 use crate::rewrite::Rewrite;
+use crate::scan::UnitId;
 
 /// A document to which each module contributes a piece.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +56,19 @@ pub struct ModuleFile {
     pub name: String,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
+}
+
+/// One unit's part of an export.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exported {
+    pub unit: UnitId,
+    /// How many modules the unit holds, whether or not a filter let them through.
+    pub modules: usize,
+    pub log: Log,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+    pub files: Vec<ModuleFile>,
+    pub blocks: Vec<Block>,
 }
 
 impl Export {

@@ -2,20 +2,21 @@
 
 mod run;
 
+pub use crate::export::Exported;
+pub use crate::model::Detail;
 pub use run::{Sources, each_module, run};
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::block::Block;
 use crate::analysis::name::Demangled;
 use crate::analysis::row::Summary;
-use crate::analysis::struct_check::{Answer, Question};
 use crate::bytes::Error;
-use crate::export::{Export, ModuleFile};
-use crate::model::{Kernel, Log, Module, Step};
+use crate::export::Export;
+use crate::model::{Log, Step};
 use crate::predict::intel::Signature;
 use crate::rewrite::Rewrite;
 use crate::scan::{SourceId, Unit, UnitId};
+use crate::struct_check::{Answer, Question};
 
 /// What a survey is to leave in the catalog.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,29 +79,6 @@ pub enum Event {
 pub struct ModuleAddress {
     pub unit: Unit,
     pub path: Vec<Step>,
-}
-
-/// One kernel with all that explains it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Detail {
-    /// Without its kernels.
-    pub module: Module,
-    pub index: usize,
-    /// Absent in a module that has none.
-    pub kernel: Option<Kernel>,
-}
-
-/// One unit's part of an export.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Exported {
-    pub unit: UnitId,
-    /// How many modules the unit holds, whether or not a filter let them through.
-    pub modules: usize,
-    pub log: Log,
-    #[serde(with = "serde_bytes")]
-    pub bytes: Vec<u8>,
-    pub files: Vec<ModuleFile>,
-    pub blocks: Vec<Block>,
 }
 
 impl Exported {

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use super::{Detail, Event, Exported, Goal, Job, ModuleAddress};
 use crate::analysis::name::Demangled;
 use crate::analysis::row::Summary;
-use crate::analysis::struct_check::{Answer, Question};
 use crate::bytes::{Error, Region, Result, Source};
 use crate::container::triton;
 use crate::export::Export;
@@ -14,6 +13,7 @@ use crate::format::dwarf::HostTypes;
 use crate::model::{Log, Module};
 use crate::predict::intel::spirv::signatures;
 use crate::scan::{self, SourceId, Unit, Visitor};
+use crate::struct_check::{Answer, Question};
 
 /// Units are announced once they weigh this much, so that other workers start while the split goes on.
 const ANNOUNCE_WEIGHT: u64 = 4 << 20;

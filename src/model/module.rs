@@ -86,6 +86,16 @@ pub struct Remark {
     pub text: String,
 }
 
+/// One kernel with all that explains it.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Detail {
+    /// Without its kernels.
+    pub module: Module,
+    pub index: usize,
+    /// Absent in a module that has none.
+    pub kernel: Option<Kernel>,
+}
+
 records! {
     pub struct Module {
         pub format: Format,

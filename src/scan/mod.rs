@@ -13,11 +13,9 @@ pub use unit::{Companion, SourceId, Unit, UnitId, share};
 pub use walk::{Visitor, walk};
 
 use crate::bytes::{Budget, Error, ErrorKind, Region, Result, limits};
-use crate::container::{CONTAINERS, Child, Children, Container, Expect, HOSTS, OTHER, report, triton};
+use crate::container::{CONTAINERS, Child, Children, Container, Expect, HEAD_SIZE, HOSTS, OTHER, report, triton};
 use crate::format::{FORMATS, FormatReader};
 use crate::model::{Diagnostic, Log, Severity, Skipped, Step, StepKind};
-
-const HEAD_SIZE: u64 = 4096;
 
 enum Content {
     Empty,
@@ -47,13 +45,6 @@ fn detect(child: &Child, data: Region<'_>) -> Result<Content> {
         None if head.is_empty() => Ok(Content::Empty),
         None => Ok(Content::Container(&OTHER)),
     }
-}
-
-/// Whether the data starts with a module or a wrapper of modules, and not with a host file.
-pub fn is_gpu_code(data: Region<'_>) -> bool {
-    let Ok(head) = data.clipped(0, HEAD_SIZE).all() else { return false };
-    let mut tests = FORMATS.iter().map(|reader| reader.matches).chain(CONTAINERS.iter().map(|kind| kind.matches));
-    tests.any(|matches| matches(head, data))
 }
 
 /// Where the outermost compressed data on a path starts: the last place that a file offset can name.

@@ -45,8 +45,12 @@ pub struct InputFile {
 }
 
 impl Input {
+    pub fn size(&self) -> u64 {
+        self.files.iter().fold(0, |sum, file| sum.saturating_add(file.size))
+    }
+
     fn total_size(inputs: &[Self]) -> u64 {
-        inputs.iter().flat_map(|input| &input.files).map(|file| file.size).fold(0, u64::saturating_add)
+        inputs.iter().map(Self::size).fold(0, u64::saturating_add)
     }
 }
 
@@ -109,7 +113,9 @@ impl Session {
 
     /// `None` when nothing can start now. More may come while other jobs run.
     pub fn next_job(&mut self) -> Option<Job> {
-        let names = self.retries.pop().or_else(|| self.catalog.next_demangling(self.waiting.is_empty()));
+        let names = self.retries.pop().or_else(|| {
+            self.catalog.next_demangling(self.waiting.is_empty()).map(|(first, names)| Job::Demangle { first, names })
+        });
         let job = names.or_else(|| self.next_batch())?;
         self.jobs_running += 1;
         Some(job)

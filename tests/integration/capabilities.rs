@@ -1,9 +1,10 @@
 //! The capability tables against the vendors' compilers.
 
-use kernscope::analysis::portability::{GUARANTEES, Guarantee, requirements};
+use kernscope::analysis::portability::{GUARANTEES, Guarantee};
 use kernscope::arch::device::Device;
 use kernscope::arch::gpu::{Gpu, Vendor};
 use kernscope::arch::spirv::Api;
+use kernscope::catalog::requirements::requirements;
 use kernscope::native::Opened;
 use serde_json::{Map, Value};
 

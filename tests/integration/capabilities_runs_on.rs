@@ -1,7 +1,7 @@
 //! `kernscope runs-on` and coverage, against the loaders' documented rules.
 
-use kernscope::analysis::coverage::Coverage;
-use kernscope::analysis::runs_on::Choices;
+use kernscope::catalog::coverage::Coverage;
+use kernscope::catalog::runs_on::Choices;
 use kernscope::native::Opened;
 
 use crate::support::{corpus, folder, kernscope, patched, read};

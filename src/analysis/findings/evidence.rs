@@ -94,7 +94,7 @@ impl<'a> Evidence<'a> {
 }
 
 /// Whether a program can pass the arguments as one buffer, in their declared order. Elsewhere the driver places them.
-pub(super) fn is_packed_by_launcher(module: &Module) -> bool {
+pub fn is_packed_by_launcher(module: &Module) -> bool {
     matches!(module.format, Format::AmdHsa | Format::Cubin | Format::Ptx)
 }
 

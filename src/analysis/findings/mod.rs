@@ -1,11 +1,9 @@
 //! Findings: what a file shows about a kernel that can make a launch fail, read wrong or run slowly.
 
-mod across;
 mod evidence;
 mod words;
 
-pub use across::{Across, Tally};
-pub use evidence::Evidence;
+pub use evidence::{Evidence, is_packed_by_launcher};
 pub use words::statements;
 
 use serde::{Deserialize, Serialize};

@@ -4,9 +4,9 @@ use yew::prelude::*;
 
 use super::matrix::heading;
 use super::{kernel_link, typing, verdict_class};
-use crate::analysis::coverage::{Coverage, Line};
-use crate::analysis::runs_on::{Choices, Outcome, Rule, Verdict};
 use crate::catalog::Catalog;
+use crate::catalog::coverage::{Coverage, Line};
+use crate::catalog::runs_on::{Choices, Outcome, Rule, Verdict};
 use crate::text::{counted, grouped};
 use crate::ui::route::use_navigator;
 use crate::ui::state::{Open, Ptr};

@@ -12,7 +12,7 @@ use super::kernels::link_to;
 use super::route::{self, Navigator, use_navigator};
 use super::state::{MaybeOpenProps, Open, Ptr};
 use super::widgets::use_paging;
-use crate::analysis::runs_on::{Choices, Verdict};
+use crate::catalog::runs_on::{Choices, Verdict};
 use crate::catalog::{Catalog, KernelId};
 use crate::text::grouped;
 

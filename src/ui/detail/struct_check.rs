@@ -7,8 +7,8 @@ use web_sys::Blob;
 use yew::prelude::*;
 
 use crate::analysis::block::Block;
-use crate::analysis::struct_check::{Answer, Comparison, Question, Row, Side};
 use crate::job::{self, Job};
+use crate::struct_check::{Answer, Comparison, Question, Row, Side};
 use crate::text::{counted, grouped};
 use crate::ui::hooks::{typed, use_answer};
 use crate::ui::state::Ptr;

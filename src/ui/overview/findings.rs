@@ -2,7 +2,8 @@
 
 use yew::prelude::*;
 
-use crate::analysis::findings::{Finding, Tally};
+use crate::analysis::findings::Finding;
+use crate::catalog::Tally;
 use crate::text::counted;
 use crate::ui::detail::{level_badge, read_detail};
 use crate::ui::hooks::use_answer;

@@ -29,7 +29,7 @@ pub fn Size(OpenProps { open }: &OpenProps) -> Html {
         if sizes.total.modules > 0 {
             <section class="block sizes">
                 <h3>{"Size"}</h3>
-                <p>{headline(&sizes, open.input.files.iter().map(|file| file.size).sum())}</p>
+                <p>{headline(&sizes, open.input.size())}</p>
                 <div class="toolbar" role="group" aria-label="Size breakdown">{for BREAKDOWNS.map(choice)}</div>
                 <Breakdown key={chosen} open={open.clone()} sizes={Ptr(sizes.clone())} {chosen} />
             </section>

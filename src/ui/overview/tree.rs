@@ -14,7 +14,7 @@ const OPEN_UP_TO: usize = 24;
 
 #[component]
 pub fn ContainerTree(OpenProps { open }: &OpenProps) -> Html {
-    let root = use_memo(open.clone(), |open| open.session().catalog.tree(&open.input));
+    let root = use_memo(open.clone(), |open| open.session().catalog.tree(&open.input.name, open.input.size()));
     html! {
         if root.modules > 0 {
             <section class="block">

@@ -7,7 +7,7 @@ mod suggest;
 
 use serde::{Deserialize, Serialize};
 
-use super::block::{Block, is_same_name, plain_name};
+use crate::analysis::block::{Block, is_same_name, plain_name};
 use crate::bytes::{Error, Result};
 use crate::format::dwarf::{HostStruct, HostTypes};
 use crate::text::{listed, nearest};

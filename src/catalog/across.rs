@@ -4,14 +4,13 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::evidence::is_packed_by_launcher;
-use super::{Finding, Findings, statements};
-use crate::analysis::coverage::Coverage;
-use crate::analysis::runs_on::Choices;
+use crate::analysis::findings::{Finding, Findings, is_packed_by_launcher, statements};
 use crate::arch::gpu::Vendor;
 use crate::bytes::{Error, Result};
+use crate::catalog::coverage::Coverage;
+use crate::catalog::runs_on::Choices;
 use crate::catalog::{Catalog, KernelId};
-use crate::job::Detail;
+use crate::model::Detail;
 use crate::text::listed;
 
 /// A library of fewer kernels is too small to tell a design from a mistake.
