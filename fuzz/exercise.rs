@@ -4,12 +4,13 @@ use std::io::sink;
 use std::sync::LazyLock;
 
 use kernscope::analysis::filter::Filter;
-use kernscope::analysis::findings::{self, Tally};
+use kernscope::analysis::findings;
 use kernscope::analysis::layout::{ByteMap, Place};
 use kernscope::analysis::name::Demangled;
 use kernscope::analysis::occupancy::Demand;
 use kernscope::arch::device::Device;
 use kernscope::bytes::{Result, Shared, Source};
+use kernscope::catalog::Tally;
 use kernscope::catalog::coverage::Coverage;
 use kernscope::catalog::requirements::requirements;
 use kernscope::catalog::runs_on::{Answer, Choices};

@@ -113,6 +113,16 @@ impl Filter {
         })
     }
 
+    /// Says which comparison can match nothing, because the input records no such number.
+    pub fn blind_spot(&self, is_recorded: impl Fn(Column) -> bool) -> Option<String> {
+        self.terms.iter().find_map(|term| match term {
+            Term::Compare(column, ..) if !counted_by(*column).any(&is_recorded) => {
+                Some(format!("this input does not record {column}"))
+            }
+            _ => None,
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.terms.is_empty()
     }
@@ -140,7 +150,7 @@ impl Filter {
             Term::Has(wanted) => wanted.meets(row.findings.with(across)),
             Term::Stage(wanted) => row.stage.as_ref().is_some_and(|stage| stage.starts_with(wanted)),
             Term::Compare(column, orders, limit) => {
-                row.values.get(*column).is_some_and(|n| orders.contains(&n.cmp(limit)))
+                counted_by(*column).find_map(|it| row.values.get(it)).is_some_and(|n| orders.contains(&n.cmp(limit)))
             }
             _ => false,
         });
@@ -171,6 +181,11 @@ impl Filter {
 /// Both spellings of a name, as words are matched against them.
 pub fn searchable(mangled: &str, demangled: Option<&Demangled>) -> String {
     [mangled, demangled.map_or("", |name| &name.signature)].join("\n").to_lowercase()
+}
+
+/// Intel records its spills in bytes.
+fn counted_by(column: Column) -> impl Iterator<Item = Column> {
+    std::iter::once(column).chain((column == Column::Spills).then_some(Column::SpillBytes))
 }
 
 fn contains(text: &str, word: &str) -> bool {

@@ -30,6 +30,8 @@ impl Demangled {
         if !name.starts_with("_Z") || limits::NAME_BYTES.check(name.len() as u64).is_err() {
             return None;
         }
+        // Clang marks a kernel of internal linkage with a hash that no demangler expects.
+        let name = name.split_once(".intern.").map_or(name, |(mangled, _)| mangled);
         let nesting = if forks(name.as_bytes()).nth(MOST_FORKS).is_some() { FORKED_NESTING } else { NESTING };
         let symbol = Symbol::new_with_options(name, &ParseOptions::default().recursion_limit(nesting)).ok()?;
         let mut signature = Bounded(String::with_capacity(2 * name.len()));

@@ -5,8 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Arg, ArgKind, Binding, Buffer, BufferKind, Kernel, Member, Module, NameOrigin, Scalar, ScalarKind, words,
+    Arg, ArgKind, Binding, Buffer, BufferKind, Kernel, Member, Module, NameOrigin, Scalar, ScalarKind, SpecConstant,
+    StageVariable, words,
 };
+
+/// Each is copied for every kernel of the module.
+const MOST_TERMS: usize = 256;
 
 words! {
     /// What a type is, in terms that do not depend on where its name came from.
@@ -43,6 +47,8 @@ pub struct Outline {
     pub names_from: Option<NameOrigin>,
     /// The blocks and other descriptors that it uses.
     pub buffers: Vec<Item>,
+    /// What else a host must know, in words and sorted. A change here is listed, and passes.
+    pub terms: Vec<String>,
     /// Vector, then scalar: fewer of one must not hide more of the other.
     pub spills: [Option<u64>; 2],
     pub dynamic_stack: Option<bool>,
@@ -99,9 +105,45 @@ impl Outline {
             args,
             names_from: kernel.names_from,
             buffers: blocks.map(block).chain(module.bindings.iter().filter(is_other).map(descriptor)).collect(),
+            terms: terms(module, kernel),
             spills: [resources.vgpr_spills, resources.sgpr_spills],
             dynamic_stack: resources.dynamic_stack,
         }
+    }
+}
+
+fn terms(module: &Module, kernel: &Kernel) -> Vec<String> {
+    let type_of = |name: &Option<String>| name.clone().unwrap_or_default();
+    let located = |what: &'static str| {
+        move |it: &StageVariable| Some(format!("has {} as {what} {}", type_of(&it.type_name), it.location?))
+    };
+    let constant = |it: &SpecConstant| {
+        format!("has {} = {} as specialisation constant {}", type_of(&it.type_name), it.default, it.id)
+    };
+    let mut terms: Vec<_> =
+        (kernel.required_workgroup_size.map(|[x, y, z]| format!("has workgroups of {x} × {y} × {z}")).into_iter())
+            .chain(
+                module
+                    .spirv_version
+                    .iter()
+                    .chain(&module.ptx_version)
+                    .map(|_| format!("uses {}", module.format_with_version())),
+            )
+            .chain(module.capabilities.iter().take(MOST_TERMS).map(|name| format!("needs {name}")))
+            .chain(module.spec_constants.iter().take(MOST_TERMS).map(constant))
+            .chain(kernel.inputs.iter().filter_map(located("input")))
+            .chain(kernel.outputs.iter().filter_map(located("output")))
+            .collect();
+    terms.sort_unstable();
+    terms
+}
+
+/// For a format that records OpenCL's name for a type, and no more.
+fn class_by_name(type_name: &str) -> Option<Class> {
+    match type_name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_start_matches('u') {
+        "half" | "float" | "double" => Some(Class::Float),
+        "char" | "short" | "int" | "long" => Some(Class::Integer),
+        _ => None,
     }
 }
 
@@ -123,12 +165,15 @@ fn argument(arg: &Arg) -> Item {
     let class = match arg.kind {
         // PTX spells an unmarked pointer as an integer.
         None => arg.scalar.and_then(class).filter(|&class| class != Class::Integer || arg.size < Some(8)),
-        Some(ArgKind::Value) => arg.scalar.and_then(class).or(Some(Class::Value)),
+        Some(ArgKind::Value) => {
+            arg.scalar.and_then(class).or_else(|| class_by_name(arg.type_name.as_deref()?)).or(Some(Class::Value))
+        }
         Some(ArgKind::Pointer) => Some(Class::Pointer),
         Some(_) => Some(Class::Handle),
     };
     let mapping = arg.mapping.as_ref();
     let shape = mapping.map(|mapping| bound(&mapping.passed_as, mapping.set, mapping.binding));
+    let shape = shape.or(arg.access.filter(|_| class == Some(Class::Handle)).map(|access| access.to_string()));
     let offset = mapping.and_then(|mapping| mapping.offset);
     let facts =
         Facts { name: arg.name.clone(), offset, size: arg.size, class, type_name: arg.type_name.clone(), shape };
@@ -165,6 +210,7 @@ fn block(buffer: &Buffer) -> Item {
 fn descriptor(binding: &Binding) -> Item {
     let count = binding.count.filter(|&count| count != 1).map(|count| format!(" ({count})")).unwrap_or_default();
     let shape = Some(bound(&binding.kind, Some(binding.set), Some(binding.binding)) + &count);
+    let shape = shape.map(|shape| binding.type_name.iter().fold(shape, |shape, name| format!("{shape}, {name}")));
     Item(Facts { name: binding.name.clone(), shape, ..Facts::default() }, Vec::new())
 }
 

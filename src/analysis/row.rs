@@ -49,7 +49,9 @@ impl Column {
             Self::Agprs => ("AGPRs", "Accumulation registers; from gfx90a on, the VGPR count includes them"),
             Self::Sgprs => ("SGPRs", "Scalar registers for each wave"),
             Self::Registers => ("Regs", "Registers for each thread"),
-            Self::Shared => ("Shared", "Bytes of static shared memory (LDS, SLM)"),
+            Self::Shared => {
+                ("Shared", "Bytes of static shared memory (LDS, SLM); in SPIR-V, of its declared variables")
+            }
             Self::DynamicShared => ("Dynamic", "Bytes of dynamic shared memory, from Triton's JSON"),
             Self::Scratch => ("Scratch", "Bytes of private or stack memory"),
             Self::Spills => ("Spills", "Spilled vector and scalar registers"),
@@ -85,12 +87,17 @@ impl Column {
             Self::Agprs => resources.agprs,
             Self::Sgprs => resources.sgprs,
             Self::Registers => resources.registers,
-            Self::Shared => resources.shared_bytes,
+            Self::Shared => resources.shared_bytes.or_else(|| {
+                let sizes = kernel.workgroup_variables.iter().map(|it| it.size.filter(|_| !it.specialized));
+                sizes.reduce(|sum, size| Some(sum?.saturating_add(size?)))?
+            }),
             Self::DynamicShared => resources.dynamic_shared_bytes,
             Self::Scratch => resources.scratch_bytes,
             Self::Spills => resources.vgpr_spills.into_iter().chain(resources.sgpr_spills).reduce(u64::saturating_add),
             Self::SpillBytes => resources.spill_bytes,
             Self::Subgroup => resources.subgroup_size,
+            // The application chooses it, and the default is often a placeholder.
+            Self::Workgroup if kernel.workgroup_size_spec_ids.is_some() => None,
             Self::Workgroup => kernel.required_workgroup_size.map(|size| size.into_iter().fold(1, u64::saturating_mul)),
             Self::MaxWorkgroup => kernel.max_workgroup_size,
             Self::Barriers => resources.barriers,

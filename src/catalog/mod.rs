@@ -215,6 +215,10 @@ impl Catalog {
         Column::ALL.iter().filter_map(|&column| Some((column, self.largest.get(column)?))).collect()
     }
 
+    pub fn has_column(&self, column: Column) -> bool {
+        self.largest.get(column).is_some()
+    }
+
     /// `777 modules, 88,137 kernels`
     pub fn totals(&self) -> String {
         format!("{}, {}", counted(self.modules.len() as u64, "module"), counted(self.kernels.len() as u64, "kernel"))

@@ -89,6 +89,12 @@ impl CheckStruct {
                 }
                 let question = Question { blocks: build.to_vec(), part: self.part.clone(), host_struct };
                 let Answer { comparison, .. } = match question.answer(host)? {
+                    Ok(Answer { is_blind_guess: true, comparison, .. }) if comparison.first_difference.is_none() => {
+                        let name = comparison.host.name;
+                        return Ok(Err(format!(
+                            "{name} has the right shape, but no name in common; name your struct with --struct"
+                        )));
+                    }
                     Ok(answer) => answer,
                     Err(unknown) => return Ok(Err(unknown)),
                 };

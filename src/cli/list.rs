@@ -43,6 +43,9 @@ impl List {
         }
         let catalog = &opened.session.catalog;
         let table = Table::unfolded(catalog, &filter, self.sort);
+        if let Some(reason) = filter.blind_spot(|column| catalog.has_column(column) || catalog.kernels().is_empty()) {
+            shell::say(&format!("warning: {reason}"));
+        }
         if self.csv {
             shell::print(|out| export::csv::write(catalog, &table, out))?;
         } else if !catalog.modules().is_empty() {

@@ -42,7 +42,7 @@ impl RunsOn {
             self.write_library(catalog, library, out)?;
         }
         for (name, vendor) in &answer.others {
-            writeln!(out, "{}for {vendor} GPUs", label(name))?;
+            writeln!(out, "{}code for {vendor} GPUs only", label(name))?;
         }
         writeln!(out, "{}", printable(&answer.headline()))?;
         answer.notes(is_partial).iter().try_for_each(|note| writeln!(out, "{}", printable(note)))

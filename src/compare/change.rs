@@ -27,6 +27,11 @@ words! {
 }
 
 impl Kind {
+    /// Kinds that cost speed rank together, by their weight.
+    pub fn tier(self) -> Self {
+        if matches!(self, Self::Spills | Self::Occupancy) { Self::Scratch } else { self }
+    }
+
     /// Whether a change of this kind for the worse fails the gate.
     pub fn is_gated(self) -> bool {
         self <= Self::Occupancy
@@ -71,7 +76,7 @@ impl Change {
             Column::DynamicShared => (Kind::Shared, "dynamic shared bytes"),
             Column::Barriers => (Kind::Shared, "barriers"),
             Column::Subgroup => (Kind::Launch, "lanes"),
-            Column::Workgroup => (Kind::Launch, "required workgroup"),
+
             Column::MaxWorkgroup => (Kind::Launch, "largest workgroup"),
             Column::ArgBytes => (Kind::Launch, "argument bytes"),
             Column::Code => (Kind::Code, "code bytes"),
@@ -84,9 +89,10 @@ impl Change {
         self.is_worse && self.kind.is_gated() && !self.is_allowed
     }
 
-    /// How large it is, among changes of its kind.
+    /// How large it is: in registers, or in points of occupancy.
     pub fn weight(&self) -> u64 {
-        self.numbers.and_then(|[old, new]| Some(old?.abs_diff(new?))).unwrap_or(0)
+        let difference = self.numbers.and_then(|[old, new]| Some(old?.abs_diff(new?))).unwrap_or(0);
+        if self.what.ends_with("bytes") { difference.div_ceil(4) } else { difference }
     }
 }
 

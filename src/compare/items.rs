@@ -116,6 +116,11 @@ impl Differences<'_> {
                 let parts = self.describe(old, new);
                 if !parts.is_empty() {
                     self.say(format!("{title} {}", parts.join(" and ")));
+                } else if let Some((old, new)) =
+                    differing(&old.type_name, &new.type_name).filter(|_| self.has_like_types)
+                {
+                    // A typedef, a qualifier or a struct's name: the bytes are the same.
+                    self.changes.push(Change::said(self.kind, false, format!("{title} was {old} and is {new}")));
                 }
                 // A build without debug information knows no members.
                 if !old_members.is_empty() && !new_members.is_empty() {
@@ -129,13 +134,10 @@ impl Differences<'_> {
     }
 
     fn describe(&self, old: &Facts, new: &Facts) -> Vec<String> {
-        fn differing<'a, T: PartialEq>(old: &'a Option<T>, new: &'a Option<T>) -> Option<(&'a T, &'a T)> {
-            old.as_ref().zip(new.as_ref()).filter(|(old, new)| old != new)
-        }
         let could_be =
             |vague: &Class, exact: &Class| *vague == Class::Value && matches!(exact, Class::Integer | Class::Float);
         let class = differing(&old.class, &new.class).filter(|(old, new)| !could_be(old, new) && !could_be(new, old));
-        let types = differing(&old.type_name, &new.type_name).filter(|_| self.has_like_types);
+        let types = differing(&old.type_name, &new.type_name).filter(|_| class.is_some());
         let types =
             types.map(|(old, new)| (old.as_str(), new.as_str())).or(class.map(|(old, new)| (old.word(), new.word())));
         let shape = |text: &String| if text.is_empty() { "plain".into() } else { text.clone() };
@@ -154,4 +156,8 @@ impl Differences<'_> {
         change.buffer = self.buffer.clone();
         self.changes.push(change);
     }
+}
+
+fn differing<'a, T: PartialEq>(old: &'a Option<T>, new: &'a Option<T>) -> Option<(&'a T, &'a T)> {
+    old.as_ref().zip(new.as_ref()).filter(|(old, new)| old != new)
 }

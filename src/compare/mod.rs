@@ -12,12 +12,13 @@ use std::collections::BTreeSet;
 pub use change::{Change, Kind};
 
 use crate::analysis::row::Column;
+use crate::arch::gpu::{Gpu, processor};
 use crate::catalog::{Catalog, KernelId, Variant};
 use crate::text::{counted, grouped};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Those that the layout or a finer count does not already cover.
-const COMPARED_COLUMNS: [Column; 15] = {
+const COMPARED_COLUMNS: [Column; 14] = {
     use Column::*;
     [
         SpillBytes,
@@ -31,12 +32,14 @@ const COMPARED_COLUMNS: [Column; 15] = {
         DynamicShared,
         Barriers,
         Subgroup,
-        Workgroup,
         MaxWorkgroup,
         ArgBytes,
         Code,
     ]
 };
+
+/// How far back a kernel looks for a target that changed as it did.
+const MOST_TARGETS: usize = 32;
 
 /// Both were read with [`Goal::Outlines`](crate::session::Goal::Outlines).
 #[derive(Clone, Copy)]
@@ -57,9 +60,11 @@ pub enum Subject {
         name: String,
         beside: KernelId,
     },
+    /// With the new kernel's builds for other targets that changed in just the same way.
     Pair {
         old: KernelId,
         new: KernelId,
+        also: Vec<KernelId>,
     },
 }
 
@@ -114,16 +119,27 @@ impl Comparison {
             entry.changes.sort_by_key(|change| (!change.fails(), change.kind));
         }
         self.entries.sort_by_cached_key(|Entry { changes, .. }| {
-            (!changes[0].fails(), !changes[0].is_worse, changes[0].kind, Reverse(changes[0].weight()))
+            (
+                !changes[0].fails(),
+                !changes[0].is_worse,
+                changes[0].kind.tier(),
+                Reverse(
+                    changes
+                        .iter()
+                        .filter(|it| it.kind.tier() == changes[0].kind.tier() && it.is_worse == changes[0].is_worse)
+                        .map(Change::weight)
+                        .max(),
+                ),
+            )
         });
     }
 }
 
-impl Builds<'_> {
+impl<'a> Builds<'a> {
     pub fn compare(self) -> Comparison {
         let pairing = pair::pair(self);
         let mut entries = self.whole_targets();
-        let mut seen_modules = FxHashSet::default();
+        let (mut seen_modules, mut by_name_and_place) = (FxHashSet::default(), FxHashMap::default());
         let mut unchanged = 0;
         for &(old, new) in &pairing.pairs {
             if seen_modules.insert((self.old.kernels()[old].module, self.new.kernels()[new].module)) {
@@ -133,9 +149,19 @@ impl Builds<'_> {
                 entries.extend(variables.into_iter().map(entry));
             }
             let changes = self.changes(old, new);
-            match changes.is_empty() {
-                true => unchanged += 1,
-                false => entries.push(Entry { subject: Subject::Pair { old, new }, changes }),
+            if changes.is_empty() {
+                unchanged += 1;
+                continue;
+            }
+            let namesakes: &mut Vec<usize> =
+                by_name_and_place.entry((self.new.kernels()[new].name, self.new.module_of(new).place())).or_default();
+            let twin = namesakes.iter().rev().take(MOST_TARGETS).find(|&&other| entries[other].changes == changes);
+            match twin.map(|&twin| &mut entries[twin].subject) {
+                Some(Subject::Pair { also, .. }) if self.new.variant_of(new).is_some() => also.push(new),
+                _ => {
+                    namesakes.push(entries.len());
+                    entries.push(Entry { subject: Subject::Pair { old, new, also: Vec::new() }, changes });
+                }
             }
         }
         let sides = [
@@ -147,7 +173,12 @@ impl Builds<'_> {
         for (kernels, own, other, change) in sides {
             let subject = if std::ptr::eq(own, self.old) { Subject::Lost } else { Subject::Gained };
             let entry = |builds| Entry { subject: subject(builds), changes: vec![change.clone()] };
-            entries.extend(by_name(kernels, own, other).into_iter().map(entry));
+            // A target that the other side lacks altogether has an entry already.
+            let has_no_entry = |variant| {
+                other.number_of(variant).is_some() || (change.kind == Kind::Lost && self.successor(variant).is_some())
+            };
+            let kernels = kernels.iter().copied().filter(|&kernel| own.variant_of(kernel).is_none_or(has_no_entry));
+            entries.extend(by_name(kernels, own).into_iter().map(entry));
         }
         let is_unrelated = !pairing.shares_a_name && [self.old, self.new].iter().all(|it| !it.kernels().is_empty());
         let mut comparison = Comparison { entries, pairs: pairing.pairs.len(), unchanged, is_unrelated };
@@ -185,12 +216,24 @@ impl Builds<'_> {
             Subject::Target(variant) => vec![variant],
             Subject::Lost(kernels) => of(self.old, kernels),
             Subject::Gained(kernels) => of(self.new, kernels),
-            Subject::Pair { new, .. } | Subject::Variable { beside: new, .. } => of(self.new, &[*new]),
+            Subject::Pair { new, also, .. } => of(self.new, &[&[*new], &also[..]].concat()),
+            Subject::Variable { beside, .. } => of(self.new, &[*beside]),
         }
     }
 
     pub fn targets_text(&self, subject: &Subject) -> String {
         self.targets(subject).iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+    }
+
+    /// For a target that only the old build has: the new build's other spelling of it, or its generic target.
+    fn successor(self, variant: &Variant) -> Option<&'a Variant> {
+        let own = processor(&variant.target);
+        let is_like = |other: &str| {
+            other == own || Gpu::of_target(own).is_some_and(|gpu| gpu.family == other && other.ends_with("-generic"))
+        };
+        let fresh =
+            self.new.variants().iter().filter(|it| self.old.number_of(it).is_none() && it.format == variant.format);
+        fresh.filter(|it| self.new.number_of(variant).is_none() && is_like(processor(&it.target))).min()
     }
 
     fn whole_targets(self) -> Vec<Entry> {
@@ -202,13 +245,27 @@ impl Builds<'_> {
             own.modules()
                 .iter()
                 .for_each(|entry| entry.variant.into_iter().for_each(|it| kernels[it] += entry.kernels.len()));
-            let mut missing: Vec<_> =
-                own.variants().iter().zip(kernels).filter(|(it, _)| other.number_of(it).is_none()).collect();
+            let mut missing: Vec<_> = own
+                .variants()
+                .iter()
+                .zip(kernels)
+                .filter(|(it, _)| other.number_of(it).is_none() && !it.unlinked_copy)
+                .collect();
             missing.sort();
             entries.extend(missing.into_iter().map(|(variant, kernels)| {
-                let text = format!("target {word}, with {}", counted(kernels as u64, "kernel"));
-                // An unlinked copy never ran.
-                let change = Change::said(kind, kind == Kind::Target && !variant.unlinked_copy, text);
+                let change = match self.successor(variant).filter(|_| kind == Kind::Target) {
+                    // With no feature stated, code loads in either mode.
+                    Some(next) => Change::said(
+                        kind,
+                        next.target != processor(&variant.target),
+                        format!("target replaced by {next}"),
+                    ),
+                    None => Change::said(
+                        kind,
+                        kind == Kind::Target,
+                        format!("target {word}, with {}", counted(kernels as u64, "kernel")),
+                    ),
+                };
                 Entry { subject: Subject::Target(variant.clone()), changes: vec![change] }
             }));
         }
@@ -220,6 +277,10 @@ impl Builds<'_> {
         let (before, after) = (self.old.outline(old), self.new.outline(new));
         if before != after {
             items::outlines(before, after, &mut changes);
+            for (own, other, lead) in [(after, before, "now"), (before, after, "no longer")] {
+                let alone = own.terms.iter().filter(|term| other.terms.binary_search(term).is_err());
+                changes.extend(alone.map(|term| Change::said(Kind::Launch, lead == "now", format!("{lead} {term}"))));
+            }
             let spills =
                 ["spilled VGPRs", "spilled SGPRs"].into_iter().zip(before.spills.into_iter().zip(after.spills));
             changes.extend(spills.filter_map(|(what, (old, new))| Change::of_number(Kind::Spills, what, old, new)));
@@ -242,10 +303,10 @@ impl Builds<'_> {
     }
 }
 
-/// Joins a kernel's targets, and leaves out those that the other side lacks altogether: they have an entry already.
-fn by_name(kernels: &[KernelId], own: &Catalog, other: &Catalog) -> Vec<Vec<KernelId>> {
+/// Joins a kernel's targets.
+fn by_name(kernels: impl Iterator<Item = KernelId>, own: &Catalog) -> Vec<Vec<KernelId>> {
     let (mut groups, mut places) = (Vec::<Vec<_>>::new(), FxHashMap::default());
-    for &kernel in kernels.iter().filter(|&&it| own.variant_of(it).is_none_or(|it| other.number_of(it).is_some())) {
+    for kernel in kernels {
         let place = *places.entry((own.kernels()[kernel].name, own.module_of(kernel).place())).or_insert(groups.len());
         groups.resize(groups.len().max(place + 1), Vec::new());
         groups[place].push(kernel);

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Builds;
-use crate::catalog::{Catalog, KernelId, ModuleEntry};
+use crate::catalog::{Catalog, KernelId, ModuleEntry, Name};
 use crate::model::StepKind;
 
 /// Each list is in file order.
@@ -25,46 +25,81 @@ struct Keyed {
     kernel: KernelId,
     /// The name, and the stage with the module's target and label.
     identity: (usize, usize),
+    /// The same, with a name that leaves out what changes from build to build.
+    likeness: (usize, usize),
     file: usize,
+    /// Without its folders, which often hold a version.
+    file_name: usize,
     /// A hash of its numbers and its outline.
     content: u64,
     has_target: bool,
 }
 
+/// A kernel, a file and a content; 0 stands for any.
+type Key = ((usize, usize), usize, u64);
+type Stage<'a> = &'a dyn Fn(&Keyed) -> Option<Key>;
+
 pub fn pair(builds: Builds<'_>) -> Pairing {
-    let (mut names, mut kinds, mut files) = (Numbers::default(), Numbers::default(), Numbers::default());
+    let (mut names, mut likes, mut kinds) = (Numbers::default(), Numbers::default(), Numbers::default());
+    let (mut files, mut file_names) = (Numbers::default(), Numbers::default());
     let [mut old, mut new] = [builds.old, builds.new].map(|catalog| {
-        let name_numbers: Vec<_> = catalog.names().iter().map(|name| names.of(&*name.mangled)).collect();
+        let names: Vec<_> = catalog.names().iter().map(|it| (names.of(&*it.mangled), likes.of(lasting(it)))).collect();
+        let targets: Vec<_> = catalog.variants().iter().map(|it| &builds.successor(it).unwrap_or(it).target).collect();
         let mut keyed = Vec::with_capacity(catalog.kernels().len());
-        for entry in catalog.file_order().into_iter().map(|module| &catalog.modules()[module]) {
-            let (module, file) = (&entry.module, files.of(file_of(entry)));
+        let modules = catalog.file_order().into_iter().map(|module| &catalog.modules()[module]);
+        // An unlinked copy never runs.
+        for entry in modules.filter(|entry| !entry.module.unlinked_copy) {
+            let (module, path, target) = (&entry.module, file_of(entry), entry.variant.map(|it| targets[it]));
+            let file_name = file_names.of(path.last().and_then(|name| name.rsplit('/').next()));
+            let (file, has_target) = (files.of(path), target.is_some());
             keyed.extend(entry.kernels.clone().map(|kernel| {
                 let own = &catalog.kernels()[kernel];
-                let kind =
-                    kinds.of((&own.row.stage, &module.target, module.format, module.unlinked_copy, &module.label));
-                let (identity, has_target) = ((name_numbers[own.name], kind), module.target.is_some());
-                Keyed { kernel, identity, file, content: content(catalog, kernel), has_target }
+                let (kind, (name, like)) =
+                    (kinds.of((&own.row.stage, target, module.format, &module.label)), names[own.name]);
+                let content = content(catalog, kernel);
+                Keyed { kernel, identity: (name, kind), likeness: (like, kind), file, file_name, content, has_target }
             }));
         }
         keyed
     });
-    let shares_a_name = names.0.len() < builds.old.names().len() + builds.new.names().len();
+    let old_names: FxHashSet<_> = old.iter().map(|it| it.likeness.0).collect();
+    let shares_a_name = new.iter().any(|it| old_names.contains(&it.likeness.0));
     let [old_places, new_places] =
-        [&old, &new].map(|all| all.iter().map(|it| (it.identity, it.file)).collect::<FxHashSet<_>>());
+        [&old, &new].map(|all| all.iter().map(|it| (it.likeness, it.file_name)).collect::<FxHashSet<_>>());
 
     // From the surest sign to the weakest. Without a target, only its file tells one changed `main` from another.
-    let mut pairs = take_pairs(&mut old, &mut new, |it| Some((it.identity, it.file, it.content)));
-    pairs.extend(take_pairs(&mut old, &mut new, |it| Some((it.identity, it.file))));
-    pairs.extend(take_pairs(&mut old, &mut new, |it| Some((it.identity, it.content))));
-    pairs.extend(take_pairs(&mut old, &mut new, |it| (it.has_target || files.0.len() <= 2).then_some(it.identity)));
+    let stages: [Stage<'_>; 5] = [
+        &|it| Some((it.identity, it.file, it.content)),
+        &|it| Some((it.identity, it.file, 0)),
+        &|it| Some((it.likeness, it.file_name, 0)),
+        &|it| Some((it.likeness, 0, it.content)),
+        &|it| (it.has_target || files.0.len() <= 2).then_some((it.likeness, 0, 0)),
+    ];
+    let pairs = stages.into_iter().flat_map(|key| take_pairs(&mut old, &mut new, key)).collect();
 
     let [(fewer, lost), (more, gained)] = [(old, new_places), (new, old_places)].map(|(unpaired, other)| {
         let (copies, alone): (Vec<_>, Vec<_>) =
-            unpaired.iter().partition(|it| it.has_target && other.contains(&(it.identity, it.file)));
+            unpaired.iter().partition(|it| it.has_target && other.contains(&(it.likeness, it.file_name)));
         let ids = |list: Vec<&Keyed>| list.iter().map(|it| it.kernel).collect::<Vec<_>>();
         (ids(copies), ids(alone))
     });
     Pairing { pairs, lost, gained, fewer, more, shares_a_name }
+}
+
+/// The name without the hashes and library versions that compilers put in it.
+fn lasting(name: &Name) -> String {
+    let text = name.demangled.as_ref().map_or(&*name.mangled, |name| &name.signature);
+    let text = [" [clone ", ".intern.", ".static.", "__intern__"]
+        .iter()
+        .fold(text, |text, suffix| text.split(suffix).next().unwrap_or(text));
+    let changes = |word: &str| {
+        word.starts_with("_INTERNAL_") || (word.ends_with("_NS") && word.contains(|c: char| c.is_ascii_digit()))
+    };
+    if !text.contains("_NS") && !text.contains("_INTERNAL_") {
+        return text.into();
+    }
+    let words = text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| !changes(word.trim_end_matches(':'))).collect()
 }
 
 fn content(catalog: &Catalog, kernel: KernelId) -> u64 {
@@ -82,11 +117,7 @@ fn file_of(entry: &ModuleEntry) -> Vec<&str> {
 }
 
 /// Pairs kernels with equal keys in file order, and removes them from both lists.
-fn take_pairs<K: Hash + Eq>(
-    old: &mut Vec<Keyed>,
-    new: &mut Vec<Keyed>,
-    key: impl Fn(&Keyed) -> Option<K>,
-) -> Vec<(KernelId, KernelId)> {
+fn take_pairs(old: &mut Vec<Keyed>, new: &mut Vec<Keyed>, key: Stage<'_>) -> Vec<(KernelId, KernelId)> {
     // The first free old kernel of each key, and for each old kernel the next of its key.
     let (mut first, mut next) = (FxHashMap::default(), vec![None; old.len()]);
     for (index, key) in old.iter().enumerate().rev().filter_map(|(index, it)| Some((index, key(it)?))) {

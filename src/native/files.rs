@@ -65,8 +65,13 @@ impl Files {
             let relative = folder.join(file.strip_prefix(path).unwrap_or(file));
             relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
         };
-        // Links are not followed: a library's links would have its kernels counted three times.
-        let found = WalkDir::new(path).into_iter().filter_map(|entry| match entry {
+        // A link counts only if it leads to a file that is not listed anyway: a library's links would count it thrice.
+        let (root, mut linked) = (path.canonicalize().unwrap_or_default(), rustc_hash::FxHashSet::default());
+        let mut is_new = |link: &Path| {
+            link.canonicalize().is_ok_and(|to| to.is_file() && !to.starts_with(&root) && linked.insert(to))
+        };
+        let found = WalkDir::new(path).sort_by_file_name().into_iter().filter_map(|entry| match entry {
+            Ok(entry) if entry.path_is_symlink() => is_new(entry.path()).then(|| entry.into_path()),
             Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
             Err(error) => error.path().map(Path::to_owned),
         });

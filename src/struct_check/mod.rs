@@ -30,6 +30,8 @@ pub struct Answer {
     /// The host's structs with their sizes, likeliest first. There may be more.
     pub candidates: Vec<(String, u64)>,
     pub struct_count: usize,
+    /// The struct was chosen among several by its shape alone, so a match proves little.
+    pub is_blind_guess: bool,
     pub comparison: Comparison,
 }
 
@@ -97,7 +99,9 @@ impl Question {
             candidates.push((chosen.name.clone(), chosen.size));
         }
         let parts = parts.iter().map(|part| part.label.clone()).collect();
-        Ok(Ok(Answer { parts, candidates, struct_count: host.structs.len(), comparison }))
+        let is_blind_guess =
+            self.host_struct.is_none() && host.structs.len() > 1 && !suggest::shares_a_name(part, chosen);
+        Ok(Ok(Answer { is_blind_guess, parts, candidates, struct_count: host.structs.len(), comparison }))
     }
 
     fn wanted_parts<'a>(&self, parts: &'a [Block]) -> Result<Vec<&'a Block>, String> {

@@ -61,6 +61,13 @@ pub fn ranked<'a>(parts: &[&'a Block], structs: &[&'a HostStruct]) -> Vec<(&'a B
     scored.into_iter().map(|(_, part, host)| (part, host)).collect()
 }
 
+pub fn shares_a_name(part: &Block, host: &HostStruct) -> bool {
+    let (traits, name) = (Traits::of(part), name_key(plain_name(base_name(host))));
+    let is_named_alike =
+        name == traits.type_name || contains(&name, &traits.type_name) || contains(&name, &traits.owner);
+    is_named_alike || host.member_names.iter().any(|member| traits.members.contains(&name_key(member)))
+}
+
 struct Traits {
     type_name: String,
     /// The kernel's or the buffer's.

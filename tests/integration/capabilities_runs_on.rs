@@ -52,8 +52,13 @@ fn each_library_of_a_package_has_its_own_verdict() {
     let names =
         [("new.so", "nvidia/libtwo.so"), ("old.so", "nvidia/librdc.so"), ("hip.a", "amdhsa/containers/libstatic.a")];
     let folder = folder(&names.map(|(name, file)| (name, read(file))));
-    let parts =
-        ["new.so: 3 native", "old.so: 1 with no code", "    apply\n", "hip.a: for AMD GPUs", "1 of 2 libraries"];
+    let parts = [
+        "new.so: 3 native",
+        "old.so: 1 with no code",
+        "    apply\n",
+        "hip.a: code for AMD GPUs only",
+        "1 of 2 libraries",
+    ];
     check("DGX Spark", folder.path().to_str().unwrap(), 3, &parts);
     check("MI300X", "nvidia/libtwo.so", 3, &["no kernels for AMD GPUs"]);
 }

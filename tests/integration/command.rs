@@ -93,6 +93,23 @@ fn an_empty_a_foreign_and_a_cut_file_each_say_which_they_are() {
 }
 
 #[test]
+fn a_filter_on_what_the_input_does_not_record_says_so() {
+    assert!(kernscope([LIBRARY, "--filter", "regs>1"]).stderr.contains("does not record registers"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_in_a_folder_counts_once() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(corpus(PRESSURE), folder.path().join("own")).unwrap();
+    for (link, target) in [("a", corpus(LIBRARY)), ("b", corpus(LIBRARY)), ("c", "own".into()), ("d", "gone".into())] {
+        std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
+    }
+    let run = kernscope([folder.path()]);
+    assert!(run.status == 0 && run.stdout.ends_with("7 modules, 10 kernels\n"), "{}{}", run.stdout, run.stderr);
+}
+
+#[test]
 fn a_missing_input_costs_only_itself() {
     let run = kernscope([LIBRARY, "no-such-file"]);
     assert_eq!(run.status, 1);

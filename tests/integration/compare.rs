@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::Value;
 
-use crate::support::{Run, corpus, kernscope, read, report, samples, utf16};
+use crate::support::{Run, corpus, kernscope, patched, read, report, samples, utf16};
 
 const OLD: &str = "builds/old.hipfb";
 const NEW: &str = "builds/new.hipfb";
@@ -31,9 +31,9 @@ fn regressions_are_listed_worst_first_and_fail() {
         "ninth [gfx1100]: argument 8 added at 0x30; argument bytes 48 → 52",
         "retyped [gfx1100]: argument 1 changed from a value to a pointer",
         "weights [gfx1100]: variable resized from 16 to 32 bytes",
-        "spilling [gfx1100]: scratch bytes 0 → 92; spilled VGPRs 0 → 22; VGPRs 46 → 24",
         // 1,536 registers in granules of 24 hold 12 of 16 waves.
         "crowded [gfx1100]: occupancy % 100 → 75; VGPRs 10 → 114",
+        "spilling [gfx1100]: scratch bytes 0 → 92; spilled VGPRs 0 → 22; VGPRs 46 → 24",
     ];
     assert_eq!(failures(&run).len(), expected.len(), "{}", run.stdout);
     failures(&run).iter().zip(expected).for_each(|(line, start)| assert!(line.starts_with(start), "{line}"));
@@ -68,7 +68,11 @@ fn a_blocks_members_are_compared_by_name() {
 #[test]
 fn names_that_one_build_lacks_are_no_change() {
     let run = kernscope(["diff", "spirv/vulkan/layouts.spv", "spirv/vulkan/layouts.stripped.spv"]);
-    assert!(run.status == 0 && run.stdout.contains("No changes"), "{}", run.stdout);
+    assert!(
+        run.status == 0 && run.stdout.contains("main: now uses SPIR-V 1.3; no longer uses SPIR-V 1.5\n"),
+        "{}",
+        run.stdout
+    );
 }
 
 #[test]
@@ -87,6 +91,45 @@ fn shaders_that_are_all_named_main_pair_by_their_files() {
         lines.len() == 2 && lines[0].ends_with("/a: kernel lost") && lines[1].contains("/b: params resized"),
         "{lines:?}"
     );
+}
+
+fn diff_of(old: &[u8], new: &[u8]) -> Run {
+    let files = [old, new].map(|bytes| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        file
+    });
+    kernscope(["diff".as_ref(), files[0].path(), files[1].path()])
+}
+
+#[test]
+fn hashes_and_versions_in_names_are_no_change() {
+    let ptx =
+        |name: &str| format!(".version 8.0\n.target sm_80\n.entry {name}(.param .u32 n) {{ ret; }}\n").into_bytes();
+    let pairs = [
+        ["_ZN3cub17CUB_200700_800_NS5EmptyEi", "_ZN3cub17CUB_200800_800_NS5EmptyEi"],
+        ["_ZN20_GLOBAL__N__1a2b3c4d1kEi", "_ZN20_GLOBAL__N__9f8e7d6c1kEi"],
+    ];
+    for [old, new] in pairs {
+        let run = diff_of(&ptx(old), &ptx(new));
+        assert!(run.status == 0 && run.stdout.contains("No changes: 1 of 1"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_generic_target_is_compared_with_the_one_it_replaces() {
+    let run = kernscope(["diff", "amdhsa/kernels-v5-gfx942.hsaco", "amdhsa/scale-v6-gfx9-4-generic.hsaco"]);
+    assert!(run.stdout.contains("target replaced by gfx9-4-generic:xnack-"), "{}", run.stdout);
+    assert!(run.stdout.contains("FAIL  saxpy [gfx942:sramecc+:xnack+]: kernel lost"), "{}", run.stdout);
+}
+
+#[test]
+fn a_types_spelling_passes_and_its_class_does_not() {
+    let old = read("amdhsa/args-v5-gfx1100.hsaco");
+    let run = diff_of(&old, &patched(old.clone(), b"index_t", b"count_t"));
+    assert!(run.status == 0 && run.stdout.contains("was index_t and is count_t"), "{}", run.stdout);
+    let run = diff_of(&old, &patched(old.clone(), b"\xa4half", b"\xa4long"));
+    assert!(run.status == 3 && run.stdout.contains("changed from half to long"), "{}", run.stdout);
 }
 
 #[test]

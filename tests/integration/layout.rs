@@ -1,6 +1,6 @@
 //! The byte map that the grid draws.
 
-use kernscope::analysis::layout::{ByteMap, Place, Role};
+use kernscope::analysis::layout::{ByteMap, Role};
 use kernscope::export::link::SharedLayout;
 use kernscope::export::{markdown, svg};
 use kernscope::model::Module;
@@ -13,7 +13,7 @@ fn buffer(file: &str, name: &str) -> ByteMap {
 }
 
 fn label_at(map: &ByteMap, place: &str) -> String {
-    map.find(Place::parse(place).unwrap()).map_or_else(|reason| reason, |(cell, _)| cell.label.clone())
+    map.look_up(place).map_or_else(|reason| reason, |(cell, _)| cell.label.clone())
 }
 
 #[test]
@@ -56,6 +56,7 @@ fn array_elements_and_matrix_columns_lie_at_their_strides() {
     let map = buffer("spirv/vulkan/layouts.spv", "u140");
     let labels = ["0x1c", "0x30", "0x38", "96", "0xdc", "0x140", "4k"].map(|place| label_at(&map, place));
     assert_eq!(labels, ["c", "d[1]", "padding", "e, column 1", "many[1].range", "g[1][2]", "past the end"]);
+    assert_eq!(map.look_up(" One.Range").unwrap().0.offset, 0x8c);
 }
 
 #[test]

@@ -75,6 +75,17 @@ impl ByteMap {
         }
     }
 
+    /// Finds an offset in any notation or, failing that, a member by its name.
+    pub fn look_up(&self, text: &str) -> Result<(&Cell, u64), String> {
+        if let Some(place) = Place::parse(text) {
+            return self.find(place);
+        }
+        let wanted = text.trim().to_lowercase();
+        let named = self.cells.iter().filter(|cell| !cell.role.is_gap() && cell.label.to_lowercase().contains(&wanted));
+        let best = named.min_by_key(|cell| !cell.label.to_lowercase().ends_with(&wanted));
+        best.map(|cell| (cell, 0)).ok_or_else(|| "neither an offset nor a member's name".into())
+    }
+
     /// The cell that holds the byte, and how far into it the byte lies.
     pub fn find(&self, place: Place) -> Result<(&Cell, u64), String> {
         let offset = match (place.bank, self.bank) {

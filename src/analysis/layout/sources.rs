@@ -56,7 +56,15 @@ impl ByteMap {
             note: Some("an address, filled in on load".into()),
             ..Member::default()
         });
-        let addresses: Vec<_> = addresses.collect();
+        // A data buffer without members is one variable, unless it is a section.
+        let is_variable =
+            |name: &&String| buffer.kind == BufferKind::Data && buffer.members.is_empty() && !name.starts_with('.');
+        let whole = buffer.name.as_ref().filter(is_variable).map(|name| Member {
+            name: Some(name.clone()),
+            size: buffer.size,
+            ..Member::default()
+        });
+        let addresses: Vec<_> = addresses.chain(whole).collect();
         let mut builder = Builder::new(buffer.size);
         if matches!(buffer.kind, BufferKind::Bank | BufferKind::Hardware | BufferKind::Software | BufferKind::Data) {
             builder.outer_gap = (Role::Unnamed, buffer.gap_note.as_deref().or(Some("no symbol names these bytes")));

@@ -37,12 +37,20 @@ pub fn CoverageTable(Props { open, choices }: &Props) -> Html {
     if coverage.devices.len() < 2 {
         return Html::default();
     }
+    // In a package of several vendors' libraries, most targets mean nothing to the rows on view.
+    let mut is_shown = vec![shown == 0; coverage.devices.len()];
+    for &index in &matching[..shown] {
+        is_shown
+            .iter_mut()
+            .zip(coverage.outcomes(&coverage.lines[index]))
+            .for_each(|(is_shown, it)| *is_shown |= it.is_some());
+    }
     let row = |line: &Line| {
         let library = choices.libraries[line.library].rsplit(['/', ' ']).next().filter(|_| choices.libraries.len() > 1);
         html! {
             <tr>
                 <th scope="row"><div class="clipped"><span class="quiet">{library}{" "}</span>{kernel_link(catalog, line.kernel, &navigator)}</div></th>
-                {for coverage.outcomes(line).map(|outcome| cell(catalog, outcome))}
+                {for coverage.outcomes(line).zip(&is_shown).filter(|it| *it.1).map(|it| cell(catalog, it.0))}
             </tr>
         }
     };
@@ -59,7 +67,7 @@ pub fn CoverageTable(Props { open, choices }: &Props) -> Html {
                 <table>
                     <thead><tr>
                         <th>{"Kernel"}</th>
-                        for device in &coverage.devices { {heading(&device.to_string(), device.gpu)} }
+                        for (device, _) in coverage.devices.iter().zip(&is_shown).filter(|it| *it.1) { {heading(&device.to_string(), device.gpu)} }
                     </tr></thead>
                     <tbody>for &index in &matching[..shown] { {row(&coverage.lines[index])} }</tbody>
                 </table>

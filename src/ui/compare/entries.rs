@@ -94,7 +94,7 @@ fn row(pair: &Ptr<Pair>, builds: Builds<'_>, entry: &Entry, is_open: bool, ontog
     let name = builds.name(&entry.subject);
     let name = &name[..name.floor_char_boundary(SHOWN_NAME_BYTES)];
     let listed = if is_open { entry.changes.len() } else { entry.changes.len().min(CHANGES_IN_A_ROW) };
-    let paired = if let Subject::Pair { old, new } = entry.subject { Some([old, new]) } else { None };
+    let paired = if let Subject::Pair { old, new, .. } = entry.subject { Some([old, new]) } else { None };
     let layout = entry.changes.iter().find(|change| matches!(change.kind, Kind::Arguments | Kind::Buffers));
     html! {
         <>

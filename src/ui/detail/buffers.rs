@@ -54,7 +54,10 @@ pub fn Buffers(props: &TabProps) -> Html {
                     if is_unused { <span class="quiet">{", not used here"}</span> }
                 </td>
                 if has_bindings { {number_cell(buffer.set)}{number_cell(buffer.binding)} }
-                {number_cell(buffer.size)}
+                <td class="number">
+                    {buffer.size.map(crate::text::grouped)}
+                    if buffer.members.iter().any(crate::analysis::extent::is_tail) { <span class="quiet">{" + array"}</span> }
+                </td>
                 if has_capacities { {fullness_cell(buffer)} } else { <td class="quiet">{buffer.packing.join(", ")}</td> }
             </tr>
         }

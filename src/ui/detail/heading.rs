@@ -66,13 +66,16 @@ fn summary(Detail { module, kernel, .. }: &Detail) -> String {
         NameOrigin::Dwarf => "names from DWARF",
         NameOrigin::MangledName => "types from the mangled name",
     });
+    let specialised = kernel.and_then(|it| it.workgroup_size_spec_ids).map_or("", |_| " unless specialised");
     let parts = [
         Gpu::of_module(module)
             .map(|gpu| gpu.description(2))
             .filter(|text| !text.is_empty())
             .or_else(|| catalyst_devices::description(module.target.as_deref()?)),
         Some(module.format_with_version()),
-        kernel.and_then(|kernel| kernel.required_workgroup_size).map(|[x, y, z]| format!("workgroup {x} × {y} × {z}")),
+        kernel
+            .and_then(|kernel| kernel.required_workgroup_size)
+            .map(|[x, y, z]| format!("workgroup {x} × {y} × {z}{specialised}")),
         module.unlinked_copy.then(|| "an unlinked copy, which never runs".into()),
         names.map(Into::into),
     ];

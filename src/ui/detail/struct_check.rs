@@ -108,7 +108,7 @@ async fn ask(
 }
 
 fn pickers(answer: &Answer, choice: &Choice, setter: &UseStateSetter<Option<Choice>>) -> Html {
-    let Answer { parts, candidates, struct_count, comparison } = answer;
+    let Answer { parts, candidates, struct_count, comparison, .. } = answer;
     let changing = |change: fn(&mut Choice) -> &mut Option<String>| {
         let (choice, setter) = (choice.clone(), setter.clone());
         Callback::from(move |event: Event| {

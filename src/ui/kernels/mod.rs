@@ -53,6 +53,7 @@ pub fn Kernels(OpenProps { open }: &OpenProps) -> Html {
         let navigator = navigator.clone();
         move |event: InputEvent| navigator.amend(&[(route::FILTER, &typed(&event))])
     };
+    let blind_spot = (**filter).as_ref().ok().and_then(|it| it.blind_spot(|column| catalog.has_column(column)));
     let summary = match &**filter {
         Err(message) => html! { <span class="bad">{message}</span> },
         Ok(filter) if !filter.is_empty() => {
@@ -94,7 +95,7 @@ pub fn Kernels(OpenProps { open }: &OpenProps) -> Html {
             } else if catalog.modules().is_empty() {
                 {nothing("Reading…")}
             } else {
-                {nothing("No kernel matches the filter.")}
+                {nothing(format!("No kernel matches the filter{}.", blind_spot.map(|it| format!(": {it}")).unwrap_or_default()))}
             }
         </div>
     }

@@ -9,6 +9,8 @@ use crate::text::grouped;
 /// Of the monospaced font.
 const CHARACTER_WIDTH: f64 = 7.4;
 const CELL_PADDING: usize = 14;
+/// Room for the fade that tells of more columns.
+const EDGE_WIDTH: usize = 12;
 const NAME_CHARACTERS: std::ops::RangeInclusive<usize> = 16..=40;
 const MOST_TARGET_CHARACTERS: usize = 22;
 /// A row shows no more of a name than this; the rest would only cost layout time.
@@ -49,7 +51,7 @@ impl Columns {
     }
 
     pub fn wanted_width(&self) -> usize {
-        self.all.iter().map(|column| column.3).sum::<usize>() + CELL_PADDING
+        self.all.iter().map(|column| column.3).sum::<usize>() + EDGE_WIDTH + CELL_PADDING
     }
 
     /// The value of `grid-template-columns`. Spare room goes to the name.
@@ -58,7 +60,7 @@ impl Columns {
             SortKey::Name => format!("minmax({width}px, 1fr) "),
             _ => format!("{width}px "),
         };
-        self.all.iter().map(width).collect()
+        self.all.iter().map(width).chain([format!("{EDGE_WIDTH}px")]).collect()
     }
 
     pub fn cells(&self, catalog: &Catalog, kernels: &[KernelId]) -> Html {
@@ -90,6 +92,11 @@ fn target_cell(catalog: &Catalog, kernels: &[KernelId]) -> Html {
     let targets: Vec<_> =
         kernels.iter().filter_map(|&kernel| catalog.variant_of(kernel)).map(ToString::to_string).collect();
     let text = match targets.as_slice() {
+        [] if !catalog.variants().is_empty()
+            && catalog.kernels()[kernels[0]].row.stage.as_deref() == Some("kernel") =>
+        {
+            catalog.module_of(kernels[0]).module.format.title().into()
+        }
         [] => catalog.kernels()[kernels[0]].row.stage.as_deref().unwrap_or_default().to_owned(),
         [only] => only.clone(),
         several => format!("{} targets", several.len()),

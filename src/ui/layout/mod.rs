@@ -64,7 +64,7 @@ pub fn Layout(props: &LayoutProps) -> Html {
     // Each choice remembers its map, since the map can change under it.
     let (clicked, hovered) = (use_state_eq(|| None::<(Ptr<ByteMap>, usize)>), use_state_eq(|| None));
     let query = use_state_eq(String::new);
-    let found = (!query.trim().is_empty()).then(|| map.find(Place::parse(&query).ok_or("not an offset")?));
+    let found = (!query.trim().is_empty()).then(|| map.look_up(&query));
     let found_field = found.as_ref().and_then(|found| found.as_ref().ok()).map(|(cell, _)| cell.field);
     let chosen = found_field.or(clicked.as_ref().filter(|(owner, _)| owner == map).map(|(_, field)| *field));
     use_effect_with((root.clone(), found_field), |(root, field)| field.iter().for_each(|_| reveal_chosen(root)));
@@ -92,7 +92,7 @@ pub fn Layout(props: &LayoutProps) -> Html {
         onhover: Callback::from(move |field| hovered.set(field)),
     };
     let title = use_context::<Subject>().map(|Subject(owner)| format!("{owner}, ")).unwrap_or_default() + &props.label;
-    let hint = map.bank_text(0).map_or("Go to offset".into(), |example| format!("0x40 or {example}"));
+    let hint = map.bank_text(0).map_or("Offset or name".into(), |example| format!("0x40 or {example}"));
     html! {
         <section ref={root} class="layout" aria-label={props.label.clone()}>
             <div class="toolbar">
