@@ -9,6 +9,7 @@ export PATH="$tools/bin:$tools/conda/bin:$tools/node/bin:$tools/python/bin:$PATH
 
 # `quick` rebuilds much sooner and runs nearly as fast; `dev` rebuilds soonest.
 profile=${KERNSCOPE_PROFILE:-release}
+wasm_profile=${profile/#release/wasm}
 trunk_version=0.21.14
 conda_rust_version=1.96.0
 
@@ -110,12 +111,12 @@ want_firefox() {
 
 build_site() {
   say "Building the page into dist/"
-  trunk build --offline --locked --cargo-profile "$profile"
+  trunk build --offline --locked --cargo-profile "$wasm_profile"
 }
 
 build_package() {
   say "Building the JavaScript package's wasm into pkg/"
-  cargo build --locked --quiet --profile "$profile" --target wasm32-unknown-unknown --features web --bin worker
+  cargo build --locked --quiet --profile "$wasm_profile" --target wasm32-unknown-unknown --features web --bin worker
   wasm-bindgen --target web --remove-name-section --out-dir pkg \
-    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${profile/#dev/debug}/worker.wasm"
+    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${wasm_profile/#dev/debug}/worker.wasm"
 }
