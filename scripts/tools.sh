@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 tools=${KERNSCOPE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/kernscope}
-export PATH="$tools/bin:$tools/conda/bin:$tools/node/bin:$tools/python/bin:$PATH"
+export PATH="$tools/bin:$tools/conda/bin:$tools/trunk/bin:$tools/node/bin:$tools/python/bin:$PATH"
 
 # `quick` rebuilds much sooner and runs nearly as fast; `dev` rebuilds soonest.
 profile=${KERNSCOPE_PROFILE:-release}
@@ -51,7 +51,10 @@ need_wasm_target() {
 
 need_web_tools() {
   need_wasm_target
-  has trunk || cargo_install trunk --version "$trunk_version"
+  if ! has trunk; then
+    # A ready build saves minutes.
+    if has micromamba; then conda_install trunk "trunk=$trunk_version"; else cargo_install trunk --version "$trunk_version"; fi
+  fi
   local version
   version=$(sed -n '/^name = "wasm-bindgen"/{n;s/[^0-9.]//gp;}' Cargo.lock)
   [ "$(wasm-bindgen -V 2>/dev/null)" = "wasm-bindgen $version" ] ||
