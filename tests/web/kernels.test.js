@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cells, corpus, download, eventually, kernscope, open, pageTests, scratch, showTab } from "./support.js";
+import { cells, corpus, download, drop, eventually, kernscope, open, pageTests, scratch, showTab } from "./support.js";
 
 const pageTest = pageTests();
 const library = corpus("amdhsa/containers/libthree-bundles.so");
@@ -34,6 +34,7 @@ pageTest("targets fold into one row, which filters and sorts", async (page) => {
 pageTest("Back, Forward and a reopened link keep the view and the selection", async (page) => {
   await open(page, library);
   await table(page).getByText("scale<double>").click();
+  await shows(page, "scale<double>");
   await detail(page).getByRole("link", { name: "gfx90a:xnack-" }).click();
   await showTab(page, "Metadata");
   await detail(page).getByText(".hip_fatbin > bundle 3 > gfx90a:xnack-").waitFor();
@@ -45,6 +46,21 @@ pageTest("Back, Forward and a reopened link keep the view and the selection", as
   await open(page, library);
   await shows(page, "scale<double>");
   await detail(page).getByText(".hip_fatbin > bundle 3 > gfx90a:xnack-").waitFor();
+});
+
+pageTest("a name that is demangled late reaches the heading", async (page, context) => {
+  await page.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    const released = new Promise((release) => (window.release = release));
+    Worker.prototype.postMessage = async function (order) {
+      if (order.job && new TextDecoder().decode(order.job).includes("Demangle")) await released;
+      post.call(this, order);
+    };
+  });
+  await drop(page, join(scratch(context, { ptx: ".version 8.0\n.target sm_80\n.entry _Z4lateIfEvv() {}\n" }), "ptx"));
+  await shows(page, "_Z4lateIfEvv");
+  await page.evaluate(() => window.release());
+  await shows(page, "late<float>");
 });
 
 pageTest("only the rows in view exist, and the keyboard reaches the last", async (page, context) => {

@@ -102,7 +102,7 @@ pub fn Buffers(props: &TabProps) -> Html {
 
 /// What can be done with the module's buffers, if anything.
 #[component]
-fn Tools(TabProps { document, selection, detail }: &TabProps) -> Html {
+fn Tools(TabProps { document, selection, detail, .. }: &TabProps) -> Html {
     let (navigator, actions) = (use_navigator(), use_actions());
     let (document, module, name) =
         (document.clone(), selection.module, format!("{}.data.il", file_name(&detail.module)));

@@ -12,7 +12,7 @@ use crate::ui::state::rewritten;
 use crate::web::{blob_of_bytes, download};
 
 #[component]
-pub fn MetadataEditor(TabProps { document, selection, detail }: &TabProps) -> Html {
+pub fn MetadataEditor(TabProps { document, selection, detail, .. }: &TabProps) -> Html {
     let (field, refusal) = (use_node_ref(), use_state(|| None));
     let reader = document.0.clone();
     let answer = use_answer(selection.module, move |&module| rewritten(reader, module, Rewrite::ReadMetadata));

@@ -12,7 +12,7 @@ use crate::ui::route::{self, use_navigator};
 pub struct IsSettled(pub bool);
 
 #[component]
-pub fn KernelFindings(TabProps { document, selection, detail }: &TabProps) -> Html {
+pub fn KernelFindings(TabProps { document, selection, detail, .. }: &TabProps) -> Html {
     let (navigator, is_settled) = (use_navigator(), use_context() == Some(IsSettled(true)));
     let session = document.session();
     let catalog = &session.catalog;

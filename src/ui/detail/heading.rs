@@ -17,7 +17,7 @@ use crate::ui::state::{rewritten, use_actions};
 
 #[component]
 pub fn Heading(props: &TabProps) -> Html {
-    let TabProps { document, selection, detail } = props;
+    let TabProps { document, selection, detail, .. } = props;
     let (navigator, actions) = (use_navigator(), use_actions());
     let session = document.session();
     let catalog = &session.catalog;

@@ -18,7 +18,7 @@ const OPEN_INNER: usize = 8;
 #[component]
 pub fn Metadata(props: &TabProps) -> Html {
     let (actions, is_editing) = (use_actions(), use_state(|| false));
-    let TabProps { document, selection, detail } = props;
+    let TabProps { document, selection, detail, .. } = props;
     let module = &detail.module;
     let session = document.session();
     let name = selection.kernel.map(|kernel| session.catalog.name_of(kernel));

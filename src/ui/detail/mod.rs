@@ -53,6 +53,8 @@ pub struct TabProps {
     pub document: Ptr<Document>,
     pub selection: Selection,
     pub detail: Ptr<Detail>,
+    /// The document's. A demangled name can come after the detail.
+    pub revision: u32,
 }
 
 #[component]
@@ -82,8 +84,8 @@ pub fn DetailPane(props: &PaneProps) -> Html {
                 .find(|tab| tab.0 == navigator.get(route::TAB))
                 .map_or_else(|| first_tab(detail), |tab| tab.0);
             let key = format!("{module} {kernel:?} {tab}");
-            let is_settled = props.open.is_settled;
-            let props = TabProps { document: props.open.document.clone(), selection, detail: detail.clone() };
+            let Open { document, revision, is_settled } = props.open.clone();
+            let props = TabProps { document, selection, detail: detail.clone(), revision };
             html! {
                 <ContextProvider<Subject> context={subject(&props)}>
                     <ContextProvider<findings::IsSettled> context={findings::IsSettled(is_settled)}><heading::Heading ..props.clone() /></ContextProvider<findings::IsSettled>>
@@ -101,7 +103,7 @@ pub fn DetailPane(props: &PaneProps) -> Html {
     html! { <section class="detail" aria-label="Chosen kernel" aria-busy={is_stale.to_string()}>{content}</section> }
 }
 
-fn subject(TabProps { document, selection, detail }: &TabProps) -> Subject {
+fn subject(TabProps { document, selection, detail, .. }: &TabProps) -> Subject {
     let session = document.session();
     let name = selection.kernel.map(|kernel| session.catalog.name_of(kernel).short());
     let parts = [name, session.catalog.modules()[selection.module].place(), detail.module.target.as_deref()];

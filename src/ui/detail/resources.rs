@@ -12,7 +12,7 @@ use crate::text::{counted, grouped};
 use crate::ui::widgets::{code_cell, nothing, number_cell, properties, titled_table};
 
 #[component]
-pub fn Resources(TabProps { document, selection, detail }: &TabProps) -> Html {
+pub fn Resources(TabProps { document, selection, detail, .. }: &TabProps) -> Html {
     let (Some(kernel), Some(id)) = (&detail.kernel, selection.kernel) else {
         return nothing("This module has no kernels, so no resources.");
     };

@@ -11,7 +11,7 @@ use crate::ui::widgets::{code_cell, number_cell, titled_table};
 const MOST_ENTRY_POINTS: usize = 12;
 
 /// The map of descriptor sets: a row for each binding, and a column for each entry point.
-pub fn bindings(TabProps { document, selection, detail }: &TabProps) -> Html {
+pub fn bindings(TabProps { document, selection, detail, .. }: &TabProps) -> Html {
     let session = document.session();
     let kernels = session.catalog.modules()[selection.module].kernels.clone();
     let is_shown = |&(index, _): &(usize, usize)| kernels.len() <= MOST_ENTRY_POINTS || index == detail.index;

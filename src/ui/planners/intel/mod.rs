@@ -36,7 +36,7 @@ struct Subject {
 }
 
 /// A link to the planner, for a kernel whose payload it can predict.
-pub fn link(route: &Route, TabProps { document, selection, detail }: &TabProps) -> Html {
+pub fn link(route: &Route, TabProps { document, selection, detail, .. }: &TabProps) -> Html {
     let can_predict = detail.module.actions.contains(&Action::PredictPayload);
     let Some(kernel) = selection.kernel.filter(|_| can_predict) else { return Html::default() };
     let (module, index) = link_to(&document.session().catalog, kernel);
