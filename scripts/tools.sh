@@ -119,7 +119,8 @@ build_site() {
 
 build_package() {
   say "Building the JavaScript package's wasm into pkg/"
-  cargo build --locked --quiet --profile "$wasm_profile" --target wasm32-unknown-unknown --features web --bin worker
+  cargo build --locked --quiet --profile "$wasm_profile" --target wasm32-unknown-unknown --features web --bin api
+  rm -rf pkg
   wasm-bindgen --target web --remove-name-section --out-dir pkg \
-    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${wasm_profile/#dev/debug}/worker.wasm"
+    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${wasm_profile/#dev/debug}/api.wasm"
 }

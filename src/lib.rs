@@ -25,6 +25,7 @@ pub mod job;
 pub mod model;
 #[cfg(not(target_family = "wasm"))]
 pub mod native;
+mod order;
 pub mod predict;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod rewrite;

@@ -1,2 +1,3 @@
-/** What wasm-bindgen's script defines in a worker. */
-declare const wasm_bindgen: typeof import("../pkg/worker.js");
+// What wasm-bindgen's script defines ahead of worker-boot.js.
+declare const initSync: typeof import("../pkg/api.js").initSync;
+declare function serve(order: unknown): void;

@@ -1,12 +1,12 @@
 //! Each payload and buffer as the one struct that a host must fill.
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::layout::{arg_member, host_members};
 use super::name::Demangled;
 use crate::model::{Arg, ArgKind, Buffer, Kernel, Member, Module, Payload, Text};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum BlockKind {
     Payload,
     /// A struct that is passed by value, or is an array's element, and so must have the very same size on the host.
@@ -15,7 +15,7 @@ pub enum BlockKind {
     Buffer,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Block {
     pub kind: BlockKind,
     /// The name that selects it.

@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 use std::fmt;
 use std::ops::Range;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
 use crate::bytes::limits;
 
@@ -17,7 +17,7 @@ const NESTING: u32 = 256;
 const MOST_FORKS: usize = 10;
 const FORKED_NESTING: u32 = 48;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Demangled {
     /// With the return type and parameters.
     pub signature: String,

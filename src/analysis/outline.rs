@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::model::{
     Arg, ArgKind, Binding, Buffer, BufferKind, Kernel, Member, Module, NameOrigin, Scalar, ScalarKind, SpecConstant,
     StageVariable, words,
 };
+use crate::order::Order;
 
 /// Each is copied for every kernel of the module.
 const MOST_TERMS: usize = 256;
@@ -25,11 +26,10 @@ words! {
 }
 
 /// An argument, a buffer, or a member of either. What is absent on one side is not compared.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Item(pub Facts, pub Vec<Item>);
 
-#[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Facts {
     pub name: Option<String>,
     pub offset: Option<u64>,
@@ -40,7 +40,7 @@ pub struct Facts {
     pub shape: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Outline {
     pub args: Vec<Item>,
     /// Two sources of type names spell them differently.
@@ -55,7 +55,7 @@ pub struct Outline {
 }
 
 /// A module's part in a comparison.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Outlines {
     /// Each once, since many kernels share one.
     distinct: Vec<Outline>,
@@ -74,7 +74,7 @@ impl Outlines {
         let by_kernel =
             module.kernels.iter().enumerate().map(|(index, it)| number(Outline::of(module, index, it))).collect();
         let mut distinct: Vec<_> = numbers.into_iter().collect();
-        distinct.sort_unstable_by_key(|(_, number)| *number);
+        distinct.order_by(|(_, number)| *number);
         let variables = module.constant_buffers.iter().filter(|buffer| !is_block(buffer)).flat_map(variables).collect();
         Self { distinct: distinct.into_iter().map(|(outline, _)| outline).collect(), by_kernel, variables }
     }
@@ -134,7 +134,7 @@ fn terms(module: &Module, kernel: &Kernel) -> Vec<String> {
             .chain(kernel.inputs.iter().filter_map(located("input")))
             .chain(kernel.outputs.iter().filter_map(located("output")))
             .collect();
-    terms.sort_unstable();
+    terms.order();
     terms
 }
 

@@ -2,8 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use rustc_hash::FxHasher;
-use serde::{Deserialize, Serialize};
 
 use super::findings::{Evidence, Findings};
 use super::outline::Outlines;
@@ -107,7 +107,7 @@ impl Column {
 }
 
 /// One optional number for each [`Column`], in half the room of `Option`s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Values(u32, [u64; Column::ALL.len()]);
 
 impl Values {
@@ -121,7 +121,7 @@ impl Values {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Row {
     pub stage: Option<Text>,
     pub values: Values,
@@ -160,7 +160,7 @@ impl Row {
 }
 
 /// What the catalog keeps of a module.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Summary {
     /// Without its kernels, buffers and other lists that can be read again.
     pub module: Module,

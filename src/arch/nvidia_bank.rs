@@ -1,5 +1,7 @@
 //! NVIDIA's constant bank 0: where a kernel's parameters start, and what the driver keeps below them.
 
+use crate::order::Order;
+
 /// Parameters that take more bytes than this are recorded, and on some targets placed, in another way.
 const LARGEST_SMALL_PAYLOAD: u64 = 4352;
 
@@ -95,6 +97,6 @@ pub fn driver_values(sm: u32) -> Vec<DriverValue> {
         Some(DriverValue { name, offset, size, moves_with_cluster })
     };
     let mut values: Vec<_> = rows.filter_map(value).collect();
-    values.sort_by_key(|value| value.offset);
+    values.order_by(|value| value.offset);
     values
 }

@@ -11,6 +11,7 @@ use crate::catalog::coverage::Coverage;
 use crate::catalog::runs_on::Choices;
 use crate::catalog::{Catalog, KernelId};
 use crate::model::Detail;
+use crate::order::Order;
 use crate::text::listed;
 
 /// A library of fewer kernels is too small to tell a design from a mistake.
@@ -57,7 +58,7 @@ impl Across {
         let module = |kernel: &KernelId| &catalog.module_of(*kernel).module;
         for mut group in catalog.fold().into_iter().filter(|group| catalog.layouts_differ(group)) {
             group.retain(|kernel| is_packed_by_launcher(module(kernel)));
-            group.sort_by_key(|kernel| Vendor::of(module(kernel)));
+            group.order_by(|kernel| Vendor::of(module(kernel)));
             let by_vendor = group.chunk_by(|a, b| Vendor::of(module(a)) == Vendor::of(module(b)));
             for builds in by_vendor.filter(|builds| catalog.layouts_differ(builds)) {
                 self.group_of.extend(builds.iter().map(|&kernel| (kernel, self.groups.len())));
@@ -98,7 +99,7 @@ impl Across {
         all.extend(self.gap_of[kernel].map(|gap| (Finding::Missing, self.gaps[gap as usize].sentence())));
         let group = self.group_of.get(&kernel).map(|&group| &self.groups[group]);
         all.extend(group.map(|group| (Finding::LayoutDiffers, other_layouts(catalog, kernel, group))));
-        all.sort_by_key(|(finding, _)| *finding);
+        all.order_by(|(finding, _)| *finding);
         all
     }
 

@@ -6,6 +6,7 @@ use super::runs_on::{Choices, Outcome, Rule, Verdict};
 use crate::arch::device::Device;
 use crate::arch::gpu::table_order;
 use crate::catalog::{Catalog, KernelId};
+use crate::order::Order;
 
 /// More than any real input has. It bounds the work, which grows with targets times kernels.
 const MOST_TARGETS: usize = 128;
@@ -55,7 +56,7 @@ impl Coverage {
                 |(index, gaps)| Some(Line { kernel: choices.kernels[index]?, library: choice.library, gaps, index });
             coverage.lines.extend(choice.kernels.clone().zip(gaps).filter_map(|pair: (usize, usize)| line(pair)));
         }
-        coverage.lines.sort_by_key(|line| std::cmp::Reverse(line.gaps));
+        coverage.lines.order_by(|line| std::cmp::Reverse(line.gaps));
         coverage
     }
 
@@ -88,6 +89,6 @@ fn targets(catalog: &Catalog, choices: &Choices) -> (Vec<Device>, FxHashSet<(usi
             devices.extend(names.insert(name).then_some(device));
         }
     }
-    devices.sort_by_key(|device| table_order(&device.processor));
+    devices.order_by(|device| table_order(&device.processor));
     (devices, wanted)
 }

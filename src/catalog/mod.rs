@@ -26,6 +26,7 @@ use crate::analysis::outline::{Item, Outline};
 use crate::analysis::row::{Column, Row, Summary, Values};
 
 use crate::model::{Format, Module, StepKind};
+use crate::order::Order;
 use crate::scan::UnitId;
 use crate::text::counted;
 
@@ -206,7 +207,7 @@ impl Catalog {
     /// The modules' indices in the order of the report.
     pub fn file_order(&self) -> Vec<usize> {
         let mut order: Vec<_> = (0..self.modules.len()).collect();
-        order.sort_by_key(|&module| &self.modules[module].unit);
+        order.order_by(|&module| &self.modules[module].unit);
         order
     }
 

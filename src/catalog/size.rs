@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Catalog, KernelId};
 use crate::analysis::row::Column;
 use crate::model::{Format, Module};
+use crate::order::Order;
 
 /// The modules of one target, or one module.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,7 +81,7 @@ impl Catalog {
         }
         let mut targets: Vec<_> = targets.into_values().collect();
         for list in [&mut targets, &mut modules] {
-            list.sort_by_key(|bytes| (std::cmp::Reverse(bytes.unpacked), &self.modules[bytes.module].unit));
+            list.order_by(|bytes| (std::cmp::Reverse(bytes.unpacked), &self.modules[bytes.module].unit));
         }
 
         let each = order.iter().flat_map(|&module| self.modules[module].kernels.clone());
@@ -95,7 +96,7 @@ impl Catalog {
             (copies.count, copies.bytes) = (copies.count - 1, copies.bytes - copies.bytes / copies.count);
         }
         let [templates, kernels, duplicates] = [templates, kernels, duplicates].map(|mut list| {
-            list.sort_by_key(|code| std::cmp::Reverse(code.bytes));
+            list.order_by(|code| std::cmp::Reverse(code.bytes));
             list
         });
         Sizes { total, targets, modules, templates, kernels, duplicates }

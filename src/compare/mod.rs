@@ -14,6 +14,7 @@ pub use change::{Change, Kind};
 use crate::analysis::row::Column;
 use crate::arch::gpu::{Gpu, processor};
 use crate::catalog::{Catalog, KernelId, Variant};
+use crate::order::Order;
 use crate::text::{counted, grouped};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -116,7 +117,7 @@ impl Comparison {
 
     fn sort(&mut self) {
         for entry in &mut self.entries {
-            entry.changes.sort_by_key(|change| (!change.fails(), change.kind));
+            entry.changes.order_by(|change| (!change.fails(), change.kind));
         }
         self.entries.sort_by_cached_key(|Entry { changes, .. }| {
             (
@@ -251,7 +252,7 @@ impl<'a> Builds<'a> {
                 .zip(kernels)
                 .filter(|(it, _)| other.number_of(it).is_none() && !it.unlinked_copy)
                 .collect();
-            missing.sort();
+            missing.order();
             entries.extend(missing.into_iter().map(|(variant, kernels)| {
                 let change = match self.successor(variant).filter(|_| kind == Kind::Target) {
                     // With no feature stated, code loads in either mode.
@@ -322,7 +323,7 @@ pub fn producers(catalog: &Catalog) -> String {
         .filter_map(|it| it.producer.as_deref().or(it.toolkit_version.as_deref()))
         .for_each(|it| *counts.entry(it).or_default() += 1);
     let mut producers: Vec<_> = counts.into_iter().collect();
-    producers.sort_by_key(|&(name, count)| (Reverse(count), name));
+    producers.order_by(|&(name, count)| (Reverse(count), name));
     match producers.as_slice() {
         [] => "compiler not recorded".into(),
         [(only, _)] => (*only).into(),

@@ -1,6 +1,6 @@
 //! What a container says about each thing inside it.
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::triton;
 use crate::bytes::unpack::Packing;
@@ -70,7 +70,7 @@ impl Children for Nested<'_> {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Expect {
     /// A file of any kind: one without GPU code is passed over.
     #[default]
@@ -86,7 +86,7 @@ pub enum Expect {
 }
 
 /// What a container knows that the module itself may not record. It holds for everything further in.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Hint {
     pub target: Option<String>,
     pub label: Option<String>,
@@ -94,7 +94,7 @@ pub struct Hint {
     pub triton: Option<Box<triton::Metadata>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Child {
     /// From the container down to this child.
     pub path: Vec<Step>,

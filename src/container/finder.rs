@@ -5,6 +5,7 @@ use std::cell::Cell;
 use memchr::memmem;
 
 use crate::bytes::{Region, Result, limits};
+use crate::order::Order;
 
 /// Small enough to stay in the processor's cache while each magic is sought.
 const CHUNK_SIZE: u64 = 128 << 10;
@@ -74,7 +75,7 @@ impl<'a> Finder<'a> {
             let places = memmem::find_iter(&self.chunk, magic).map(|place| place as u64);
             self.matches.extend(places.filter(|&place| place < CHUNK_SIZE).map(|place| (start + place, index)));
         }
-        self.matches.sort_unstable_by(|a, b| b.cmp(a));
+        self.matches.order_with(|a, b| b.cmp(a));
         self.searched = start + CHUNK_SIZE;
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! Triton's caches: the JSON beside each binary holds what a launch needs and the binary does not record.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::Child;
@@ -17,13 +18,13 @@ const JSON_ENDING: &str = "json";
 const SCRATCH_BUFFERS: [&str; 2] = ["global", "profile"];
 
 /// A JSON file that is Triton's, or too damaged to tell. Its texts are shortened, since each binary gets a copy.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Metadata {
     file: String,
     content: std::result::Result<Content, String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 struct Content {
     kernel: Option<String>,
     target: Option<String>,

@@ -12,7 +12,7 @@ pub mod markdown;
 pub mod svg;
 pub mod table;
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::analysis::block::Block;
 use crate::analysis::filter::Filter;
@@ -25,14 +25,14 @@ use crate::rewrite::Rewrite;
 use crate::scan::UnitId;
 
 /// A document to which each module contributes a piece.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Export {
     pub kind: ExportKind,
     /// Only the kernels that pass this filter, and only the modules that have one.
     pub filter: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub enum ExportKind {
     Json,
     /// Arguments and buffers as text.
@@ -50,22 +50,20 @@ pub enum ExportKind {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct ModuleFile {
     /// Other modules can have the same.
     pub name: String,
-    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
 }
 
 /// One unit's part of an export.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Exported {
     pub unit: UnitId,
     /// How many modules the unit holds, whether or not a filter let them through.
     pub modules: usize,
     pub log: Log,
-    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
     pub files: Vec<ModuleFile>,
     pub blocks: Vec<Block>,

@@ -1,12 +1,12 @@
 //! What a format's reader is asked for, and where it leaves its complaints.
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::bytes::{Error, Result};
 use crate::model::Severity;
 
 /// How much of a module is wanted. Every depth gives the same kernels and the same diagnostics for them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Depth {
     /// What the kernel table needs: arguments, payloads, resources, remarks and any struct-like buffers.
     Rows,

@@ -6,20 +6,21 @@ pub use crate::export::Exported;
 pub use crate::model::Detail;
 pub use run::{Sources, each_module, run};
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::analysis::name::Demangled;
 use crate::analysis::row::Summary;
 use crate::bytes::Error;
 use crate::export::Export;
 use crate::model::{Log, Step};
+use crate::order::Order;
 use crate::predict::intel::Signature;
 use crate::rewrite::Rewrite;
 use crate::scan::{SourceId, Unit, UnitId};
 use crate::struct_check::{Answer, Question};
 
 /// What a survey is to leave in the catalog.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Goal {
     /// Nothing: finding the units is all that an export needs.
     Units,
@@ -29,7 +30,7 @@ pub enum Goal {
     Outlines,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub enum Job {
     /// Splits each unit, or else reads what the goal asks of it. Gives `Found`, and for each unit `Split` or `Read`.
     Survey { units: Vec<Unit>, goal: Goal },
@@ -49,7 +50,7 @@ pub enum Job {
     Rewrite { module: ModuleAddress, rewrite: Rewrite },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub enum Event {
     Found(Vec<Unit>),
     Split {
@@ -69,13 +70,13 @@ pub enum Event {
     Signature(Box<Signature>),
     StructCheck(Box<Answer>),
     Exported(Exported),
-    Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
+    Bytes(Vec<u8>),
     /// The job ends here, unfinished.
     Failed(Error),
 }
 
 /// All that is needed to read one module again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct ModuleAddress {
     pub unit: Unit,
     pub path: Vec<Step>,
@@ -116,7 +117,7 @@ impl Job {
     pub fn sources(&self) -> Vec<SourceId> {
         let companions = self.units().iter().filter_map(|unit| Some(unit.companion.as_ref()?.source));
         let mut sources: Vec<_> = self.units().iter().map(|unit| unit.source).chain(companions).collect();
-        sources.sort_unstable();
+        sources.order();
         sources.dedup();
         sources
     }

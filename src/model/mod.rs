@@ -13,6 +13,7 @@ macro_rules! records {
             bool => #[serde(default, skip_serializing_if = "std::ops::Not::not")],
         )]
         #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[derive(borsh::BorshSerialize, borsh::BorshDeserialize)]
         $record
     )*};
 }
@@ -22,6 +23,7 @@ macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$attribute:meta])* $variant:ident = $word:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[derive(borsh::BorshSerialize, borsh::BorshDeserialize)]
         pub enum $name {
             $($(#[$attribute])* #[serde(rename = $word)] $variant,)*
         }

@@ -80,14 +80,16 @@ words! {
 }
 
 /// One sentence about a module or kernel that only its format's reader can know.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, borsh::BorshSerialize, borsh::BorshDeserialize,
+)]
 pub struct Remark {
     pub kind: RemarkKind,
     pub text: String,
 }
 
 /// One kernel with all that explains it.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub struct Detail {
     /// Without its kernels.
     pub module: Module,

@@ -1,5 +1,9 @@
 //! What SPIR-V modules add: descriptors, specialisation and stage interfaces.
 
+use std::io;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::Text;
 
 records! {
@@ -23,6 +27,7 @@ records! {
         pub name: Option<String>,
         pub type_name: Option<String>,
         /// A boolean or a number; text for a float that JSON cannot hold.
+        #[borsh(serialize_with = "write_json", deserialize_with = "read_json")]
         pub default: serde_json::Value,
     }
 
@@ -42,4 +47,12 @@ records! {
         pub component: Option<u32>,
         pub built_in: Option<Text>,
     }
+}
+
+fn write_json(value: &serde_json::Value, out: &mut impl io::Write) -> io::Result<()> {
+    value.to_string().serialize(out)
+}
+
+fn read_json(input: &mut impl io::Read) -> io::Result<serde_json::Value> {
+    Ok(serde_json::from_slice(&Vec::deserialize_reader(input)?)?)
 }

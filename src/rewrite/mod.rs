@@ -3,14 +3,14 @@
 mod metadata;
 mod repair;
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::bytes::{Error, Region, Result};
 use crate::format::amdil;
 use crate::model::{Format, Module};
 
 /// What to make of one module.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub enum Rewrite {
     /// The module itself, unpacked.
     Copy,

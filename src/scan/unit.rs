@@ -1,6 +1,6 @@
 //! A unit: a piece of an input that can be read alone, by any worker, any number of times.
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::bytes::{Error, Region, Result};
 use crate::container::Child;
@@ -15,7 +15,7 @@ const STREAM_ABOVE: u64 = 16 << 20;
 pub type SourceId = usize;
 
 /// A position, never an order of arrival, so that one worker and eight give the same report.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, BorshSerialize, BorshDeserialize)]
 pub struct UnitId {
     pub file: usize,
     /// For each container entered: the child's offset, then its number to break ties.
@@ -28,7 +28,7 @@ impl UnitId {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Unit {
     pub id: UnitId,
     pub source: SourceId,
@@ -39,7 +39,7 @@ pub struct Unit {
 }
 
 /// Another input file that tells more about a unit: Triton's JSON.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Companion {
     pub source: SourceId,
     pub child: Child,

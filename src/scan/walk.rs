@@ -6,6 +6,7 @@ use crate::bytes::{Budget, Error, Region, Result, limits};
 use crate::container::Child;
 use crate::format::{Context, Depth, FormatReader};
 use crate::model::{Log, Module, Severity, Skipped, Step};
+use crate::order::Order;
 
 pub struct Visitor<'a> {
     pub depth: Depth,
@@ -76,7 +77,7 @@ impl Walk<'_> {
                         children.push(child);
                     }
                 });
-                children.sort_by_key(|child| child.offset);
+                children.order_by(|child| child.offset);
                 for child in &children {
                     if !self.is_full {
                         self.enter(child, whole, level + 1);

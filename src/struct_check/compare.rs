@@ -8,6 +8,7 @@ use super::{Comparison, Row, Side, name_key};
 use crate::analysis::block::{Block, BlockKind};
 use crate::analysis::extent::{data_end, data_size, element_size, is_tail, levels};
 use crate::model::Member;
+use crate::order::Order;
 
 const SIZE_ONLY: &str = "same size";
 
@@ -113,7 +114,7 @@ impl<'a> Hosts<'a> {
 impl Judge<'_> {
     fn members(&mut self, gpu: &Member, host: &Member, size: u64, place: Place<'_>) {
         let (mut gpus, members) = (flattened(gpu), flattened(host));
-        gpus.sort_by_key(|member| member.offset);
+        gpus.order_by(|member| member.offset);
         let mut hosts = Hosts::new(&gpus, &members);
         let is_reordered = !host.members.iter().filter(|it| !is_base(it)).is_sorted_by_key(|member| member.offset);
         let (mut after, mut previous) = (0, None::<&Member>);

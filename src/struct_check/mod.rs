@@ -5,7 +5,7 @@ mod numbers;
 mod reasons;
 mod suggest;
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::analysis::block::{Block, is_same_name, plain_name};
 use crate::bytes::{Error, Result};
@@ -14,7 +14,7 @@ use crate::text::{listed, nearest};
 
 const MOST_CANDIDATES: usize = 300;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Question {
     /// Those of one kernel, or one buffer.
     pub blocks: Vec<Block>,
@@ -24,7 +24,7 @@ pub struct Question {
     pub host_struct: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Answer {
     pub parts: Vec<String>,
     /// The host's structs with their sizes, likeliest first. There may be more.
@@ -35,7 +35,7 @@ pub struct Answer {
     pub comparison: Comparison,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Comparison {
     pub gpu: Side,
     pub host: Side,
@@ -45,7 +45,7 @@ pub struct Comparison {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Row {
     pub depth: usize,
     pub gpu: Option<Side>,
@@ -55,7 +55,7 @@ pub struct Row {
     pub differs: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Side {
     pub name: String,
     pub type_name: String,
@@ -64,7 +64,7 @@ pub struct Side {
     pub size: Option<u64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Difference {
     pub what: String,
     /// Why, and what to do.

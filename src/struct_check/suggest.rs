@@ -10,6 +10,7 @@ use crate::analysis::block::{Block, BlockKind, plain_name};
 use crate::analysis::extent::element_size;
 use crate::format::dwarf::HostStruct;
 use crate::model::Member;
+use crate::order::Order;
 
 /// Each is weighed against every struct of the host.
 const MOST_PARTS: usize = 200;
@@ -57,7 +58,7 @@ pub fn ranked<'a>(parts: &[&'a Block], structs: &[&'a HostStruct]) -> Vec<(&'a B
         Some((fit + traits.promise(host, &name, fit), part, *host))
     };
     let mut scored: Vec<_> = structs.iter().filter_map(best).collect();
-    scored.sort_by_key(|scored| Reverse(scored.0));
+    scored.order_by(|scored| Reverse(scored.0));
     scored.into_iter().map(|(_, part, host)| (part, host)).collect()
 }
 

@@ -7,6 +7,7 @@ use web_sys::{Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, File
 use super::address::is_remote;
 use super::{fetch, settled};
 use crate::bytes::{Error, Result};
+use crate::order::Order;
 use crate::text::counted;
 
 /// One input, not yet read.
@@ -20,7 +21,7 @@ pub struct Picked {
 impl Picked {
     /// `tops` are the names of the things that the user chose, which may be folders.
     fn new(mut tops: Vec<String>, mut files: Vec<(String, Blob)>) -> Option<Self> {
-        files.sort_by(|a, b| a.0.cmp(&b.0));
+        files.order_with(|a, b| a.0.cmp(&b.0));
         tops.dedup();
         let name = if tops.len() > 1 { counted(files.len() as u64, "file") } else { tops.pop()? };
         Some(Self { is_collection: !matches!(files.as_slice(), [(only, _)] if *only == name), name, files })

@@ -40,23 +40,12 @@ async fn settled<T: JsCast>(promise: impl Into<JsValue>) -> Result<T> {
 
 /// Gets a file, never from a cache without asking the server first.
 pub async fn fetch(url: &str) -> Result<Blob> {
-    fetch_checked(url, "", "or its host does not allow it (CORS)").await
-}
-
-/// Gets a file of the site whose hash the page holds.
-async fn fetch_pinned(name: &str) -> Result<Blob> {
-    let tag = gloo::utils::document().query_selector(&format!("meta[name='{name}']")).map_err(js_error)?;
-    let hash = tag.and_then(|tag| tag.get_attribute("content")).unwrap_or_default();
-    fetch_checked(name, &hash, "or belongs to another version of kernscope; reload the page").await
-}
-
-/// The browser does not tell why it refuses a file, hence `other_cause`.
-async fn fetch_checked(url: &str, hash: &str, other_cause: &str) -> Result<Blob> {
     let options = RequestInit::new();
-    options.set_integrity(hash);
     options.set_cache(RequestCache::NoCache);
     let request = settled::<Response>(gloo::utils::window().fetch_with_str_and_init(url, &options));
-    let unreachable = |_| Error::unreadable(format_args!("{url} cannot be reached, {other_cause}"));
+    // The browser does not tell which.
+    let unreachable =
+        |_| Error::unreadable(format_args!("{url} cannot be reached, or its host does not allow it (CORS)"));
     let response = request.await.map_err(unreachable)?;
     if !response.ok() {
         return Err(Error::unreadable(format_args!("{url}: the server answered {}", response.status())));

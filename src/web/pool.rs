@@ -8,12 +8,12 @@ use futures::channel::{mpsc, oneshot};
 use futures::future::{LocalBoxFuture, Shared};
 use futures::{FutureExt, StreamExt};
 use gloo::events::{EventListener, EventListenerOptions};
-use js_sys::{Array, WebAssembly};
+use js_sys::Array;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{BlobPropertyBag, ErrorEvent, MessageEvent, Url};
+use web_sys::{Blob, BlobPropertyBag, ErrorEvent, MessageEvent, Url, WorkerOptions, WorkerType};
 
 use super::protocol::{Handle, Order, decode, encode};
-use super::{fetch_pinned, js_error, settled};
+use super::{fetch, js_error};
 use crate::bytes::{Error, Result};
 use crate::job::{Event, Goal, Job};
 
@@ -27,7 +27,7 @@ const BOOT_SCRIPT: &str = include_str!("../../www/worker-boot.js");
 
 thread_local! {
     /// Loaded once, so that new workers also start offline.
-    static PROGRAM: Shared<LocalBoxFuture<'static, Result<Program>>> = Program::load().boxed_local().shared();
+    static SCRIPT_URL: Shared<LocalBoxFuture<'static, Result<String>>> = load_script().boxed_local().shared();
     static BULK: Rc<Pool> = {
         let cores = gloo::utils::window().navigator().hardware_concurrency() as usize;
         // A worker that waits for the browser to read leaves its core free for one more.
@@ -45,25 +45,14 @@ pub async fn warm_up() -> Result<()> {
     futures::future::try_join_all(pools.map(start)).await.map(drop)
 }
 
-#[derive(Clone)]
-struct Program {
-    /// A worker that starts from a blob is bound by the page's content security policy. One from a URL is not.
-    script_url: String,
-    module: WebAssembly::Module,
-}
-
-impl Program {
-    async fn load() -> Result<Self> {
-        let (script, wasm) =
-            futures::future::try_join(fetch_pinned("worker.js"), fetch_pinned("worker_bg.wasm")).await?;
-        let module = settled(WebAssembly::compile(&settled(wasm.array_buffer()).await?)).await?;
-        let options = BlobPropertyBag::new();
-        options.set_type("text/javascript");
-        let script =
-            web_sys::Blob::new_with_blob_sequence_and_options(&Array::of2(&script, &BOOT_SCRIPT.into()), &options);
-        let script_url = script.and_then(|script| Url::create_object_url_with_blob(&script)).map_err(js_error)?;
-        Ok(Self { script_url, module })
-    }
+/// A worker that starts from a blob is bound by the page's content security policy. One from a URL is not.
+async fn load_script() -> Result<String> {
+    let tag = gloo::utils::document().query_selector("script[data-js]").map_err(js_error)?;
+    let bindings = fetch(&tag.and_then(|tag| tag.get_attribute("data-js")).unwrap_or_default()).await?;
+    let options = BlobPropertyBag::new();
+    options.set_type("text/javascript");
+    let script = Blob::new_with_blob_sequence_and_options(&Array::of2(&bindings, &BOOT_SCRIPT.into()), &options);
+    script.and_then(|script| Url::create_object_url_with_blob(&script)).map_err(js_error)
 }
 
 struct Worker {
@@ -75,9 +64,11 @@ struct Worker {
 
 impl Worker {
     async fn start() -> Result<Self> {
-        let program = PROGRAM.with(Shared::clone).await.map_err(|error| error.context("cannot start a worker"))?;
-        let inner = web_sys::Worker::new(&program.script_url).map_err(js_error)?;
-        inner.post_message(&program.module).map_err(js_error)?;
+        let script = SCRIPT_URL.with(Shared::clone).await.map_err(|error| error.context("cannot start a worker"))?;
+        let options = WorkerOptions::new();
+        options.set_type(WorkerType::Module);
+        let inner = web_sys::Worker::new_with_options(&script, &options).map_err(js_error)?;
+        inner.post_message(&wasm_bindgen::module()).map_err(js_error)?;
         let (sender, inbox) = mpsc::unbounded();
         let listen = |name, read: fn(&web_sys::Event) -> Result<JsValue>| {
             let sender = sender.clone();

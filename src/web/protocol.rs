@@ -1,10 +1,10 @@
 //! What the page and its workers send each other.
 //!
-//! Jobs and events travel as MessagePack, which keeps 64-bit numbers whole. After a job's events, the worker sends a
-//! plain number: the bytes of memory that it now holds.
+//! Both sides run the same wasm, so jobs and events need no field names. They travel as Borsh, which takes a fraction
+//! of serde's code and time. After a job's events, the worker sends a plain number: the bytes of memory that it holds.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use js_sys::Uint8Array;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::{Error, Result};
@@ -25,11 +25,10 @@ pub struct Handle {
     pub blob: web_sys::Blob,
 }
 
-pub fn encode(message: &impl Serialize) -> Result<Uint8Array> {
-    Ok(rmp_serde::to_vec_named(message).map_err(Error::unreadable)?.as_slice().into())
+pub fn encode(message: &impl BorshSerialize) -> Result<Uint8Array> {
+    Ok(borsh::to_vec(message).map_err(Error::unreadable)?.as_slice().into())
 }
 
-pub fn decode<T: DeserializeOwned>(bytes: &Uint8Array) -> Result<T> {
-    let mismatch = |error| Error::unreadable(format_args!("the page and its worker differ; reload the page ({error})"));
-    rmp_serde::from_slice(&bytes.to_vec()).map_err(mismatch)
+pub fn decode<T: BorshDeserialize>(bytes: &Uint8Array) -> Result<T> {
+    borsh::from_slice(&bytes.to_vec()).map_err(Error::unreadable)
 }

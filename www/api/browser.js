@@ -1,4 +1,4 @@
-import start, { inspect as run } from "../../pkg/worker.js";
+import start, { inspect as run } from "../../pkg/api.js";
 
 /** @type {Promise<unknown> | undefined} */
 let started;

@@ -15,20 +15,9 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let site = PathBuf::from(std::env::var_os("TRUNK_STAGING_DIR").ok_or("run this through Trunk")?);
     manual::write(&site.join("manual"))?;
-    pin_worker(&site)?;
     inline_icon(&site)?;
     write_remote_page(&site)?;
     write_service_worker(&site)
-}
-
-/// The worker's files have fixed names, so the page holds their hashes and refuses those of another version.
-fn pin_worker(site: &Path) -> Result<()> {
-    let mut page = fs::read_to_string(site.join("index.html"))?;
-    for name in ["worker.js", "worker_bg.wasm"] {
-        let tag = format!(r#"<meta name="{name}" content="sha256-{}" /></head>"#, hash(&fs::read(site.join(name))?));
-        page = replaced(&page, "</head>", &tag)?;
-    }
-    Ok(fs::write(site.join("index.html"), page)?)
 }
 
 /// A browser asks for the icon again at each change of the view, which would tell the host of every click.

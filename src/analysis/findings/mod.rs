@@ -6,7 +6,7 @@ mod words;
 pub use evidence::{Evidence, is_packed_by_launcher};
 pub use words::statements;
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::row::Column;
 use crate::model::words;
@@ -109,7 +109,7 @@ impl Finding {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Findings(u32);
 
 impl Findings {

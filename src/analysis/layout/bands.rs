@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{ByteMap, Role};
+use crate::order::Order;
 use crate::text::counted;
 
 pub const ROW_BYTES: u64 = 16;
@@ -44,7 +45,7 @@ impl ByteMap {
         let row_start = |edge: u64| edge - edge % ROW_BYTES;
         let mut cuts: Vec<_> =
             edges.flat_map(|edge| [row_start(edge), row_start(edge.saturating_add(ROW_BYTES - 1))]).collect();
-        cuts.sort_unstable();
+        cuts.order();
         cuts.dedup();
         let mut notes: BTreeMap<u64, Vec<&str>> = BTreeMap::new();
         self.marks.iter().for_each(|mark| notes.entry(mark.offset).or_default().extend(mark.note.as_deref()));

@@ -2,6 +2,7 @@
 
 use super::{ByteMap, Cell, Field, Role};
 use crate::model::{Dimension, Member, ScalarKind, Span};
+use crate::order::Order;
 use crate::text::shortened;
 
 /// Longer arrays show their first element, and the rest folded.
@@ -41,13 +42,13 @@ impl Builder<'_> {
     pub fn finish(mut self) -> ByteMap {
         self.map.cells.retain(|cell| cell.size > 0);
         // Data before gaps, so that a union's padding never hides a sibling's bytes from the totals.
-        self.map.cells.sort_by_key(|cell| (cell.offset, cell.role.is_gap()));
+        self.map.cells.order_by(|cell| (cell.offset, cell.role.is_gap()));
         self.map
     }
 
     /// Places the members of one struct and the gaps between them. Returns where their bytes end.
     pub fn members(&mut self, mut items: Vec<Item<'_>>, spot: Spot<'_>) -> u64 {
-        items.sort_by_key(|item| item.member.offset);
+        items.order_by(|item| item.member.offset);
         let mut end = spot.offset;
         let mut furthest = String::new();
         for (index, Item { member, role }) in items.iter().enumerate() {

@@ -10,6 +10,7 @@ use crate::arch::gpu::Vendor;
 use crate::arch::nvidia_bank::sm_number;
 use crate::catalog::{Catalog, KernelId, ModuleEntry};
 use crate::model::{Format, Module, Step, StepKind, path_text};
+use crate::order::Order;
 
 const OBJECT_FILES: [&str; 2] = [".o", ".obj"];
 /// Intel's binaries have sections that hold modules, without being hosts.
@@ -130,7 +131,7 @@ impl Choices {
             ((rule, std::cmp::Reverse(sm)), Outcome { rule, module })
         };
         let mut ranked: Vec<_> = choice.modules.iter().map(rank).collect();
-        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.order_by(|(rank, _)| *rank);
         let (best_rank, best) = ranked[0];
         let is_taken = choice.is_bundle && best.rule.verdict() <= Verdict::Compiled;
         let mut outcomes = vec![None; choice.kernels.len()];

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::arch::device::Device;
 use crate::arch::gpu::Vendor;
 use crate::catalog::{Catalog, KernelId};
+use crate::order::Order;
 
 /// Reasons name the targets that there are, so a library can have very many. The rest are told by their rule alone.
 const MOST_DETAILED_REASONS: usize = 64;
@@ -66,7 +67,7 @@ impl Answer {
         let others = others.into_iter().map(|(library, vendor)| (name(library), vendor)).collect();
         let libraries = groups.into_iter().enumerate().filter(|(_, groups)| !groups.is_empty());
         let libraries = libraries.map(|(library, mut groups)| {
-            groups.sort_by_key(|group| std::cmp::Reverse((group.verdict, group.kernels.len())));
+            groups.order_by(|group| std::cmp::Reverse((group.verdict, group.kernels.len())));
             Library { name: name(library), groups }
         });
         Self { device, libraries: libraries.collect(), others }

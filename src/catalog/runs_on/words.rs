@@ -7,6 +7,7 @@ use crate::arch::device::{Device, Modes};
 use crate::arch::gpu::{Vendor, processor, table_order};
 use crate::catalog::Catalog;
 use crate::model::{Format, Module};
+use crate::order::Order;
 use crate::text::{counted, grouped, listed};
 
 const MOST_TARGETS_NAMED: usize = 24;
@@ -134,12 +135,12 @@ fn cuda_of_ptx(major: u32, minor: u32) -> Option<(u32, u32)> {
 
 pub(super) fn built_for(catalog: &Catalog, choice: &Choice) -> String {
     let mut variants: Vec<_> = choice.modules.iter().filter_map(|&module| catalog.modules()[module].variant).collect();
-    variants.sort_unstable();
+    variants.order();
     variants.dedup();
     let mut ordered: Vec<_> = (variants.into_iter().map(|variant| &catalog.variants()[variant]))
         .map(|variant| (table_order(&variant.target), variant.to_string()))
         .collect();
-    ordered.sort();
+    ordered.order();
     let mut names: Vec<_> = ordered.into_iter().map(|(_, name)| name).collect();
     if names.len() > MOST_TARGETS_NAMED {
         let more = names.split_off(MOST_TARGETS_NAMED).len();

@@ -8,6 +8,7 @@ use crate::bytes::{Error, Result, limits};
 use crate::format::amdgpu::{CodeObject, Entry, EntryPoints};
 use crate::format::{Context, Depth};
 use crate::model::{Fact, Kernel, Module, Payload, Remark};
+use crate::order::Order;
 
 pub struct Builder<'a, 'c> {
     object: &'a CodeObject<'a>,
@@ -105,9 +106,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     fn add_kernel(&mut self, record: KernelRecord<'_>, entry: Option<&Entry<'_>>, descriptor: Option<RawDescriptor>) {
         let KernelRecord { mut kernel, kernarg_size, mut payload, .. } = record;
         let explains = self.depth().explains(self.module.kernels.len());
-        if !payload.slots.is_sorted_by_key(|slot| slot.offset) {
-            payload.slots.sort_by_key(|slot| slot.offset);
-        }
+        payload.slots.order_by(|slot| slot.offset);
         let stated = kernarg_size.or_else(|| descriptor?.stated_kernarg_size());
         let covered = || payload.slots.iter().map(|slot| slot.offset.saturating_add(slot.size)).max();
         if let Some(size) = stated.or_else(covered) {

@@ -9,6 +9,7 @@ use crate::arch::amdil_buffers::{ARGUMENTS, LAUNCH, hardware_buffer};
 use crate::bytes::{Error, Result, limits};
 use crate::format::{Context, Depth, parameters};
 use crate::model::{Buffer, Fact, Kernel, Module, Notation, Payload, Qualifier, Remark, Slot};
+use crate::order::Order;
 use crate::text::counted;
 
 /// Later drivers leave junk where the CAL notes give the buffers' sizes.
@@ -157,7 +158,7 @@ impl<'a> Block<'a> {
 
     fn payload(&mut self) -> Payload {
         let mut order: Vec<_> = self.arguments.iter_mut().enumerate().collect();
-        order.sort_by_key(|(_, argument)| argument.offset);
+        order.order_by(|(_, argument)| argument.offset);
         let (mut slots, mut rest) = (Vec::new(), order.as_mut_slice());
         while let Some(((index, argument), later)) = rest.split_first_mut() {
             self.kernel.remarks.extend(argument.settle(later.first().map(|(_, next)| (next.offset, next.name()))));

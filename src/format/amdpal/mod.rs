@@ -10,6 +10,7 @@ use super::msgpack::Cursor;
 use super::{Context, FormatReader};
 use crate::bytes::{Region, Result};
 use crate::model::{Fact, Format, Kernel, Module, Remark};
+use crate::order::Order;
 
 pub const READER: FormatReader =
     FormatReader { format: Format::AmdPal, matches: |head, _| amdgpu::abi(head) == Some(amdgpu::ABI_PAL), read };
@@ -85,7 +86,7 @@ fn facts(stage: &Stage<'_>, pipeline: &Pipeline<'_>) -> Vec<Fact> {
         return vec![stage.fact("Hardware stage", &[]), pipeline.fact("Pipeline", &[".hardware_stages"])];
     }
     let mut registers: Vec<_> = pipeline.registers.iter().collect();
-    registers.sort_unstable();
+    registers.order();
     let fact = |(register, value): (&u64, &u64)| Fact::new(format!("{register:#x}"), format_args!("{value:#x}"));
     vec![Fact::group("Registers", registers.into_iter().map(fact).collect())]
 }

@@ -17,6 +17,7 @@ use crate::arch::nvidia_bank::declared_shared_bytes;
 use crate::bytes::elf::{self, Elf, Symbol};
 use crate::bytes::{Error, Region, Result, limits};
 use crate::model::{Format, Kernel, Module, Remark, RemarkKind};
+use crate::order::Order;
 
 const EM_CUDA: u16 = 190;
 /// In a symbol's `st_other`.
@@ -109,7 +110,7 @@ fn at_depth(elf: &Elf<'_>, function: &Function<'_>, usage: &Usage, depth: Depth,
     let mut kernel = function.kernel(elf, usage)?;
     if depth.reports(index) {
         kernel.constant_buffers = function.owned.banks.iter().map(banks::buffer).collect();
-        kernel.constant_buffers.sort_by_key(|bank| bank.slot);
+        kernel.constant_buffers.order_by(|bank| bank.slot);
     }
     if depth.focus() == Some(index) {
         kernel.facts = facts::of_kernel(elf, function, usage);

@@ -7,6 +7,7 @@ use crate::arch::intel_payload::local_id_size;
 use crate::bytes::{Reader, Result, text_until_nul};
 use crate::format::intel::{Arguments, Declaration};
 use crate::model::{AddressSpace, Arg, ArgKind, Kernel, Payload, Resources, Slot, Text};
+use crate::order::Order;
 
 const KERNEL_ARGUMENT: u32 = 1;
 const LOCAL_POINTER: u32 = 8;
@@ -45,7 +46,7 @@ pub fn read(
     for &token in tokens.iter().filter(|token| token.number == names::ARGUMENT_INFO) {
         declare(token, &mut arguments)?;
     }
-    slots.sort_by_key(|slot| slot.offset);
+    slots.order_by(|slot| slot.offset);
     let [size] = find(names::DATA_PARAMETER_STREAM).ok_or_else(|| missing(names::DATA_PARAMETER_STREAM))?.words()?;
     let thread = find(names::THREAD_PAYLOAD);
     let inline_size = thread.and_then(|token| token.word(14)).filter(|&is_inline| is_inline != 0).map(|_| INLINE_SIZE);

@@ -4,6 +4,7 @@ use super::ids::IdTable;
 use super::program::Program;
 use super::stream::{Id, Instruction};
 use crate::bytes::Result;
+use crate::order::Order;
 
 /// Entry points are traced together, a bit for each.
 type EntrySet = u128;
@@ -105,7 +106,7 @@ fn named_by(program: &Program<'_>, source: Instruction<'_>, nodes: &IdTable) -> 
         spirv::Op::SpecConstantOp => add(source),
         _ => (),
     }
-    named.sort_unstable();
+    named.order();
     named.dedup();
     named
 }

@@ -41,6 +41,7 @@ use self::types::{Type, Types};
 use super::{Context, Depth, FormatReader};
 use crate::bytes::{Error, Region, Result};
 use crate::model::{Action, Format, Module, Remark, RemarkKind, Severity};
+use crate::order::Order;
 use crate::text::counted;
 
 pub const READER: FormatReader = FormatReader {
@@ -126,7 +127,7 @@ impl Describer<'_> {
             }
         }
         for kernel in &mut module.kernels {
-            kernel.used_bindings.sort_unstable();
+            kernel.used_bindings.order();
             kernel.used_bindings.dedup();
         }
         Ok(())

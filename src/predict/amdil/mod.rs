@@ -8,6 +8,7 @@ pub use request::{Item, List, Request};
 
 use crate::arch::amdil_buffers::{BUFFER_BYTES, DATA_SLOTS, REGISTER_BYTES, SOFTWARE, buffer};
 use crate::model::{Buffer, Member};
+use crate::order::Order;
 
 pub const ORDER_CAVEAT: &str = "Arrays are placed in the order given. \
     The real compiler takes them in the order of a hash table, which is not the source's.";
@@ -104,7 +105,7 @@ impl Plan {
         let free = DATA_SLOTS.start + self.reserved..DATA_SLOTS.end;
         let list: Vec<_> = request.pointer_list().collect();
         let mut sizes: Vec<_> = list.iter().map(|(_, size)| *size).collect();
-        sizes.sort_unstable();
+        sizes.order();
         // Past the last buffer the compiler's subtraction wraps round, and it evicts nothing.
         let mut excess = if free.start > free.end { 0 } else { list.len().saturating_sub(free.len()) };
         let threshold = excess.checked_sub(1).map_or(0, |last| sizes[last]);
@@ -122,7 +123,7 @@ impl Plan {
             };
             placed.push((index, Placement::new(&request.pointers[index], slot, 0, reason)));
         }
-        placed.sort_by_key(|(index, _)| *index);
+        placed.order_by(|(index, _)| *index);
         self.pointers = placed.into_iter().map(|(_, placement)| placement).collect();
     }
 

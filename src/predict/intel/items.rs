@@ -5,6 +5,7 @@ use super::{Rules, Setup, Signature};
 use crate::arch::intel_payload::meaning;
 use crate::bytes::{Error, Result, limits};
 use crate::model::{AddressSpace, Arg, ArgKind, Dimension, Member, Slot};
+use crate::order::Order;
 
 pub struct Item {
     pub kind: &'static Kind,
@@ -74,7 +75,7 @@ fn implicit(kind: &'static Kind, signature: &Signature, setup: &Setup) -> Vec<It
     let mut owners = kind.owners(&signature.args);
     owners.retain(|&arg| setup.has(kind.name, arg));
     let shape = |arg: Option<usize>| signature.image_shapes.get(&arg?).filter(|_| kind.name == "BINDLESS_IMAGE");
-    owners.sort_by_key(|&arg| shape(arg).and_then(|shape| IMAGE_SHAPES.iter().position(|known| known == shape)));
+    owners.order_by(|&arg| shape(arg).and_then(|shape| IMAGE_SHAPES.iter().position(|known| known == shape)));
     let (size, align) = kind.size_and_align(signature.pointer_size);
     let item = |arg| {
         let is_handle = kind.slot.is_none() && kind.name != kinds::HEADER;
@@ -111,7 +112,7 @@ fn pieces(arg: &Arg, rules: Rules, earlier: usize) -> Result<Vec<Piece>> {
         let ends = [0].into_iter().chain(scalars.iter().map(|piece| piece.offset.saturating_add(piece.size)));
         let padding: Vec<_> = ends.zip(starts).flat_map(|(end, next)| end..next.min(size)).collect();
         scalars.extend(padding.into_iter().map(|offset| Piece { offset, size: 1, name: "padding".into() }));
-        scalars.sort_by_key(|piece| piece.offset);
+        scalars.order_by(|piece| piece.offset);
     }
     Ok(scalars)
 }

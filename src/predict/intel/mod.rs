@@ -12,14 +12,14 @@ pub mod spirv;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 pub use self::settings::{Order, Rules, Settings, Setup, Switch, UNCONFIRMED_CURBE};
 use crate::bytes::{Region, Result};
 use crate::model::{Arg, Kernel, Module, Remark};
 
 /// All that a prediction needs to know of a kernel.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Signature {
     pub name: String,
     pub pointer_size: u64,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::Signature;
 use super::kinds::{self, Kind, Scope};
@@ -36,14 +36,14 @@ words! {
 }
 
 /// One implicit argument. As text, `WORK_DIM` or, for one of argument 2, `IMAGE_WIDTH:2`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, BorshSerialize, BorshDeserialize)]
 pub struct Switch {
     pub kind: String,
     pub arg: Option<usize>,
 }
 
 /// What is absent follows from the device and the kernel.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Settings {
     pub device: String,
     pub rules: Option<Rules>,

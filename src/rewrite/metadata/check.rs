@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::items;
 use crate::format::amdhsa::{printf, record};
 use crate::model::{Access, AddressSpace};
+use crate::order::Order;
 
 enum Shape {
     /// What it is called, and its test.
@@ -156,7 +157,7 @@ fn check_slots(kernel: &Value, place: &str, faults: &mut Vec<String>) {
             slots.push((offset, offset.saturating_add(size), index));
         }
     }
-    slots.sort_unstable();
+    slots.order();
     let segment = number(kernel, ".kernarg_segment_size").unwrap_or(u64::MAX);
     faults.extend(slots.iter().filter(|(_, end, _)| *end > segment).map(|(offset, end, index)| {
         format!(

@@ -9,6 +9,7 @@ use crate::analysis::layout::{ByteMap, Place};
 use crate::export::file_name::file_name;
 use crate::job::Detail;
 use crate::model::{Action, Buffer, BufferKind};
+use crate::order::Order;
 use crate::rewrite::Rewrite;
 use crate::ui::layout::Layout;
 use crate::ui::planners;
@@ -22,7 +23,7 @@ const BUFFERS_AT_ONCE: usize = 100;
 fn buffers_of(detail: &Detail) -> Vec<&Buffer> {
     let own = detail.kernel.iter().flat_map(|kernel| &kernel.constant_buffers);
     let mut buffers: Vec<_> = own.chain(&detail.module.constant_buffers).collect();
-    buffers.sort_by_key(|it| {
+    buffers.order_by(|it| {
         let kind = (it.kind == BufferKind::Reference, it.kind != BufferKind::PushConstant);
         (!it.is_used_by(detail.index), kind, it.slot.is_none(), it.slot, it.set, it.binding)
     });
