@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
-use super::{Result, Source};
+use super::{Result, Source, refit};
 
 const MOST_BLOCKS: usize = 4;
 /// In smallest blocks. Past this size, a read is so much dearer than its call that merging gains nothing.
@@ -71,7 +71,7 @@ impl<S: Source> BlockCache<S> {
         let mut blocks = self.blocks.borrow_mut();
         let evicted = if blocks.len() < MOST_BLOCKS { None } else { blocks.pop_back() };
         let mut bytes = evicted.unwrap_or_default().bytes;
-        bytes.resize(size.min(self.source.size().saturating_sub(start)) as usize, 0);
+        refit(&mut bytes, size.min(self.source.size().saturating_sub(start)));
         self.source.read_at(start, &mut bytes)?;
         blocks.push_front(Block { start, bytes });
         Ok(())

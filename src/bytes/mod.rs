@@ -17,4 +17,4 @@ pub use encoding::decode_text;
 pub use error::{Error, ErrorKind, Result};
 pub use reader::{Reader, text_until_nul};
 pub use region::{Region, RegionStream};
-pub use source::{Shared, Source};
+pub use source::{Shared, Source, refit};

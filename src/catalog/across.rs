@@ -56,7 +56,7 @@ impl Across {
     /// Only within a vendor, since no launcher serves two.
     fn find_other_layouts(&mut self, catalog: &Catalog) {
         let module = |kernel: &KernelId| &catalog.module_of(*kernel).module;
-        for mut group in catalog.fold().into_iter().filter(|group| catalog.layouts_differ(group)) {
+        for mut group in catalog.fold().iter().filter(|group| catalog.layouts_differ(group)).cloned() {
             group.retain(|kernel| is_packed_by_launcher(module(kernel)));
             group.order_by(|kernel| Vendor::of(module(kernel)));
             let by_vendor = group.chunk_by(|a, b| Vendor::of(module(a)) == Vendor::of(module(b)));

@@ -1,5 +1,7 @@
 //! Folding one kernel's builds for different targets into one group.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::{Catalog, KernelId, NameId};
@@ -16,8 +18,8 @@ struct Group {
 
 impl Catalog {
     /// Every kernel once, in groups whose members share a name and differ in target, in file order.
-    pub fn fold(&self) -> Vec<Vec<KernelId>> {
-        merge_disjoint(self.fold_each_bundle()).into_iter().map(|group| group.kernels).collect()
+    pub fn fold(&self) -> &Arc<[Vec<KernelId>]> {
+        self.folded.get_or_init(|| merge_disjoint(self.fold_each_bundle()).into_iter().map(|it| it.kernels).collect())
     }
 
     /// The builds in one bundle come from one source file, so they belong together first of all.

@@ -98,11 +98,13 @@ pub struct Catalog {
     /// The largest value in each column, for those that some kernel has.
     largest: Values,
     across: OnceLock<Across>,
+    folded: OnceLock<Arc<[Vec<KernelId>]>>,
 }
 
 impl Catalog {
     pub fn add(&mut self, unit: &UnitId, summaries: Vec<Summary>) {
         self.across.take();
+        self.folded.take();
         for Summary { module, kernels, outlines } in summaries {
             let (outlines, variables) = outlines.unwrap_or_default().unpack(|outline| self.share(outline));
             self.outlines.extend(outlines);

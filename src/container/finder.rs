@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use memchr::memmem;
 
-use crate::bytes::{Region, Result, limits};
+use crate::bytes::{Region, Result, limits, refit};
 use crate::order::Order;
 
 /// Small enough to stay in the processor's cache while each magic is sought.
@@ -69,7 +69,7 @@ impl<'a> Finder<'a> {
             self.data.clipped(start, FETCH_SIZE).prefetch();
             self.fetched = start + FETCH_SIZE;
         }
-        self.chunk.resize(part.size() as usize, 0);
+        refit(&mut self.chunk, part.size());
         part.copy_to(0, &mut self.chunk)?;
         for (index, magic) in self.magics.iter().enumerate() {
             let places = memmem::find_iter(&self.chunk, magic).map(|place| place as u64);

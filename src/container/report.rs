@@ -7,7 +7,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::{Child, Children, Container, Expect};
 use crate::bytes::unpack::{Codec, Packing};
-use crate::bytes::{Error, Region, Result, decode_text, limits};
+use crate::bytes::{Error, Region, Result, decode_text, limits, refit};
 use crate::model::{Log, SCHEMA, Step, StepKind};
 
 const FIRST_WINDOW: u64 = 1 << 20;
@@ -105,7 +105,7 @@ impl Json<'_> {
         }
         limits::HELD_BYTES.check(part.size())?;
         (self.start, self.used) = (self.offset(), 0);
-        self.window.resize(part.size() as usize, 0);
+        refit(&mut self.window, part.size());
         part.copy_to(0, &mut self.window)
     }
 

@@ -5,7 +5,7 @@ use spirv::Op;
 use super::finder::{Effort, Finder};
 use super::{Child, Children, Hint, bundle, fatbin, package};
 use crate::bytes::elf::{self, Elf};
-use crate::bytes::{Reader, Region, Result};
+use crate::bytes::{Reader, Region, Result, refit};
 use crate::format::patchtokens;
 use crate::model::StepKind;
 
@@ -107,7 +107,7 @@ impl Words<'_> {
     fn at(&mut self, offset: u64) -> Option<u32> {
         if offset + 4 > self.start + self.window.len() as u64 {
             let part = self.data.clipped(offset, Self::WINDOW_SIZE);
-            self.window.resize(part.size() as usize, 0);
+            refit(&mut self.window, part.size());
             part.copy_to(0, &mut self.window).ok()?;
             self.start = offset;
         }

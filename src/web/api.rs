@@ -46,9 +46,8 @@ pub async fn inspect(input: JsValue) -> Result<JsValue> {
 }
 
 fn plain_object(value: &impl Serialize) -> Result<JsValue> {
-    // Integers from 2^53 up are refused. They should round, as they do when the command's report is parsed.
-    let parsed = |_| js_sys::JSON::parse(&serde_json::to_string(value).map_err(Error::unreadable)?).map_err(js_error);
-    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).or_else(parsed)
+    // An engine parses JSON several times as fast as wasm can set properties one by one.
+    js_sys::JSON::parse(&serde_json::to_string(value).map_err(Error::unreadable)?).map_err(js_error)
 }
 
 async fn source_of(input: JsValue) -> Result<Box<dyn Source>> {

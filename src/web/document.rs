@@ -24,6 +24,8 @@ use crate::session::{Assembly, Goal, Input, InputFile, Session};
 /// Folding and sorting all rows takes time from the workers, so it waits for this many times the rows, or this long.
 const REVISE_GROWTH: usize = 8;
 const REVISE_MS: f64 = 1500.0;
+/// Making a blob is a call to another process, so an export makes few.
+const BLOB_SIZE: usize = 2 << 20;
 /// Long enough for a frame to be drawn.
 const SETTLE_PAUSE_MS: u32 = 20;
 
@@ -153,11 +155,15 @@ impl Document {
         let jobs = self.session().export_jobs(export);
         let work = async {
             let (mut assembly, start) = Assembly::start(&self.session(), export);
-            let (parts, mut has_errors) = (Array::of1(&start.into()), false);
+            let (parts, mut pending, mut has_errors) = (Array::new(), start.into_bytes(), false);
             let mut events = std::pin::pin!(self.run_in_order(jobs));
             while let Some(event) = events.next().await {
                 if let Event::Exported(part) = event {
-                    parts.push(&blob_of_bytes(assembly.add(&part))?.into());
+                    pending.extend_from_slice(assembly.add(&part));
+                    if pending.len() > BLOB_SIZE {
+                        parts.push(&blob_of_bytes(&pending)?.into());
+                        pending.clear();
+                    }
                     // What the export has lost must show on the page too.
                     if part.log.has_error() {
                         self.session.borrow_mut().ledger.record(part.unit, part.modules, part.log);
@@ -168,6 +174,7 @@ impl Document {
             if has_errors {
                 self.revise();
             }
+            parts.push(&blob_of_bytes(&pending)?.into());
             parts.push(&assembly.end().1.into());
             blob_of(&parts)
         };

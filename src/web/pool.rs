@@ -4,15 +4,16 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use borsh::BorshDeserialize;
 use futures::channel::{mpsc, oneshot};
 use futures::future::{LocalBoxFuture, Shared};
 use futures::{FutureExt, StreamExt};
 use gloo::events::{EventListener, EventListenerOptions};
-use js_sys::Array;
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, BlobPropertyBag, ErrorEvent, MessageEvent, Url, WorkerOptions, WorkerType};
 
-use super::protocol::{Handle, Order, decode, encode};
+use super::protocol::{Handle, Order, encode};
 use super::{fetch, js_error};
 use crate::bytes::{Error, Result};
 use crate::job::{Event, Goal, Job};
@@ -104,9 +105,13 @@ impl Worker {
                 self.memory = memory;
                 break;
             }
-            match decode(message.unchecked_ref())? {
-                Event::Failed(error) => outcome = Err(error),
-                event => accept(event),
+            let bytes = message.unchecked_into::<Uint8Array>().to_vec();
+            let mut rest = bytes.as_slice();
+            while !rest.is_empty() {
+                match Event::deserialize(&mut rest)? {
+                    Event::Failed(error) => outcome = Err(error),
+                    event => accept(event),
+                }
             }
         }
         Ok(outcome)
@@ -156,18 +161,37 @@ impl Pool {
     }
 
     pub async fn run(self: &Rc<Self>, job: &Job, sources: Vec<Handle>, accept: &mut dyn FnMut(Event)) -> Result<()> {
-        let order = Order { job: encode(job)?, sources };
-        let _turn = self.turn().await;
+        let mut order = Order { job: encode(job)?, sources, is_careful: job.units().len() < 2 };
+        let (_turn, mut accepted) = (self.turn().await, 0);
+        loop {
+            // A job gives the same events each time.
+            let mut seen = 0;
+            let mut accept_new = |event| {
+                seen += 1;
+                if seen > accepted {
+                    accepted = seen;
+                    accept(event);
+                }
+            };
+            match self.attempt(&order, &mut accept_new).await {
+                // The events that the worker had gathered were lost with it.
+                Err(_) if !order.is_careful => order.is_careful = true,
+                outcome => return outcome?,
+            }
+        }
+    }
+
+    async fn attempt(&self, order: &Order, accept: &mut dyn FnMut(Event)) -> Result<Result<()>> {
         let idle = self.idle.borrow_mut().pop();
         let mut worker = match idle {
             Some(worker) => worker,
             None => Worker::start().await?,
         };
-        let outcome = worker.run(&order, accept).await?;
+        let outcome = worker.run(order, accept).await?;
         if worker.memory < RETIRE_ABOVE {
             self.idle.borrow_mut().push(worker);
         }
-        outcome
+        Ok(outcome)
     }
 
     /// Gives back the memory of workers that a large file has made grow.

@@ -1,7 +1,7 @@
 //! What the page and its workers send each other.
 //!
 //! Both sides run the same wasm, so jobs and events need no field names. They travel as Borsh, which takes a fraction
-//! of serde's code and time. After a job's events, the worker sends a plain number: the bytes of memory that it holds.
+//! of serde's code and time. A message holds any number of events. After the last, the worker sends a plain number: the bytes of memory that it holds.
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use js_sys::Uint8Array;
@@ -16,6 +16,8 @@ pub struct Order {
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub job: Uint8Array,
     pub sources: Vec<Handle>,
+    /// Each event is sent at once, so that a trap can be blamed on the right unit.
+    pub is_careful: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,14 +1,18 @@
 //! Inside a worker: run each job that the page sends.
 
+use borsh::BorshSerialize;
 use js_sys::{Array, Uint8Array, WebAssembly};
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::{JsCast, JsError, JsValue};
 use web_sys::DedicatedWorkerGlobalScope;
 
-use super::protocol::{Handle, Order, decode, encode};
+use super::protocol::{Handle, Order, decode};
 use super::source::BlobSource;
 use crate::bytes::{Error, Result, Source};
 use crate::job::{self, Event, Sources};
 use crate::scan::SourceId;
+
+/// A message costs the page as much as a hundred rows do, so events gather until they have this size.
+const MESSAGE_SIZE: usize = 256 << 10;
 
 impl Sources for Vec<Handle> {
     fn open(&self, id: SourceId) -> Result<Box<dyn Source + '_>> {
@@ -21,19 +25,22 @@ impl Sources for Vec<Handle> {
 /// An error thrown from here reaches the page as the worker's `error` event, as a trap does.
 pub fn serve(order: JsValue) -> Result<(), JsValue> {
     let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-    let Order { job, sources } = serde_wasm_bindgen::from_value(order)?;
-    let mut outcome = Ok(());
-    let mut emit = |event: Event| {
-        let post = |bytes: Uint8Array| scope.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()));
-        if let Err(error) = encode(&event).map_err(|error| error.to_string().into()).and_then(post) {
-            outcome = Err(error);
-        }
+    let Order { job, sources, is_careful } = serde_wasm_bindgen::from_value(order)?;
+    let (mut pending, mut outcome) = (Vec::new(), Ok(()));
+    let post = |pending: &mut Vec<u8>| {
+        let bytes = Uint8Array::from(pending.as_slice());
+        pending.clear();
+        scope.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()))
     };
-    match decode(&job) {
-        Ok(job) => job::run(&job, &sources, &mut emit),
-        Err(error) => emit(Event::Failed(error)),
-    }
-    outcome?;
+    job::run(&decode(&job).map_err(JsError::from)?, &sources, &mut |event| {
+        let mut sent = event.serialize(&mut pending).map_err(|error| JsError::from(error).into());
+        // Idle workers wait for what is found.
+        if is_careful || pending.len() > MESSAGE_SIZE || matches!(event, Event::Found(_)) {
+            sent = sent.and_then(|()| post(&mut pending));
+        }
+        outcome = std::mem::replace(&mut outcome, Ok(())).and(sent);
+    });
+    outcome.and_then(|()| post(&mut pending))?;
     let memory = wasm_bindgen::memory().unchecked_into::<WebAssembly::Memory>().buffer();
     scope.post_message(&memory.unchecked_into::<js_sys::ArrayBuffer>().byte_length().into())
 }

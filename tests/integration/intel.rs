@@ -66,7 +66,7 @@ fn sycl_images_are_found_without_their_table() {
 fn a_fat_binarys_builds_fold_into_one_row() {
     let opened = Opened::new(&[corpus("intel/fat.22.ar")], kernscope::session::Goal::Rows, &|_| ());
     let catalog = &opened.session.catalog;
-    let built = catalog.fold().into_iter().filter(|group| catalog.variant_of(group[0]).is_some());
+    let built = catalog.fold().iter().filter(|group| catalog.variant_of(group[0]).is_some());
     assert_eq!(built.map(|group| group.len()).collect::<std::collections::BTreeSet<_>>(), [3].into());
 }
 

@@ -1,6 +1,8 @@
-//! Trunk runs this after each build. It adds the manual, the page for other hosts' files and the offline cache.
+//! Trunk runs this after each build. It packs the wasm, and adds the manual, the page for other hosts' files and the offline cache.
 
+mod likeness;
 mod manual;
+mod reorder;
 
 use std::error::Error;
 use std::fs;
@@ -15,9 +17,17 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let site = PathBuf::from(std::env::var_os("TRUNK_STAGING_DIR").ok_or("run this through Trunk")?);
     manual::write(&site.join("manual"))?;
+    reorder_wasm(&site)?;
     inline_icon(&site)?;
     write_remote_page(&site)?;
     write_service_worker(&site)
+}
+
+fn reorder_wasm(site: &Path) -> Result<()> {
+    for path in files_under(site)?.iter().filter(|name| name.ends_with(".wasm")).map(|name| site.join(name)) {
+        fs::write(&path, reorder::reordered(&fs::read(&path)?)?)?;
+    }
+    Ok(())
 }
 
 /// A browser asks for the icon again at each change of the view, which would tell the host of every click.

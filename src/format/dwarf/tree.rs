@@ -16,15 +16,18 @@ type Slice<'a> = EndianSlice<'a, RunTimeEndian>;
 const ELSEWHERE: usize = usize::MAX;
 
 /// The bulk of most DWARF, and of no use here.
-const IGNORED: [DwTag; 7] = [
-    dw::DW_TAG_variable,
-    dw::DW_TAG_enumerator,
-    dw::DW_TAG_inlined_subroutine,
-    dw::DW_TAG_call_site,
-    dw::DW_TAG_imported_declaration,
-    dw::DW_TAG_template_type_parameter,
-    dw::DW_TAG_template_value_parameter,
-];
+fn is_ignored(tag: DwTag) -> bool {
+    matches!(
+        tag,
+        dw::DW_TAG_variable
+            | dw::DW_TAG_enumerator
+            | dw::DW_TAG_inlined_subroutine
+            | dw::DW_TAG_call_site
+            | dw::DW_TAG_imported_declaration
+            | dw::DW_TAG_template_type_parameter
+            | dw::DW_TAG_template_value_parameter
+    )
+}
 
 /// Names run on past their NUL. References are offsets in the section.
 pub struct Node<'a> {
@@ -98,36 +101,43 @@ impl<'a> Tree<'a> {
 
     fn add_unit(&mut self, mut unit: Unit<'a>, table: &Abbreviations) -> Result<()> {
         let header = unit.header;
-        // By depth, the entries around this one; `None` for one that is ignored.
-        let (mut entries, mut open) = (header.entries(table), Vec::<Option<usize>>::new());
-        while let Some(entry) = entries.next_dfs()? {
+        let most_attributes = limits::DWARF_DENSITY.most * unit.sections.info.len() as u64;
+        // By depth, the entries around this one.
+        let (mut entries, mut open) = (header.entries_raw(table, None)?, Vec::<usize>::new());
+        // The depth of the ignored entry that is being passed over.
+        let mut ignored = None;
+        while !entries.is_empty() {
+            let (depth, offset) = (entries.next_depth(), entries.next_offset());
+            let Some(entry) = entries.read_abbreviation()? else { continue };
             // An attribute can take no bytes at all.
-            self.attributes_read += entry.attrs().len() as u64;
-            limits::DWARF_DENSITY.check(self.attributes_read / unit.sections.info.len() as u64)?;
-            open.truncate(entry.depth().try_into().unwrap_or(0));
-            if IGNORED.contains(&entry.tag()) || open.last() == Some(&None) {
-                open.push(None);
+            self.attributes_read += entry.attributes().len() as u64;
+            if self.attributes_read > most_attributes {
+                return Err(limits::DWARF_DENSITY.exceeded());
+            }
+            ignored = ignored.filter(|&outer| depth > outer).or_else(|| is_ignored(entry.tag()).then_some(depth));
+            if ignored.is_some() {
+                entries.skip_attributes(entry.attributes())?;
                 continue;
             }
-            if let Some(AttributeValue::DebugStrOffsetsBase(base)) = entry.attr_value(dw::DW_AT_str_offsets_base) {
-                unit.string_base = base;
-            }
-            let (index, parent) = (self.nodes.len(), open.last().copied().flatten());
+            open.truncate(depth.try_into().unwrap_or(0));
+            let (index, parent) = (self.nodes.len(), open.last().copied());
             limits::DWARF_ENTRIES.check(index as u64)?;
-            let mut node = Node::new(entry.offset().to_unit_section_offset(&header).0, entry.tag(), parent);
+            let mut node = Node::new(offset.to_unit_section_offset(&header).0, entry.tag(), parent);
             if node.is_pointer() {
                 node.size = Some(header.address_size().into());
             }
-            entry.attrs().iter().try_for_each(|attribute| unit.take(attribute, &mut node))?;
+            for &spec in entry.attributes() {
+                unit.take(&entries.read_attribute(spec)?, &mut node)?;
+            }
             let is_part = match node.tag {
-                dw::DW_TAG_member => !entry.has_attr(dw::DW_AT_declaration),
+                dw::DW_TAG_member => !entry.attributes().iter().any(|spec| spec.name() == dw::DW_AT_declaration),
                 tag => matches!(tag, dw::DW_TAG_formal_parameter | dw::DW_TAG_inheritance | dw::DW_TAG_subrange_type),
             };
             if let Some(parent) = parent.filter(|_| is_part).and_then(|parent| self.nodes.get_mut(parent)) {
                 parent.children.push(index);
             }
             self.nodes.push(node);
-            open.push(Some(index));
+            open.push(index);
         }
         Ok(())
     }
@@ -191,9 +201,14 @@ impl Node<'_> {
 }
 
 impl<'a> Unit<'a> {
-    fn take(&self, attribute: &Attribute<Slice<'a>>, node: &mut Node<'a>) -> Result<()> {
+    fn take(&mut self, attribute: &Attribute<Slice<'a>>, node: &mut Node<'a>) -> Result<()> {
         let number = || attribute.udata_value();
         match attribute.name() {
+            dw::DW_AT_str_offsets_base => {
+                if let AttributeValue::DebugStrOffsetsBase(base) = attribute.value() {
+                    self.string_base = base;
+                }
+            }
             dw::DW_AT_name => node.name = Some(self.string(attribute)?),
             dw::DW_AT_linkage_name | dw::DW_AT_MIPS_linkage_name => node.linkage_name = Some(self.string(attribute)?),
             dw::DW_AT_type => node.target = Some(self.reference(attribute)),

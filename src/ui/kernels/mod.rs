@@ -17,22 +17,25 @@ use super::start::Start;
 use super::state::{OpenProps, Ptr};
 use super::widgets::nothing;
 use crate::analysis::filter::Filter;
+use crate::analysis::row::Column;
 use crate::catalog::{Catalog, KernelId, Table};
 use crate::text::{counted, grouped};
 use rows::Columns;
 use table::KernelTable;
 
+/// Those that are in view without scrolling.
+const TOP_ROWS: usize = 8;
 const FILTER_HINT: &str = "Filter by name, or vgprs>128 is:spills target:gfx942";
 
 #[component]
 pub fn Kernels(OpenProps { open }: &OpenProps) -> Html {
     let navigator = use_navigator();
     let (query, sort) = (navigator.get(route::FILTER).to_owned(), navigator.get(route::SORT).parse().ok());
-    let groups = Ptr(use_memo(open.revision, |_| open.session().catalog.fold()));
+    let groups = Ptr(use_memo(open.revision, |_| open.session().catalog.fold().clone()));
     let columns = use_memo(open.revision, |_| Columns::of(&open.session().catalog));
     let filter = Ptr(use_memo(query.clone(), |query| Filter::parse(query)));
     let table = Ptr(use_memo((groups.clone(), filter.clone(), sort), |(groups, filter, sort)| match &***filter {
-        Ok(filter) => Table::new(&open.session().catalog, groups, filter, *sort),
+        Ok(filter) => Table::new(&open.session().catalog, &groups[..], filter, *sort),
         Err(_) => Table::default(),
     }));
     let (search, split) = (use_search_shortcut(), use_node_ref());
@@ -107,7 +110,7 @@ pub fn link_to(catalog: &Catalog, kernel: KernelId) -> (String, String) {
     (module.key(), (kernel - module.kernels.start).to_string())
 }
 
-/// The kernel that the route names or, if the table lacks it, the table's first.
+/// The kernel that the route names or, if the table lacks it, one from the table's top.
 fn choose(
     catalog: &Catalog,
     groups: &[Vec<KernelId>],
@@ -124,11 +127,18 @@ fn choose(
     });
     let named = named
         .and_then(|kernel| Some(((0..table.len()).find(|&row| groups[table.group(row)].contains(&kernel))?, kernel)));
-    let Some((row, kernel)) = named.or_else(|| (!table.is_empty()).then(|| (0, table.row(0)[0]))) else {
+    let Some((row, kernel)) = named.or_else(|| first_telling(catalog, table)) else {
         return (None, None);
     };
     let builds = groups[table.group(row)].as_slice().into();
     (Some(row), Some(Selection { module: catalog.kernels()[kernel].module, kernel: Some(kernel), builds }))
+}
+
+/// Many libraries start with a helper that takes no arguments, which would leave the pane empty.
+fn first_telling(catalog: &Catalog, table: &Table) -> Option<(usize, KernelId)> {
+    let mut top = (0..table.len().min(TOP_ROWS)).map(|row| (row, table.row(row)[0]));
+    let has_layout = |&(_, kernel): &(_, KernelId)| catalog.kernels()[kernel].row.values.get(Column::Args) != Some(0);
+    top.clone().find(has_layout).or_else(|| top.next())
 }
 
 /// A slash, typed anywhere but in a field, moves to the filter.
