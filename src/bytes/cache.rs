@@ -3,12 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
-use super::{Result, Source, refit};
+use super::{Result, Source};
 
 const MOST_BLOCKS: usize = 4;
 /// In smallest blocks. Past this size, a read is so much dearer than its call that merging gains nothing.
 const LARGEST_PREFETCH: u64 = 128;
-const LARGEST_READ_AHEAD: u64 = 32;
+/// In smallest blocks: a call costs about as much as reading this many does.
+const WORTH_READING_OVER: u64 = 4;
+const LARGEST_GUESS: u64 = 32;
 
 /// One read of a browser's `File` costs as much for 64 bytes as for 64 KiB, hence blocks.
 pub struct BlockCache<S> {
@@ -23,17 +25,19 @@ pub struct BlockCache<S> {
 #[derive(Default)]
 struct Block {
     start: u64,
-    bytes: Vec<u8>,
+    size: usize,
+    /// Only grows, so that it is seldom cleared.
+    room: Vec<u8>,
 }
 
 impl Block {
     fn end(&self) -> u64 {
-        self.start + self.bytes.len() as u64
+        self.start + self.size as u64
     }
 
     fn bytes_from(&self, offset: u64) -> Option<&[u8]> {
         let skip = usize::try_from(offset.checked_sub(self.start)?).ok()?;
-        self.bytes.get(skip..).filter(|rest| !rest.is_empty())
+        self.room.get(skip..self.size).filter(|rest| !rest.is_empty())
     }
 }
 
@@ -58,22 +62,27 @@ impl<S: Source> BlockCache<S> {
     /// Doubles while each miss lands just behind the last block, as in a walk over packed headers. Otherwise it
     /// expects as large a read as the last: a module's section table lies just before the next module's notes.
     fn block_size(&self, offset: u64) -> u64 {
-        let size = match self.blocks.borrow().front() {
-            Some(last) if offset.checked_sub(last.end()).is_some_and(|gap| gap < self.smallest_block) => {
-                2 * last.bytes.len() as u64
+        let is_near = |gap| gap < WORTH_READING_OVER * self.smallest_block;
+        let (size, most) = match self.blocks.borrow().front() {
+            Some(last) if offset.checked_sub(last.end()).is_some_and(is_near) => {
+                (2 * last.size as u64, LARGEST_PREFETCH)
             }
-            _ => self.largest_read.take() + self.smallest_block / 4,
+            _ => (self.largest_read.take() + self.smallest_block / 4, LARGEST_GUESS),
         };
-        size.clamp(self.smallest_block, LARGEST_READ_AHEAD * self.smallest_block)
+        size.clamp(self.smallest_block, most * self.smallest_block)
     }
 
     fn load(&self, start: u64, size: u64) -> Result<()> {
         let mut blocks = self.blocks.borrow_mut();
         let evicted = if blocks.len() < MOST_BLOCKS { None } else { blocks.pop_back() };
-        let mut bytes = evicted.unwrap_or_default().bytes;
-        refit(&mut bytes, size.min(self.source.size().saturating_sub(start)));
-        self.source.read_at(start, &mut bytes)?;
-        blocks.push_front(Block { start, bytes });
+        let mut room = evicted.unwrap_or_default().room;
+        let size = size.min(self.source.size().saturating_sub(start)) as usize;
+        if room.len() < size {
+            drop(room);
+            room = vec![0; size];
+        }
+        self.source.read_at(start, room.split_at_mut(size).0)?;
+        blocks.push_front(Block { start, size, room });
         Ok(())
     }
 }

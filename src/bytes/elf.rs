@@ -148,6 +148,19 @@ impl<'a> Elf<'a> {
         self.sections.iter().find(|section| section.name == name)
     }
 
+    /// Fetches these sections in one read, with what lies between them, unless that is most of it.
+    pub fn prefetch(&self, names: &[&str]) {
+        let wanted = self.sections.iter().filter(|section| names.contains(&&*section.name));
+        let (mut start, mut end, mut size) = (u64::MAX, 0, 0_u64);
+        for section in wanted {
+            (start, end) = (start.min(section.offset), end.max(section.offset.saturating_add(section.size)));
+            size = size.saturating_add(section.size);
+        }
+        if let Some(span) = end.checked_sub(start).filter(|span| span / 4 < size) {
+            self.data.clipped(start, span).prefetch();
+        }
+    }
+
     /// Empty for a section that takes no room in the file.
     pub fn content(&self, section: &Section<'_>) -> Result<Region<'a>> {
         if section.kind == SHT_NOBITS {

@@ -8,6 +8,7 @@ mod pair;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::task::{Context, Poll, Waker};
 
 pub use change::{Change, Kind};
 
@@ -41,6 +42,7 @@ const COMPARED_COLUMNS: [Column; 14] = {
 
 /// How far back a kernel looks for a target that changed as it did.
 const MOST_TARGETS: usize = 32;
+const PAIRS_BETWEEN_PAUSES: usize = 256;
 
 /// Both were read with [`Goal::Outlines`](crate::session::Goal::Outlines).
 #[derive(Clone, Copy)]
@@ -138,11 +140,23 @@ impl Comparison {
 
 impl<'a> Builds<'a> {
     pub fn compare(self) -> Comparison {
-        let pairing = pair::pair(self);
+        let work = std::pin::pin!(self.compare_pausing(&async || ()));
+        let Poll::Ready(comparison) = work.poll(&mut Context::from_waker(Waker::noop())) else {
+            unreachable!("it waits for nothing")
+        };
+        comparison
+    }
+
+    /// Calls `pause` often, so that a page can answer meanwhile.
+    pub async fn compare_pausing(self, pause: &impl AsyncFn()) -> Comparison {
+        let pairing = pair::pair(self, pause).await;
         let mut entries = self.whole_targets();
         let (mut seen_modules, mut by_name_and_place) = (FxHashSet::default(), FxHashMap::default());
         let mut unchanged = 0;
-        for &(old, new) in &pairing.pairs {
+        for (index, &(old, new)) in pairing.pairs.iter().enumerate() {
+            if index % PAIRS_BETWEEN_PAUSES == 0 {
+                pause().await;
+            }
             if seen_modules.insert((self.old.kernels()[old].module, self.new.kernels()[new].module)) {
                 let variables =
                     items::variables(&self.old.module_of(old).variables, &self.new.module_of(new).variables);
@@ -172,6 +186,7 @@ impl<'a> Builds<'a> {
             (&pairing.more, self.new, self.old, Change::said(Kind::Copies, false, "stored more times")),
         ];
         for (kernels, own, other, change) in sides {
+            pause().await;
             let subject = if std::ptr::eq(own, self.old) { Subject::Lost } else { Subject::Gained };
             let entry = |builds| Entry { subject: subject(builds), changes: vec![change.clone()] };
             // A target that the other side lacks altogether has an entry already.

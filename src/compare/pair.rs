@@ -1,12 +1,14 @@
 //! Finding each kernel's counterpart in the other build.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Builds;
-use crate::catalog::{Catalog, KernelId, ModuleEntry, Name};
+use crate::catalog::{KernelId, ModuleEntry, Name};
 use crate::model::StepKind;
+
+const NAMES_BETWEEN_PAUSES: usize = 1024;
 
 /// Each list is in file order.
 pub struct Pairing {
@@ -39,13 +41,20 @@ struct Keyed {
 type Key = ((usize, usize), usize, u64);
 type Stage<'a> = &'a dyn Fn(&Keyed) -> Option<Key>;
 
-pub fn pair(builds: Builds<'_>) -> Pairing {
+pub async fn pair(builds: Builds<'_>, pause: &impl AsyncFn()) -> Pairing {
     let (mut names, mut likes, mut kinds) = (Numbers::default(), Numbers::default(), Numbers::default());
     let (mut files, mut file_names) = (Numbers::default(), Numbers::default());
-    let [mut old, mut new] = [builds.old, builds.new].map(|catalog| {
-        let names: Vec<_> = catalog.names().iter().map(|it| (names.of(&*it.mangled), likes.of(lasting(it)))).collect();
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    // Many kernels share one outline.
+    let mut hashes = FxHashMap::default();
+    for (catalog, keyed) in [(builds.old, &mut old), (builds.new, &mut new)] {
+        let mut own_names = Vec::new();
+        for some in catalog.names().chunks(NAMES_BETWEEN_PAUSES) {
+            own_names.extend(some.iter().map(|it| (names.of(&*it.mangled), likes.of(lasting(it)))));
+            pause().await;
+        }
         let targets: Vec<_> = catalog.variants().iter().map(|it| &builds.successor(it).unwrap_or(it).target).collect();
-        let mut keyed = Vec::with_capacity(catalog.kernels().len());
+        keyed.reserve(catalog.kernels().len());
         let modules = catalog.file_order().into_iter().map(|module| &catalog.modules()[module]);
         // An unlinked copy never runs.
         for entry in modules.filter(|entry| !entry.module.unlinked_copy) {
@@ -55,13 +64,16 @@ pub fn pair(builds: Builds<'_>) -> Pairing {
             keyed.extend(entry.kernels.clone().map(|kernel| {
                 let own = &catalog.kernels()[kernel];
                 let (kind, (name, like)) =
-                    (kinds.of((&own.row.stage, target, module.format, &module.label)), names[own.name]);
-                let content = content(catalog, kernel);
+                    (kinds.of((&own.row.stage, target, module.format, &module.label)), own_names[own.name]);
+                let outline = catalog.outline(kernel);
+                let outline =
+                    *hashes.entry(std::ptr::from_ref(outline)).or_insert_with(|| FxBuildHasher.hash_one(outline));
+                let content = FxBuildHasher.hash_one((&own.row.values, outline));
                 Keyed { kernel, identity: (name, kind), likeness: (like, kind), file, file_name, content, has_target }
             }));
+            pause().await;
         }
-        keyed
-    });
+    }
     let old_names: FxHashSet<_> = old.iter().map(|it| it.likeness.0).collect();
     let shares_a_name = new.iter().any(|it| old_names.contains(&it.likeness.0));
     let [old_places, new_places] =
@@ -75,7 +87,11 @@ pub fn pair(builds: Builds<'_>) -> Pairing {
         &|it| Some((it.likeness, 0, it.content)),
         &|it| (it.has_target || files.0.len() <= 2).then_some((it.likeness, 0, 0)),
     ];
-    let pairs = stages.into_iter().flat_map(|key| take_pairs(&mut old, &mut new, key)).collect();
+    let mut pairs = Vec::new();
+    for key in stages {
+        pause().await;
+        pairs.extend(take_pairs(&mut old, &mut new, key));
+    }
 
     let [(fewer, lost), (more, gained)] = [(old, new_places), (new, old_places)].map(|(unpaired, other)| {
         let (copies, alone): (Vec<_>, Vec<_>) =
@@ -100,10 +116,6 @@ fn lasting(name: &Name) -> String {
     }
     let words = text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
     words.filter(|word| !changes(word.trim_end_matches(':'))).collect()
-}
-
-fn content(catalog: &Catalog, kernel: KernelId) -> u64 {
-    std::hash::BuildHasher::hash_one(&FxBuildHasher, (&catalog.kernels()[kernel].row.values, catalog.outline(kernel)))
 }
 
 /// The module's file or archive member, without the input's own folder, which is named differently on each side.

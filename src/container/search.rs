@@ -5,7 +5,7 @@ use spirv::Op;
 use super::finder::{Effort, Finder};
 use super::{Child, Children, Hint, bundle, fatbin, package};
 use crate::bytes::elf::{self, Elf};
-use crate::bytes::{Reader, Region, Result, refit};
+use crate::bytes::{Region, Result, refit};
 use crate::format::patchtokens;
 use crate::model::StepKind;
 
@@ -104,6 +104,7 @@ struct Words<'a> {
 impl Words<'_> {
     const WINDOW_SIZE: u64 = 4096;
 
+    #[inline(always)]
     fn at(&mut self, offset: u64) -> Option<u32> {
         if offset + 4 > self.start + self.window.len() as u64 {
             let part = self.data.clipped(offset, Self::WINDOW_SIZE);
@@ -111,6 +112,6 @@ impl Words<'_> {
             part.copy_to(0, &mut self.window).ok()?;
             self.start = offset;
         }
-        Reader::new(&self.window, 0).ahead(offset - self.start).and_then(|mut word| word.u32()).ok()
+        Some(u32::from_le_bytes(*self.window.get((offset - self.start) as usize..)?.first_chunk()?))
     }
 }

@@ -279,7 +279,10 @@ impl Session {
 
     fn next_batch(&mut self) -> Option<Job> {
         // The first batches are small, so that the first rows come at once.
-        let mut batch = Batch::new(BATCH_WEIGHT >> 5_u32.saturating_sub(self.jobs_started / 2));
+        let ramp = 5_u32.saturating_sub(self.jobs_started / 2);
+        // Larger reads cost less for each byte, but the last batches must be small to keep every worker busy.
+        let backlog = (self.waiting.len() / BATCH_UNITS).clamp(1, 4) as u64;
+        let mut batch = Batch::new((backlog * BATCH_WEIGHT) >> ramp);
         while let Some(entry) = self.waiting.first_entry().filter(|entry| batch.takes(entry.get())) {
             let unit = entry.remove();
             self.running.insert(unit.id.clone(), unit.clone());

@@ -1,6 +1,5 @@
 //! The root: the frame, which view is shown, and drops anywhere on the page.
 
-use futures::TryFutureExt;
 use yew::prelude::*;
 
 use super::capabilities::Capabilities;
@@ -44,11 +43,13 @@ pub fn App() -> Html {
     });
     let comparing = use_memo((), |()| (handler(&desk, Desk::compare_with), handler(&desk, Desk::swap)));
     let is_dragging = use_drop_target(&actions);
-    let warm_up = crate::web::warm_up().and_then({
+    use_effect_with(actions.clone(), {
         let navigator = navigator.clone();
-        |()| rehearse(navigator)
+        |actions| {
+            actions.attempt("read files in this browser", crate::web::warm_up());
+            yew::platform::spawn_local(rehearse(navigator));
+        }
     });
-    use_effect_with(actions.clone(), |actions| actions.attempt("read files in this browser", warm_up));
 
     let papers = desk.papers();
     let (open, activity, (onpick, onswap)) = (papers.open(), papers.activity(), (*comparing).clone());

@@ -5,23 +5,19 @@ use std::rc::Rc;
 
 use futures::StreamExt;
 use futures::channel::mpsc;
+use futures::future::try_join_all;
 use yew::prelude::*;
 
 use super::detail::{DetailPane, Selection};
 use super::kernels::Kernels;
 use super::route::Navigator;
 use super::state::{Actions, Open, Ptr};
-use crate::bytes::Result;
 use crate::session::Goal;
-use crate::web::blob_of_bytes;
 use crate::web::document::Document;
 use crate::web::input::Picked;
+use crate::web::{address, fetch};
 
-const SAMPLES: [&[u8]; 3] = [
-    include_bytes!("../../www/samples/libthree-bundles.so"),
-    include_bytes!("../../www/samples/banks-sm_75.cubin"),
-    include_bytes!("../../www/samples/layouts.spv"),
-];
+const SAMPLES: [&str; 3] = ["samples/libthree-bundles.so", "samples/banks-sm_75.cubin", "samples/layouts.spv"];
 /// Enough for the panes to ask a worker and draw its answers.
 const STAGE_MS: u32 = 1000;
 
@@ -48,8 +44,13 @@ fn Stage(StageProps { open, navigator }: &StageProps) -> Html {
     }
 }
 
-pub async fn rehearse(navigator: Navigator) -> Result<()> {
-    let files = SAMPLES.iter().map(|bytes| Ok((String::new(), blob_of_bytes(bytes)?))).collect::<Result<_>>()?;
+pub async fn rehearse(navigator: Navigator) {
+    // An embedded or hosted file opens at once.
+    if address::hosted_file().is_some() {
+        return;
+    }
+    let Ok(samples) = try_join_all(SAMPLES.map(fetch)).await else { return };
+    let files = samples.into_iter().map(|blob| (String::new(), blob)).collect();
     let (sender, mut news) = mpsc::unbounded();
     let picked = Picked { name: String::new(), is_collection: true, files };
     let document = Document::open(picked, Goal::Rows, move |_| _ = sender.unbounded_send(()));
@@ -62,5 +63,4 @@ pub async fn rehearse(navigator: Navigator) -> Result<()> {
         gloo::timers::future::TimeoutFuture::new(STAGE_MS).await;
         stage.destroy();
     }
-    Ok(())
 }

@@ -2,11 +2,12 @@
 
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, HtmlInputElement};
+use web_sys::{FileList, HtmlElement, HtmlInputElement};
+use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use super::hooks::use_window_event;
-use super::state::use_actions;
+use super::state::{use_actions, while_opening};
 use crate::model::Buffer;
 use crate::text::grouped;
 use crate::web::input::Picked;
@@ -88,7 +89,7 @@ pub fn PickButton(props: &PickProps) -> Html {
     let onpick = props.onpick.clone();
     let onchange = move |event: Event| {
         let field: HtmlInputElement = event.target_unchecked_into();
-        field.files().and_then(|list| Picked::from_list(&list)).into_iter().for_each(|picked| onpick.emit(picked));
+        hand_over(field.files(), &onpick);
         // Otherwise choosing the same file again would be no change.
         field.set_value("");
     };
@@ -102,6 +103,12 @@ pub fn PickButton(props: &PickProps) -> Html {
             <button class={classes!("button", props.class.clone())} {onclick}>{props.label}</button>
         }
     }
+}
+
+/// Gives the files to `onpick`, if there are any.
+pub fn hand_over(files: Option<FileList>, onpick: &Callback<Picked>) {
+    let (picked, onpick) = (Picked::from_list(files), onpick.clone());
+    spawn_local(async move { while_opening(picked).await.into_iter().for_each(|picked| onpick.emit(picked)) });
 }
 
 #[derive(Properties, PartialEq)]

@@ -1,14 +1,19 @@
 //! Files and folders as the user hands them over.
 
+use futures::future::join_all;
 use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry};
 
 use super::address::is_remote;
+use super::pace::Pace;
 use super::{fetch, settled};
 use crate::bytes::{Error, Result};
 use crate::order::Order;
 use crate::text::counted;
+
+/// A browser gives all the files that were asked for in one task, and takes 0.3 ms for each.
+const FILES_AT_ONCE: usize = 24;
 
 /// One input, not yet read.
 pub struct Picked {
@@ -20,23 +25,27 @@ pub struct Picked {
 
 impl Picked {
     /// `tops` are the names of the things that the user chose, which may be folders.
-    fn new(mut tops: Vec<String>, mut files: Vec<(String, Blob)>) -> Option<Self> {
+    async fn new(mut tops: Vec<String>, mut files: Vec<(String, Blob)>) -> Option<Self> {
+        let pace = Pace::start();
+        for (_, file) in &files {
+            // The first time, the browser stops the page to ask the disk.
+            file.size();
+            pace.pause().await;
+        }
         files.order_with(|a, b| a.0.cmp(&b.0));
         tops.dedup();
         let name = if tops.len() > 1 { counted(files.len() as u64, "file") } else { tops.pop()? };
         Some(Self { is_collection: !matches!(files.as_slice(), [(only, _)] if *only == name), name, files })
     }
 
-    /// From a file input. `None` if nothing was chosen.
-    pub fn from_list(list: &FileList) -> Option<Self> {
-        if is_remote() {
-            return None;
-        }
+    /// From a file input, which may be cleared before the answer comes. `None` if nothing was chosen.
+    pub fn from_list(list: Option<FileList>) -> impl Future<Output = Option<Self>> {
         let named = |file: File| {
             let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
             (path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), file.into())
         };
-        let files: Vec<_> = (0..list.length()).filter_map(|index| list.get(index)).map(named).collect();
+        let list = list.filter(|_| !is_remote());
+        let files: Vec<_> = (0..).map_while(|index| list.as_ref()?.get(index)).map(named).collect();
         Self::new(files.iter().filter_map(|(path, _)| path.split('/').next().map(Into::into)).collect(), files)
     }
 
@@ -45,15 +54,15 @@ impl Picked {
         let items = transfer.items();
         let entries = (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?);
         let entries: Vec<_> = entries.collect();
-        let plain_files = transfer.files().and_then(|list| Self::from_list(&list));
+        let plain_files = Self::from_list(transfer.files());
         async move {
             if is_remote() {
                 return Err(Error::unsupported("this page can reach other hosts, so it takes no files of yours"));
             }
             if !entries.iter().any(FileSystemEntry::is_directory) {
-                return Ok(plain_files);
+                return Ok(plain_files.await);
             }
-            Ok(Self::new(entries.iter().map(FileSystemEntry::name).collect(), files_under(entries).await?))
+            Ok(Self::new(entries.iter().map(FileSystemEntry::name).collect(), files_under(entries).await?).await)
         }
     }
 
@@ -66,11 +75,7 @@ async fn files_under(mut entries: Vec<FileSystemEntry>) -> Result<Vec<(String, B
     let mut files = Vec::new();
     while let Some(entry) = entries.pop() {
         if !entry.is_directory() {
-            let file = promised(|done, failed| {
-                entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(done, failed);
-                Ok(())
-            });
-            files.push((entry.full_path().trim_start_matches('/').to_owned(), file));
+            files.push(entry);
             continue;
         }
         // Each call gives only some of a folder's entries.
@@ -85,11 +90,20 @@ async fn files_under(mut entries: Vec<FileSystemEntry>) -> Result<Vec<(String, B
         }
     }
     let mut opened = Vec::new();
-    for (path, file) in files {
-        let blob = settled(file).await.map_err(|error| error.context(&path))?;
-        opened.push((path, blob));
+    for some in files.chunks(FILES_AT_ONCE) {
+        opened.extend(join_all(some.iter().map(file_of)).await);
     }
-    Ok(opened)
+    opened.into_iter().collect()
+}
+
+async fn file_of(entry: &FileSystemEntry) -> Result<(String, Blob)> {
+    let path = entry.full_path().trim_start_matches('/').to_owned();
+    let file = promised(|done, failed| {
+        entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(done, failed);
+        Ok(())
+    });
+    let blob = settled(file).await.map_err(|error| error.context(&path))?;
+    Ok((path, blob))
 }
 
 fn promised(start: impl Fn(&Function, &Function) -> Result<(), JsValue>) -> Promise {

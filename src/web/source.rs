@@ -32,14 +32,11 @@ impl Source for BlobSource {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
         let end = offset + buffer.len() as u64;
         let slice = self.blob.slice_with_f64_and_f64(offset as f64, end as f64).map_err(js_error)?;
-        let fresh = self.reader.read_as_array_buffer(&slice).map_err(js_error)?;
-        let bytes = Uint8Array::new(&fresh);
+        let bytes = Uint8Array::new(&self.reader.read_as_array_buffer(&slice).map_err(js_error)?.into());
         if bytes.length() as usize != buffer.len() {
             return Err(Error::unreadable("the file has become shorter since it was opened").at(offset));
         }
         bytes.copy_to(buffer);
-        // Frees it now, and not at the next collection, where the browser can.
-        fresh.transfer_with_length(0).ok();
         Ok(())
     }
 }

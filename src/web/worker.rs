@@ -5,22 +5,12 @@ use js_sys::{Array, Uint8Array, WebAssembly};
 use wasm_bindgen::{JsCast, JsError, JsValue};
 use web_sys::DedicatedWorkerGlobalScope;
 
-use super::protocol::{Handle, Order, decode};
-use super::source::BlobSource;
-use crate::bytes::{Error, Result, Source};
-use crate::job::{self, Event, Sources};
-use crate::scan::SourceId;
+use super::files::Files;
+use super::protocol::{Order, decode};
+use crate::job::{self, Event};
 
 /// A message costs the page as much as a hundred rows do, so events gather until they have this size.
 const MESSAGE_SIZE: usize = 256 << 10;
-
-impl Sources for Vec<Handle> {
-    fn open(&self, id: SourceId) -> Result<Box<dyn Source + '_>> {
-        let handle =
-            self.iter().find(|handle| handle.id == id).ok_or_else(|| Error::unreadable("the file is closed"))?;
-        Ok(Box::new(BlobSource::open(&handle.blob)?))
-    }
-}
 
 /// An error thrown from here reaches the page as the worker's `error` event, as a trap does.
 pub fn serve(order: JsValue) -> Result<(), JsValue> {
@@ -32,7 +22,7 @@ pub fn serve(order: JsValue) -> Result<(), JsValue> {
         pending.clear();
         scope.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()))
     };
-    job::run(&decode(&job).map_err(JsError::from)?, &sources, &mut |event| {
+    job::run(&decode(&job).map_err(JsError::from)?, &Files::new(sources), &mut |event| {
         let mut sent = event.serialize(&mut pending).map_err(|error| JsError::from(error).into());
         // Idle workers wait for what is found.
         if is_careful || pending.len() > MESSAGE_SIZE || matches!(event, Event::Found(_)) {

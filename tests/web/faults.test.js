@@ -1,9 +1,9 @@
 // When a worker, a file or the browser fails, the page says so and keeps what it can.
 
 import assert from "node:assert/strict";
-import { appendFileSync, cpSync, readFileSync, utimesSync } from "node:fs";
+import { appendFileSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { DEMANGLE_JOB, corpus, download, eventually, open, pageTests, root, scratch, serveSite } from "./support.js";
+import { DEMANGLE_JOB, corpus, download, eventually, open, pageTests, scratch } from "./support.js";
 
 // 128 MiB for each wasm instance.
 const pageTest = pageTests(["--js-flags=--wasm-max-mem-pages=2048"]);
@@ -57,15 +57,14 @@ pageTest("a file that changes on disk says so, also when it is exported", async 
   errors.length = 0;
 });
 
-pageTest("a worker of another version is refused", async (page, context, { errors }) => {
-  const folder = scratch(context);
-  cpSync(join(root, "dist"), folder, { recursive: true });
-  // An empty custom section: the module is as valid as before.
-  appendFileSync(join(folder, "worker_bg.wasm"), Uint8Array.of(0, 1, 0));
-  const site = await serveSite(folder);
-  context.after(site.close);
-  await page.goto(site.url);
-  await alert(page, /another version of kernscope; reload the page/);
+pageTest("workers that cannot start are an error, and not an empty result", async (page, context, { errors }) => {
+  // The page imports the script, and then fetches it for the workers.
+  await page.addInitScript(() => {
+    const get = fetch;
+    window.fetch = (url, ...rest) => (String(url).endsWith(".js") ? Promise.reject(new TypeError()) : get(url, ...rest));
+  });
+  await page.reload();
+  await alert(page, /cannot start a worker: .* cannot be reached/);
   await open(page, corpus("amdhsa/containers/bundle.hipfb"));
   assert.equal(await status(page), "0 modules, 0 kernels");
   errors.length = 0;

@@ -26,7 +26,7 @@ pageTest("loading asks only the site, and opening, viewing and exporting ask nob
   page.context().on("request", (request) => /^(blob|data):/.test(request.url()) || requests.push(request.url()));
   page.on("websocket", (socket) => requests.push(socket.url()));
   await page.goto(site.url, { waitUntil: "networkidle" });
-  assert.ok(requests.includes(`${site.url}worker_bg.wasm`));
+  assert.ok(requests.some((url) => url.endsWith(".wasm")));
   assert.deepEqual(requests.splice(0).filter((url) => !url.startsWith(site.url)), []);
   await useEveryView(page);
   assert.deepEqual(requests, []);

@@ -24,9 +24,9 @@ async function otherHost(context) {
   return { host: `127.0.0.1:${server.address().port}`, requests };
 }
 
-test("the site's code is at most 3,200 KiB gzipped", { skip: Boolean(process.env.KERNSCOPE_PROFILE) }, () => {
+test("the site's code is at most 1,200 KiB gzipped", { skip: Boolean(process.env.KERNSCOPE_PROFILE) }, () => {
   const size = siteFiles(/\.(wasm|js|css)$/).reduce((sum, path) => sum + gzipSync(readFileSync(path)).length, 0);
-  assert.ok(size <= 3200 * 1024, `${size >> 10} KiB`);
+  assert.ok(size <= 1200 * 1024, `${size >> 10} KiB`);
 });
 
 test("every link of the manual leads to a page and a heading", () => {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 /// Two strings are alike by the runs of this many bytes that they share.
-const RUN_SIZE: usize = 8;
+const RUN_SIZE: usize = 6;
 /// A run that more strings have is in gzip's window anyway.
 const MOST_OWNERS: usize = 200;
 const WINDOW_SIZE: usize = 16_000;
@@ -15,7 +15,7 @@ pub fn order(strings: &[&[u8]]) -> Vec<usize> {
     let mut window = Window::new(strings);
     let (mut left, mut order) = ((0..strings.len()).collect::<Vec<_>>(), Vec::new());
     loop {
-        let score = |place: &usize| (window.shared[left[*place]] << 12) / (strings[left[*place]].len() as i64 + 16);
+        let score = |place: &usize| (window.shared[left[*place]] << 12) / (strings[left[*place]].len() as i64 + 100);
         let Some(best) = (0..left.len()).rev().max_by_key(score) else { return order };
         let next = left.remove(best);
         window.push(next, strings[next].len());

@@ -27,6 +27,8 @@ pub const PAL_REGISTERS_NOTE: NoteKind = (b"AMD", 12);
 
 /// Constants that may lie among the descriptors before reading both in one piece stops paying.
 const NEARBY_BYTES: u64 = 64 << 10;
+/// Most files end with this much of symbols, names and section headers, or less.
+const LAST_TABLES_BYTES: u64 = 128 << 10;
 
 /// The OS ABI, if `head` starts an AMDGPU ELF file.
 pub fn abi(head: &[u8]) -> Option<u8> {
@@ -41,7 +43,7 @@ pub struct CodeObject<'a> {
 impl<'a> CodeObject<'a> {
     /// Rows need no section names, which would cost one more read in each module.
     pub fn open(data: Region<'a>, context: &mut Context<'_>) -> Result<Self> {
-        let mut elf = if context.depth == Depth::Rows { Elf::parse_unnamed(data)? } else { Elf::parse(data)? };
+        let mut elf = if context.depth == Depth::Rows { Elf::parse_unnamed(data)? } else { parse_whole(data)? };
         elf.data = data.holding(0, leading_tables_end(&elf))?;
         let mut notes = Vec::new();
         for area in note_areas(&elf)? {
@@ -123,6 +125,14 @@ impl<'a> CodeObject<'a> {
         let notes = (!self.notes.is_empty()).then(|| Fact::group("Notes", self.notes.iter().map(note).collect()));
         [Fact::group("ELF header", fields)].into_iter().chain(notes).collect()
     }
+}
+
+/// With the bytes that a report needs fetched in two reads, where there would be eight.
+fn parse_whole(data: Region<'_>) -> Result<Elf<'_>> {
+    data.tail(data.size().saturating_sub(LAST_TABLES_BYTES)).prefetch();
+    let elf = Elf::parse(data)?;
+    elf.prefetch(&[".debug_abbrev", ".debug_info", ".debug_str_offsets", ".debug_str", ".comment"]);
+    Ok(elf)
 }
 
 /// The note sections or, in a file without any, the note segments.

@@ -68,16 +68,21 @@ impl KernelRecord<'_> {
 }
 
 impl ArgRecord<'_> {
-    #[inline]
+    #[inline(always)]
     fn arg(&self) -> Arg {
         let text = |bytes: &[u8]| (!bytes.is_empty()).then(|| String::from_utf8_lossy(bytes).into_owned());
         let access = |word: &[u8]| Access::ALL.iter().copied().find(|known| known.word().as_bytes() == word);
         let space = |word: &[u8]| AddressSpace::ALL.iter().copied().find(|known| known.word().as_bytes() == word);
-        let qualifiers = [
+        let mut qualifiers = Vec::new();
+        for &(holds, qualifier) in &[
             (self.is_const, Qualifier::Const),
             (self.is_restrict, Qualifier::Restrict),
             (self.is_volatile, Qualifier::Volatile),
-        ];
+        ] {
+            if holds {
+                qualifiers.push(qualifier);
+            }
+        }
         Arg {
             kind: self.value_kind.and_then(arg_kind),
             name: self.name.and_then(text),
@@ -88,7 +93,7 @@ impl ArgRecord<'_> {
             access: self.access.and_then(access),
             actual_access: self.actual_access.and_then(access),
             pointee_align: self.pointee_align,
-            qualifiers: qualifiers.into_iter().filter_map(|(holds, qualifier)| holds.then_some(qualifier)).collect(),
+            qualifiers,
             ..Arg::default()
         }
     }

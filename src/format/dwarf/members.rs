@@ -12,10 +12,7 @@ use crate::model::{Dimension, Member, Scalar, ScalarKind};
 impl<'a> DebugInfo<'a> {
     /// Without a name, and at offset 0.
     pub(super) fn member_of_type(&self, node: &Node<'a>, depth: u64) -> Result<Member> {
-        self.members_made.update(|count| count + 1);
-        self.members_in_answer.update(|count| count + 1);
-        limits::PARAMETER_MEMBERS.check(self.members_in_answer.get())?;
-        limits::EXPANDED_MEMBERS.check(self.members_made.get())?;
+        self.count_members(1)?;
         Ok(Member { type_name: Some(self.type_name(node)?), ..self.shape(Some(node), depth)? })
     }
 

@@ -7,7 +7,7 @@ mod spelling;
 mod tree;
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use gimli::constants as dw;
 pub use host::{HostStruct, HostTypes};
@@ -24,6 +24,7 @@ impl From<gimli::Error> for Error {
     }
 }
 
+#[derive(Default)]
 pub struct DebugInfo<'a> {
     tree: Tree<'a>,
     /// Those with code, by their symbols' names.
@@ -33,12 +34,20 @@ pub struct DebugInfo<'a> {
     name_bytes: Cell<u64>,
     /// Since the last question, so that one runaway type does not use up the limit for all.
     members_in_answer: Cell<u64>,
+    /// By offset: most kernels of a module take the same few types.
+    parameter_types: RefCell<FxHashMap<usize, Expanded>>,
+}
+
+/// A type, with what making it counted towards the limits.
+struct Expanded {
+    member: Member,
+    members: u64,
+    name_bytes: u64,
 }
 
 impl<'a> DebugInfo<'a> {
     pub fn index(sections: &'a Sections<'_>) -> Result<Self> {
-        let (functions, members_made, name_bytes, members_in_answer) = Default::default();
-        let mut info = Self { tree: Tree::parse(sections)?, functions, members_made, name_bytes, members_in_answer };
+        let mut info = Self { tree: Tree::parse(sections)?, ..Self::default() };
         let mut functions = FxHashMap::default();
         let nodes = info.tree.nodes.iter().enumerate();
         for (index, node) in nodes.filter(|(_, node)| node.tag == dw::DW_TAG_subprogram && node.has_code) {
@@ -63,9 +72,21 @@ impl<'a> DebugInfo<'a> {
             let name = self.inherited(node, |it| it.name).map(|name| self.text(name)).transpose()?;
             let target =
                 self.inherited(node, |it| it.target).ok_or_else(|| Error::damaged("a parameter has no type"))?;
-            Ok(Member { name: name.map(Cow::into_owned), ..self.member_of_type(self.tree.at(target)?, 0)? })
+            Ok(Member { name: name.map(Cow::into_owned), ..self.parameter_type(target)? })
         };
         self.tree.children(function).map(parameter).collect::<Result<_>>().map(Some)
+    }
+
+    fn parameter_type(&self, offset: usize) -> Result<Member> {
+        if let Some(known) = self.parameter_types.borrow().get(&offset) {
+            self.count_members(known.members)?;
+            return self.count_name_bytes(known.name_bytes).map(|()| known.member.clone());
+        }
+        let before = (self.members_made.get(), self.name_bytes.get());
+        let member = self.member_of_type(self.tree.at(offset)?, 0)?;
+        let (members, name_bytes) = (self.members_made.get() - before.0, self.name_bytes.get() - before.1);
+        self.parameter_types.borrow_mut().insert(offset, Expanded { member: member.clone(), members, name_bytes });
+        Ok(member)
     }
 
     /// The entry, then those that it is a copy or the definition of.
@@ -89,7 +110,18 @@ impl<'a> DebugInfo<'a> {
 
     /// Even an empty name counts for something, so that the limit bounds the work too.
     fn charge(&self, name: &str) -> Result<()> {
-        self.name_bytes.update(|bytes| bytes.saturating_add(name.len().max(16) as u64));
-        limits::NAME_BYTES.check(name.len() as u64).and(limits::SYMBOL_NAME_BYTES.check(self.name_bytes.get()))
+        limits::NAME_BYTES.check(name.len() as u64).and(self.count_name_bytes(name.len().max(16) as u64))
+    }
+
+    fn count_name_bytes(&self, count: u64) -> Result<()> {
+        self.name_bytes.update(|bytes| bytes.saturating_add(count));
+        limits::SYMBOL_NAME_BYTES.check(self.name_bytes.get())
+    }
+
+    fn count_members(&self, count: u64) -> Result<()> {
+        self.members_made.update(|made| made + count);
+        self.members_in_answer.update(|made| made + count);
+        limits::PARAMETER_MEMBERS.check(self.members_in_answer.get())?;
+        limits::EXPANDED_MEMBERS.check(self.members_made.get())
     }
 }

@@ -31,7 +31,6 @@ fn is_ignored(tag: DwTag) -> bool {
 
 /// Names run on past their NUL. References are offsets in the section.
 pub struct Node<'a> {
-    offset: usize,
     pub tag: DwTag,
     pub parent: Option<usize>,
     /// Only parameters, members that take room, base classes and array bounds.
@@ -62,6 +61,8 @@ pub enum BitPlace {
 pub struct Tree<'a> {
     /// By rising offset.
     pub nodes: Vec<Node<'a>>,
+    /// Apart from the nodes, so that a search touches little memory.
+    offsets: Vec<usize>,
     attributes_read: u64,
 }
 
@@ -90,7 +91,7 @@ impl<'a> Tree<'a> {
         if offset == ELSEWHERE {
             return Err(Error::unsupported("a type lies in a type unit or in another file"));
         }
-        let found = self.nodes.binary_search_by_key(&offset, |node| node.offset).ok();
+        let found = self.offsets.binary_search(&offset).ok();
         let missing = || Error::damaged(format_args!("there is no type at {offset:#x} in .debug_info"));
         found.and_then(|index| self.nodes.get(index)).ok_or_else(missing)
     }
@@ -109,34 +110,36 @@ impl<'a> Tree<'a> {
         while !entries.is_empty() {
             let (depth, offset) = (entries.next_depth(), entries.next_offset());
             let Some(entry) = entries.read_abbreviation()? else { continue };
+            let specs = entry.attributes();
             // An attribute can take no bytes at all.
-            self.attributes_read += entry.attributes().len() as u64;
+            self.attributes_read += specs.len() as u64;
             if self.attributes_read > most_attributes {
                 return Err(limits::DWARF_DENSITY.exceeded());
             }
             ignored = ignored.filter(|&outer| depth > outer).or_else(|| is_ignored(entry.tag()).then_some(depth));
             if ignored.is_some() {
-                entries.skip_attributes(entry.attributes())?;
+                entries.skip_attributes(specs)?;
                 continue;
             }
             open.truncate(depth.try_into().unwrap_or(0));
             let (index, parent) = (self.nodes.len(), open.last().copied());
             limits::DWARF_ENTRIES.check(index as u64)?;
-            let mut node = Node::new(offset.to_unit_section_offset(&header).0, entry.tag(), parent);
+            let mut node = Node::new(entry.tag(), parent);
             if node.is_pointer() {
                 node.size = Some(header.address_size().into());
             }
-            for &spec in entry.attributes() {
+            for &spec in specs {
                 unit.take(&entries.read_attribute(spec)?, &mut node)?;
             }
             let is_part = match node.tag {
-                dw::DW_TAG_member => !entry.attributes().iter().any(|spec| spec.name() == dw::DW_AT_declaration),
+                dw::DW_TAG_member => !specs.iter().any(|spec| spec.name() == dw::DW_AT_declaration),
                 tag => matches!(tag, dw::DW_TAG_formal_parameter | dw::DW_TAG_inheritance | dw::DW_TAG_subrange_type),
             };
             if let Some(parent) = parent.filter(|_| is_part).and_then(|parent| self.nodes.get_mut(parent)) {
                 parent.children.push(index);
             }
             self.nodes.push(node);
+            self.offsets.push(offset.to_unit_section_offset(&header).0);
             open.push(index);
         }
         Ok(())
@@ -156,13 +159,12 @@ fn abbreviations(bytes: &[u8], headers: &[UnitHeader<Slice<'_>>]) -> Result<FxHa
 }
 
 impl Node<'_> {
-    fn new(offset: usize, tag: DwTag, parent: Option<usize>) -> Self {
+    fn new(tag: DwTag, parent: Option<usize>) -> Self {
         let (children, name, linkage_name, target, origin, has_code, is_vector) = Default::default();
         let (encoding, size, length, bit_size, bits) = Default::default();
         // A union's members state no location.
         let location = Some(0);
         Self {
-            offset,
             tag,
             parent,
             children,

@@ -7,7 +7,7 @@ use rspirv::grammar::{
     BaseInstruction, ExtendedInstruction, INSTRUCTION_TABLE, LogicalOperand, OPENCL_STD_100_INSTRUCTION_TABLE,
     OperandKind, OperandQuantifier,
 };
-use spirv::{Capability, MemoryAccess};
+use spirv::{Capability, MemoryAccess, Op};
 
 use super::stream::{Id, Word};
 use crate::model::Text;
@@ -78,16 +78,21 @@ fn by_opcode<Op: Copy + Into<u32>>(
     table
 }
 
-#[inline]
-pub fn core(opcode: u16) -> Option<&'static Grammar> {
-    *CORE.get(usize::from(opcode))?
+/// By opcode.
+pub fn core() -> &'static [Option<&'static Grammar>] {
+    &CORE
+}
+
+/// As in `OpTypeImage`. `Debug` would link every name a second time.
+pub fn op_name(op: Op) -> String {
+    format!("Op{}", core().get(op as usize).copied().flatten().map_or("", |grammar| grammar.opname))
 }
 
 pub fn opencl_operands(number: u32) -> &'static [LogicalOperand] {
     OPENCL.get(number as usize).copied().flatten().map_or(ANY_IDS, |entry| entry.operands)
 }
 
-#[inline]
+#[inline(always)]
 pub fn result_index(grammar: &Grammar) -> Option<usize> {
     match grammar.operands.first()?.kind {
         OperandKind::IdResultType => Some(1),

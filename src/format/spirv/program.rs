@@ -269,7 +269,7 @@ impl<'a> Program<'a> {
                 _ => (grammar::ANY_IDS, 4),
             },
             Op::SpecConstantOp => {
-                let inner = u16::try_from(instruction.id(2)).ok().and_then(grammar::core);
+                let inner = grammar::core().get(instruction.id(2) as usize).copied().flatten();
                 (inner.and_then(|inner| inner.operands.get(2..)).unwrap_or(grammar::ANY_IDS), 3)
             }
             _ => (instruction.grammar.map_or(grammar::ANY_IDS, |grammar| grammar.operands), 0),

@@ -3,6 +3,7 @@
 use spirv::{Decoration, Dim, FPEncoding, Op, StorageClass};
 
 use super::Describer;
+use super::grammar::op_name;
 use super::number::Number;
 use super::stream::Id;
 use super::types::{Image, Shape, Type};
@@ -68,7 +69,7 @@ impl Describer<'_> {
             Op::TypeReserveId => "reserve_id_t",
             Op::TypeOpaque => return self.struct_name(id),
             Op::Nop => return format!("_{id}"),
-            _ => return format!("Op{op:?}"),
+            _ => return op_name(op),
         };
         name.to_owned()
     }

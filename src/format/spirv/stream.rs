@@ -20,6 +20,8 @@ pub const SWAPPED_MAGIC: Word = spirv::MAGIC_NUMBER.to_be_bytes();
 pub struct Stream<'a> {
     words: Cow<'a, [Word]>,
     start: u64,
+    /// At hand, since every instruction is looked up.
+    grammar: &'static [Option<&'static Grammar>],
     pub is_big_endian: bool,
     pub version: u32,
     pub generator: u32,
@@ -47,7 +49,7 @@ impl<'a> Stream<'a> {
         let words = if is_big_endian { words.iter().copied().map(swapped).collect() } else { Cow::Borrowed(words) };
         let header = words.first_chunk::<HEADER_WORDS>().ok_or_else(|| data.damaged(0, "cut short in the header"))?;
         let [_, version, generator, bound, _] = header.map(u32::from_le_bytes);
-        Ok(Self { words, start: data.start(), is_big_endian, version, generator, bound })
+        Ok(Self { words, start: data.start(), grammar: grammar::core(), is_big_endian, version, generator, bound })
     }
 
     pub fn words(&self) -> &[Word] {
@@ -55,15 +57,19 @@ impl<'a> Stream<'a> {
     }
 
     /// Absent at the end of the module, and where the word count is 0 or runs past that end.
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&self, position: usize) -> Option<Instruction<'_>> {
         let first = u32::from_le_bytes(*self.words.get(position)?);
         let operands = self.words.get(position + 1..position + (first >> 16) as usize)?;
-        Some(Instruction { position, grammar: grammar::core(first as u16), operands })
+        Some(Instruction { position, grammar: self.grammar.get(first as usize & 0xffff).copied().flatten(), operands })
     }
 
     pub fn instructions(&self, mut position: usize) -> impl Iterator<Item = Instruction<'_>> {
-        std::iter::from_fn(move || self.instruction(position).inspect(|instruction| position = instruction.end()))
+        std::iter::from_fn(move || {
+            let instruction = self.instruction(position)?;
+            position = instruction.end();
+            Some(instruction)
+        })
     }
 
     /// Says why the instructions stopped at `position`, unless the module ends there.
@@ -94,6 +100,7 @@ pub fn swapped(word: Word) -> Word {
 
 impl<'a> Instruction<'a> {
     /// An unknown opcode does nothing that a reader can act on.
+    #[inline(always)]
     pub fn op(self) -> Op {
         self.grammar.map_or(Op::Nop, |grammar| grammar.opcode)
     }
@@ -102,6 +109,7 @@ impl<'a> Instruction<'a> {
         self.position + 1 + self.operands.len()
     }
 
+    #[inline(always)]
     pub fn literal(self, index: usize) -> Option<u32> {
         self.operands.get(index).copied().map(u32::from_le_bytes)
     }
@@ -127,7 +135,7 @@ impl<'a> Instruction<'a> {
         index + self.words_from(index).iter().take_while(|word| !word.contains(&0)).count() + 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn result(self) -> Option<Id> {
         self.literal(grammar::result_index(self.grammar?)?)
     }

@@ -8,6 +8,7 @@ use spirv::{Decoration, Dim, Op, StorageClass};
 
 use super::constants::Constants;
 use super::decorations::Target;
+use super::grammar::op_name;
 use super::number::Number;
 use super::packing::{Extent, Rule};
 use super::program::Program;
@@ -198,7 +199,7 @@ impl<'a> Types<'a> {
 
     fn shape(&self, declaration: Instruction<'a>, level: u64) -> Result<Shape> {
         let (id, op) = (declaration.id(0), declaration.op());
-        let malformed = || Error::damaged(format!("%{id} is not a well-formed Op{op:?}"));
+        let malformed = || Error::damaged(format!("%{id} is not a well-formed {}", op_name(op)));
         Ok(match op {
             Op::TypeBool | Op::TypeInt | Op::TypeFloat => {
                 Shape::Vector(Number::of_type(self.program, id).ok_or_else(malformed)?, 1)
@@ -219,7 +220,7 @@ impl<'a> Types<'a> {
                 size: self.program.pointer_size,
             },
             _ if op.is_type() => self.opaque(declaration),
-            _ => return Err(Error::damaged(format!("an Op{op:?} is used as a type"))),
+            _ => return Err(Error::damaged(format!("an {} is used as a type", op_name(op)))),
         })
     }
 

@@ -6,8 +6,10 @@ mod grids;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use futures::future::OptionFuture;
 use yew::prelude::*;
 
+use super::hooks::use_answer;
 use super::state::{Ptr, use_actions};
 use super::widgets::{CopyButton, PickButton, nothing};
 use crate::compare::{Builds, Comparison, producers};
@@ -15,6 +17,7 @@ use crate::export::comparison::as_markdown;
 use crate::session::Goal;
 use crate::web::document::{Document, News};
 use crate::web::input::Picked;
+use crate::web::pace::Pace;
 
 /// Two inputs, each read again in the depth that a comparison needs. The root keeps it while other views are shown.
 pub struct Pair {
@@ -51,11 +54,24 @@ impl Pair {
         self.sides.each_ref().map(|side| side.input.name.as_str())
     }
 
-    /// Only once both sides have been read.
+    /// Once both sides have been read.
+    #[expect(clippy::await_holding_refcell_ref, reason = "nothing changes a session that is done")]
+    async fn compare(self: Rc<Self>) {
+        if self.comparison.get().is_none() {
+            let (old, new, pace) = (self.sides[0].session(), self.sides[1].session(), Pace::start());
+            let builds = Builds { old: &old.catalog, new: &new.catalog };
+            self.comparison.set(builds.compare_pausing(&async || pace.pause().await).await).ok();
+        }
+    }
+
+    fn is_read(&self) -> bool {
+        self.sides.iter().all(|side| side.session().is_done())
+    }
+
+    /// Only once they have been compared.
     fn with<T>(&self, show: impl FnOnce(Builds<'_>, &Comparison) -> T) -> T {
         let [old, new] = self.sides.each_ref().map(|side| side.session());
-        let builds = Builds { old: &old.catalog, new: &new.catalog };
-        show(builds, self.comparison.get_or_init(|| builds.compare()))
+        show(Builds { old: &old.catalog, new: &new.catalog }, self.comparison.get().expect("the view waits for it"))
     }
 }
 
@@ -77,8 +93,11 @@ pub fn Compare(props: &CompareProps) -> Html {
             event.data_transfer().iter().for_each(|transfer| actions.open_later(Picked::from_drop(transfer)));
         }
     };
+    let ready = comparing.pair.clone().filter(|pair| !comparing.is_busy && pair.is_read());
+    use_answer(ready, |pair| OptionFuture::from(pair.clone().map(|pair| pair.0.compare())));
     let content = match (&comparing.pair, &props.open) {
         (Some(_), _) if comparing.is_busy => nothing("Reading both builds…"),
+        (Some(pair), _) if pair.is_read() && pair.comparison.get().is_none() => nothing("Comparing…"),
         (Some(pair), _) => result(pair, &comparing),
         (None, open) => html! {
             <div class="start">
@@ -112,7 +131,7 @@ fn result(pair: &Ptr<Pair>, comparing: &Comparing) -> Html {
             </div>
         }
     };
-    let is_whole = pair.sides.iter().all(|side| side.session().is_done());
+    let is_whole = pair.is_read();
     let has_code = pair.sides.iter().all(|side| !side.session().catalog.modules().is_empty());
     let markdown = {
         let pair = pair.clone();

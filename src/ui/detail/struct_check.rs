@@ -12,7 +12,8 @@ use crate::struct_check::{Answer, Comparison, Question, Row, Side};
 use crate::text::{counted, grouped};
 use crate::ui::hooks::{typed, use_answer};
 use crate::ui::state::Ptr;
-use crate::ui::widgets::{PickButton, number_cell, titled_table, use_paging};
+use crate::ui::widgets::{PickButton, hand_over, number_cell, titled_table, use_paging};
+use crate::web::address::is_remote;
 use crate::web::document::ask_about;
 use crate::web::input::Picked;
 
@@ -58,9 +59,10 @@ pub fn StructCheck(CheckProps { blocks }: &CheckProps) -> Html {
     let ondrop = {
         let onpick = onpick.clone();
         move |event: DragEvent| {
-            if let Some(picked) = event.data_transfer().and_then(|transfer| Picked::from_list(&transfer.files()?)) {
+            let files = event.data_transfer().and_then(|transfer| transfer.files());
+            if files.as_ref().is_some_and(|files| files.length() > 0) && !is_remote() {
                 event.prevent_default();
-                onpick.emit(picked);
+                hand_over(files, &onpick);
             }
         }
     };
