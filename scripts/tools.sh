@@ -9,7 +9,6 @@ export PATH="$tools/bin:$tools/conda/bin:$tools/trunk/bin:$tools/node/bin:$tools
 
 # `quick` rebuilds much sooner and runs nearly as fast; `dev` rebuilds soonest.
 profile=${KERNSCOPE_PROFILE:-release}
-wasm_profile=${profile/#release/wasm}
 trunk_version=0.21.14
 conda_rust_version=1.96.0
 
@@ -114,13 +113,16 @@ want_firefox() {
 
 build_site() {
   say "Building the page into dist/"
-  trunk build --offline --locked --cargo-profile "$wasm_profile"
+  trunk build --offline --locked --cargo-profile "${profile/#release/wasm}"
 }
 
 build_package() {
   say "Building the JavaScript package's wasm into pkg/"
-  cargo build --locked --quiet --profile "$wasm_profile" --target wasm32-unknown-unknown --features web --bin api
+  local api_profile=${profile/#release/api}
+  # In place of those in .cargo/config.toml, which trade speed for the site's size.
+  RUSTFLAGS="-Ctarget-feature=+simd128 -Clink-arg=--keep-section=target_features" \
+    cargo build --locked --quiet --profile "$api_profile" --target wasm32-unknown-unknown --features api --bin api
   rm -rf pkg
   wasm-bindgen --target web --remove-name-section --out-dir pkg \
-    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${wasm_profile/#dev/debug}/api.wasm"
+    "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${api_profile/#dev/debug}/api.wasm"
 }

@@ -22,6 +22,8 @@ pub mod export;
 #[deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 pub mod format;
 pub mod job;
+#[cfg(feature = "api")]
+pub mod js;
 pub mod model;
 #[cfg(not(target_family = "wasm"))]
 pub mod native;

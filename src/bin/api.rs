@@ -1,14 +1,14 @@
 //! The JavaScript API.
 
-use kernscope::web;
+use kernscope::js;
 use wasm_bindgen::prelude::*;
 
 fn main() {
-    web::log_panics();
+    js::log_panics();
 }
 
 /// The report of one file, as plain objects.
 #[wasm_bindgen]
 pub async fn inspect(input: JsValue) -> Result<JsValue, JsError> {
-    Ok(web::api::inspect(input).await?)
+    Ok(js::api::inspect(input).await?)
 }

@@ -1,10 +1,10 @@
 //! The page and its workers: one wasm, so that what both need is fetched and compiled once.
 
-use kernscope::{ui, web};
+use kernscope::{js, ui, web};
 use wasm_bindgen::prelude::*;
 
 fn main() {
-    web::log_panics();
+    js::log_panics();
     if web_sys::window().is_some() {
         ui::start();
     }
@@ -12,6 +12,6 @@ fn main() {
 
 /// In a worker: runs one job that the page has sent.
 #[wasm_bindgen]
-pub fn serve(order: JsValue) -> Result<(), JsValue> {
-    web::worker::serve(order)
+pub fn serve(order: JsValue) -> Result<(), JsError> {
+    Ok(web::worker::serve(order)?)
 }

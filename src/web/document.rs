@@ -283,15 +283,9 @@ impl Document {
     }
 
     async fn unpack(&self, job: &Job, unit: &Unit) -> Result<()> {
-        let mut pieces = Vec::new();
-        let mut gather = |event| {
-            if let Event::Bytes(bytes) = event {
-                pieces.push(blob_of_bytes(&bytes));
-            }
-        };
-        let outcome = self.run(&Pool::bulk(), job, &mut gather).await;
+        let (pieces, outcome) = Pool::bulk().unpack(job, self.handles(job)).await;
         if Session::keeps_unpacked(unit, &outcome) {
-            let blob = blob_of(&pieces.into_iter().collect::<Result<Array>>()?)?;
+            let blob = blob_of(&pieces)?;
             let (source, size) = (self.sources.borrow().len(), blob.size() as u64);
             self.sources.borrow_mut().push(blob);
             self.update(|session| session.accept_unpacked(unit, source, size));

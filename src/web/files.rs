@@ -4,9 +4,9 @@ use js_sys::Array;
 
 use super::blob_of;
 use super::protocol::Handle;
-use super::source::BlobSource;
 use crate::bytes::{Error, Result, Shared, Source};
 use crate::job::Sources;
+use crate::js::source::BlobSource;
 use crate::scan::SourceId;
 
 const SMALL_FILE: f64 = 256.0 * 1024.0;

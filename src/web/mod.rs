@@ -1,7 +1,6 @@
 //! The browser's side of things: files, workers and downloads. With `ui`, the only code that knows the browser.
 
 pub mod address;
-pub mod api;
 pub mod document;
 pub mod download;
 mod files;
@@ -9,36 +8,14 @@ pub mod input;
 pub mod pace;
 mod pool;
 mod protocol;
-mod source;
 pub mod worker;
 
 pub use pool::warm_up;
 
-use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, RequestCache, RequestInit, Response};
 
 use crate::bytes::{Error, Result};
-
-/// Wasm cannot unwind, so the console is the only place for a panic's message.
-pub fn log_panics() {
-    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
-}
-
-/// Words for something that JavaScript threw.
-fn js_error(thrown: JsValue) -> Error {
-    match thrown.dyn_ref::<js_sys::Error>() {
-        Some(error) if error.name() == "NotReadableError" || error.name() == "NotFoundError" => {
-            Error::unreadable("the file was changed or removed after it was opened; open it again")
-        }
-        Some(error) => Error::unreadable(String::from(error.message())),
-        None => Error::unreadable(format_args!("{thrown:?}")),
-    }
-}
-
-async fn settled<T: JsCast>(promise: impl Into<JsValue>) -> Result<T> {
-    Ok(JsFuture::from(promise.into().unchecked_into::<js_sys::Promise>()).await.map_err(js_error)?.unchecked_into())
-}
+use crate::js::{js_error, settled};
 
 /// Gets a file, never from a cache without asking the server first.
 pub async fn fetch(url: &str) -> Result<Blob> {

@@ -13,7 +13,7 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, BlobPropertyBag, ErrorEvent, MessageEvent, Url, WorkerOptions, WorkerType};
 
-use super::protocol::{Handle, Order, encode};
+use super::protocol::{Handle, Order, Reply, encode};
 use super::{fetch, js_error};
 use crate::bytes::{Error, Result};
 use crate::job::{Event, Goal, Job};
@@ -97,7 +97,7 @@ impl Worker {
     }
 
     /// The outer error means that the worker is lost; the inner one, only that the job failed.
-    async fn run(&mut self, order: &Order, accept: &mut dyn FnMut(Event)) -> Result<Result<()>> {
+    async fn run(&mut self, order: &Order, accept: &mut dyn FnMut(Reply)) -> Result<Result<()>> {
         self.inner.post_message(&serde_wasm_bindgen::to_value(order).map_err(Error::unreadable)?).map_err(js_error)?;
         let mut outcome = Ok(());
         while let Some(message) = self.inbox.next().await.transpose()? {
@@ -105,12 +105,16 @@ impl Worker {
                 self.memory = memory;
                 break;
             }
+            if message.is_instance_of::<Blob>() {
+                accept(Reply::Piece(message.unchecked_into()));
+                continue;
+            }
             let bytes = message.unchecked_into::<Uint8Array>().to_vec();
             let mut rest = bytes.as_slice();
             while !rest.is_empty() {
                 match Event::deserialize(&mut rest)? {
                     Event::Failed(error) => outcome = Err(error),
-                    event => accept(event),
+                    event => accept(Reply::Event(event)),
                 }
             }
         }
@@ -161,16 +165,37 @@ impl Pool {
     }
 
     pub async fn run(self: &Rc<Self>, job: &Job, sources: Vec<Handle>, accept: &mut dyn FnMut(Event)) -> Result<()> {
+        let mut accept_event = |reply| {
+            if let Reply::Event(event) = reply {
+                accept(event);
+            }
+        };
+        self.exchange(job, sources, &mut accept_event).await
+    }
+
+    /// Runs a [`Job::Unpack`], and gives its pieces, also those before a failure.
+    pub async fn unpack(self: &Rc<Self>, job: &Job, sources: Vec<Handle>) -> (Array, Result<()>) {
+        let pieces = Array::new();
+        let mut gather = |reply| {
+            if let Reply::Piece(piece) = reply {
+                pieces.push(&piece);
+            }
+        };
+        let outcome = self.exchange(job, sources, &mut gather).await;
+        (pieces, outcome)
+    }
+
+    async fn exchange(self: &Rc<Self>, job: &Job, sources: Vec<Handle>, accept: &mut dyn FnMut(Reply)) -> Result<()> {
         let mut order = Order { job: encode(job)?, sources, is_careful: job.units().len() < 2 };
         let (_turn, mut accepted) = (self.turn().await, 0);
         loop {
             // A job gives the same events each time.
             let mut seen = 0;
-            let mut accept_new = |event| {
+            let mut accept_new = |reply| {
                 seen += 1;
                 if seen > accepted {
                     accepted = seen;
-                    accept(event);
+                    accept(reply);
                 }
             };
             match self.attempt(&order, &mut accept_new).await {
@@ -181,7 +206,7 @@ impl Pool {
         }
     }
 
-    async fn attempt(&self, order: &Order, accept: &mut dyn FnMut(Event)) -> Result<Result<()>> {
+    async fn attempt(&self, order: &Order, accept: &mut dyn FnMut(Reply)) -> Result<Result<()>> {
         let idle = self.idle.borrow_mut().pop();
         let mut worker = match idle {
             Some(worker) => worker,

@@ -8,6 +8,7 @@ use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::{Error, Result};
+use crate::job::Event;
 use crate::scan::SourceId;
 
 /// A job, with a handle to each file that it reads.
@@ -25,6 +26,13 @@ pub struct Handle {
     pub id: SourceId,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub blob: web_sys::Blob,
+}
+
+/// What the page takes from a worker's messages.
+pub enum Reply {
+    Event(Event),
+    /// Of a [`Job::Unpack`](crate::job::Job::Unpack). It comes as a blob, which the page need not copy.
+    Piece(web_sys::Blob),
 }
 
 pub fn encode(message: &impl BorshSerialize) -> Result<Uint8Array> {

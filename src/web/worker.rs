@@ -2,35 +2,56 @@
 
 use borsh::BorshSerialize;
 use js_sys::{Array, Uint8Array, WebAssembly};
-use wasm_bindgen::{JsCast, JsError, JsValue};
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::DedicatedWorkerGlobalScope;
 
 use super::files::Files;
 use super::protocol::{Order, decode};
-use crate::job::{self, Event};
+use super::{blob_of_bytes, js_error};
+use crate::bytes::Result;
+use crate::job::{self, Event, Job};
 
 /// A message costs the page as much as a hundred rows do, so events gather until they have this size.
 const MESSAGE_SIZE: usize = 256 << 10;
 
+struct Outbox {
+    scope: DedicatedWorkerGlobalScope,
+    pending: Vec<u8>,
+}
+
+impl Outbox {
+    fn add(&mut self, event: &Event, is_urgent: bool) -> Result<()> {
+        event.serialize(&mut self.pending)?;
+        if is_urgent || self.pending.len() > MESSAGE_SIZE { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let bytes = Uint8Array::from(self.pending.as_slice());
+        self.pending.clear();
+        self.scope.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).map_err(js_error)
+    }
+
+    fn post(&self, message: &JsValue) -> Result<()> {
+        self.scope.post_message(message).map_err(js_error)
+    }
+}
+
 /// An error thrown from here reaches the page as the worker's `error` event, as a trap does.
-pub fn serve(order: JsValue) -> Result<(), JsValue> {
-    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
-    let Order { job, sources, is_careful } = serde_wasm_bindgen::from_value(order)?;
-    let (mut pending, mut outcome) = (Vec::new(), Ok(()));
-    let post = |pending: &mut Vec<u8>| {
-        let bytes = Uint8Array::from(pending.as_slice());
-        pending.clear();
-        scope.post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer()))
-    };
-    job::run(&decode(&job).map_err(JsError::from)?, &Files::new(sources), &mut |event| {
-        let mut sent = event.serialize(&mut pending).map_err(|error| JsError::from(error).into());
-        // Idle workers wait for what is found.
-        if is_careful || pending.len() > MESSAGE_SIZE || matches!(event, Event::Found(_)) {
-            sent = sent.and_then(|()| post(&mut pending));
+pub fn serve(order: JsValue) -> Result<()> {
+    let Order { job, sources, is_careful } = serde_wasm_bindgen::from_value(order).map_err(|it| js_error(it.into()))?;
+    let job: Job = decode(&job)?;
+    let (mut outbox, mut outcome) = (Outbox { scope: js_sys::global().unchecked_into(), pending: Vec::new() }, Ok(()));
+    job::run(&job, &Files::new(sources), &mut |event| {
+        let sent = match (&job, &event) {
+            (Job::Unpack(_), Event::Bytes(bytes)) => blob_of_bytes(bytes).and_then(|piece| outbox.post(&piece)),
+            // Idle workers wait for what is found.
+            _ => outbox.add(&event, is_careful || matches!(event, Event::Found(_))),
+        };
+        if sent.is_err() {
+            outcome = sent;
         }
-        outcome = std::mem::replace(&mut outcome, Ok(())).and(sent);
     });
-    outcome.and_then(|()| post(&mut pending))?;
+    outcome.and_then(|()| outbox.flush())?;
     let memory = wasm_bindgen::memory().unchecked_into::<WebAssembly::Memory>().buffer();
-    scope.post_message(&memory.unchecked_into::<js_sys::ArrayBuffer>().byte_length().into())
+    outbox.post(&memory.unchecked_into::<js_sys::ArrayBuffer>().byte_length().into())
 }
