@@ -26,3 +26,11 @@ impl<T> Order<T> for [T] {
         }
     }
 }
+
+/// Each item once, in order.
+pub fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.order();
+    items.dedup();
+    items
+}

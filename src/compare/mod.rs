@@ -7,7 +7,6 @@ mod items;
 mod pair;
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::task::{Context, Poll, Waker};
 
 pub use change::{Change, Kind};
@@ -15,7 +14,7 @@ pub use change::{Change, Kind};
 use crate::analysis::row::Column;
 use crate::arch::gpu::{Gpu, processor};
 use crate::catalog::{Catalog, KernelId, Variant};
-use crate::order::Order;
+use crate::order::{Order, distinct};
 use crate::text::{counted, grouped};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -225,8 +224,7 @@ impl<'a> Builds<'a> {
 
     pub fn targets<'s>(&'s self, subject: &'s Subject) -> Vec<&'s Variant> {
         let of = |catalog: &'s Catalog, kernels: &[KernelId]| {
-            let variants: BTreeSet<_> = kernels.iter().filter_map(|&kernel| catalog.variant_of(kernel)).collect();
-            variants.into_iter().collect()
+            distinct(kernels.iter().filter_map(|&kernel| catalog.variant_of(kernel)))
         };
         match subject {
             Subject::Target(variant) => vec![variant],

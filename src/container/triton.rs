@@ -112,7 +112,7 @@ impl Metadata {
 
 impl Content {
     fn parse(bytes: &[u8]) -> Result<Option<Self>> {
-        let json: Value = serde_json::from_str(&decode_text(bytes).0).map_err(Error::damaged)?;
+        let json: Value = serde_json::from_slice(decode_text(bytes).0.as_bytes()).map_err(Error::damaged)?;
         if json.get("num_warps").is_none() {
             return Ok(None);
         }

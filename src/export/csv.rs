@@ -1,12 +1,12 @@
 //! The kernel table as CSV: a record for each kernel of each module.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use crate::analysis::row::Column;
 use crate::catalog::{Catalog, KernelId, ModuleEntry, Table};
 use crate::model::{Text, path_text};
+use crate::order::distinct;
 use crate::text::printable;
 
 const TEXT_COLUMNS: [&str; 8] = ["name", "demangled", "target", "format", "label", "path", "offset", "stage"];
@@ -38,7 +38,7 @@ impl Records {
             let (path, offset) = (path_text(&module.path), module.offset.to_string());
             [target, module.format.word().into(), label, path.into(), offset.into()]
         }))?;
-        let stage_names: BTreeSet<_> = catalog.kernels().iter().flat_map(|kernel| &kernel.row.stage).collect();
+        let stage_names = distinct(catalog.kernels().iter().flat_map(|kernel| &kernel.row.stage));
         let stages = Quoted::new(stage_names.iter().map(|stage| [Cow::from(&***stage)]))?;
         Ok(Self { names, modules, stages, stage_names: stage_names.into_iter().cloned().collect() })
     }

@@ -17,6 +17,7 @@ pub(super) fn write_module(module: &Module, out: &mut Vec<u8>) {
 }
 
 pub fn end(log: &Log) -> String {
-    let (diagnostics, skipped) = (serde_json::json!(log.diagnostics), serde_json::json!(log.skipped));
+    let diagnostics = serde_json::to_string(&log.diagnostics).unwrap_or_default();
+    let skipped = serde_json::to_string(&log.skipped).unwrap_or_default();
     format!("\n],\n\"diagnostics\":{diagnostics},\n\"skipped\":{skipped}}}\n")
 }

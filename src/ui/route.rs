@@ -23,7 +23,9 @@ pub struct Route(Rc<BTreeMap<String, String>>);
 impl Route {
     fn current() -> Self {
         let fragment = gloo::utils::window().location().hash().unwrap_or_default();
-        Self(Rc::new(form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()).into_owned().collect()))
+        let mut values = BTreeMap::new();
+        values.extend(form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()).into_owned());
+        Self(Rc::new(values))
     }
 
     /// Empty if the key is not set.

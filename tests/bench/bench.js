@@ -1,7 +1,7 @@
 // Prints the tables of docs/performance.md. scripts/bench gets the inputs and starts it.
 
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { corpus, drop, showTab } from "../web/support.js";
@@ -17,13 +17,18 @@ const time = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `$
 const cost = ({ seconds, megabytes }) => `${time(seconds)}, ${Math.round(megabytes)} MB`;
 const beside = (peer, ours) => `**${(peer.seconds / ours.seconds).toFixed(1)}x** (${cost(ours)})`;
 
-/** Runs `use` with a folder that holds each module of the library as a file. */
-async function withExtracted(library, use) {
+async function withFolder(use) {
   const folder = mkdtempSync(join(tmpdir(), "kernscope-bench-"));
-  spawnSync(command, ["extract", library, "-o", folder]);
   await use(folder);
   rmSync(folder, { recursive: true });
 }
+
+/** Runs `use` with a folder that holds each module of the library as a file. */
+const withExtracted = (library, use) =>
+  withFolder((folder) => {
+    spawnSync(command, ["extract", library, "-o", folder]);
+    return use(folder);
+  });
 
 async function peers() {
   heading("Input", "Peer", "Its cost", "Page", "Command");
@@ -93,16 +98,42 @@ async function scroll() {
 }
 
 async function features() {
-  heading("Command", "15 kB file", "librocsparse");
-  const commands = [[], ["--json"], ["--layout"], ["findings"], ["runs-on", "MI300X"], ["struct", "--lang", "c"], ["extract", "-o", "out"], ["diff", "itself"]];
+  heading("Feature", "15 kB file", "librocsparse");
+  const commands = [[], ["--layout"], ["findings"], ["runs-on", "MI300X"], ["struct", "--lang", "c"], ["extract", "-o", "out"], ["diff", "itself"]];
   for (const args of commands) {
     const on = (path) => measure.kernscope(...args.map((arg) => (arg === "itself" ? path : arg)), path);
     row(`\`${["kernscope", ...args].join(" ")}\``, cost(await on(small)), cost(await on(rocsparse)));
   }
-  const compare = (path) =>
-    measure.afterOpening(path, (page) => timeAction(page, () => page.locator("header input[type=file]").last().setInputFiles(path), ".verdict"));
-  row("In the page: Compare with itself, once it is open", cost(await compare(small)), cost(await compare(rocsparse)));
+  const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
+  const inPage = {
+    "findings and size": (page) => timeAction(page, () => showTab(page, "Overview"), ".findings"),
+    coverage: (page) => timeAction(page, () => showTab(page, "Capabilities"), ".will-it-run"),
+    "will it run": async (page) => {
+      await showTab(page, "Capabilities");
+      return timeAction(page, () => page.getByLabel("Will it run on").fill("MI300X"));
+    },
+    "copy a struct": async (page) => {
+      await page.context().grantPermissions(["clipboard-write"]);
+      await page.getByText("Copy as…").click();
+      return timeAction(page, () => click(page, "C and C++"));
+    },
+    "save a module": async (page) => {
+      await showTab(page, "Metadata");
+      return measure.timeDownload(page, "Save module");
+    },
+    "compare with itself": (page, path) =>
+      timeAction(page, () => page.locator("header input[type=file]").last().setInputFiles(path), ".verdict"),
+  };
+  for (const [title, act] of Object.entries(inPage)) {
+    const on = async (path) => {
+      const { longestTask, ...result } = await measure.afterOpening(path, (page) => act(page, path));
+      return cost(result) + (longestTask ? `; longest task ${time(longestTask)}` : "");
+    };
+    row(`Page: ${title}`, await on(small), await on(rocsparse));
+  }
+}
 
+async function inputs() {
   heading("Input", "Page: open", "Page: export", "`kernscope --csv`", "`kernscope --json`", "`inspect` in Node");
   const throughAll = async (title, path, isFile = true) => {
     const page = [await measure.open(path), await measure.exportJson(path)];
@@ -110,10 +141,29 @@ async function features() {
     row(title, ...costs.map(cost), isFile ? cost(await measure.inspect(path)) : "");
   };
   await throughAll("A 15 kB file", small);
-  for (const name of ["librocsparse.so.0.1", "libccl.so.1.0", "bitsandbytes.whl"]) await throughAll(name, input(name));
-  await withExtracted(input("libccl.so.1.0"), (folder) => throughAll("libccl's 10,154 modules as a folder", folder, false));
+  const names = ["librocsparse.so.0.1", "libccl.so.1.0", "bitsandbytes.whl", "amd_aiter.whl", "nvidia_curand.whl", "onemkl_sycl_dft.whl"];
+  for (const name of names) await throughAll(name, input(name));
+  await withExtracted(input("libccl.so.1.0"), (folder) => {
+    readdirSync(folder).slice(5000).forEach((name) => rmSync(join(folder, name)));
+    return throughAll("5,000 of libccl's modules as a folder", folder, false);
+  });
+  for (const count of [20_000, 200_000]) {
+    await withFolder((folder) => {
+      const entries = Array.from({ length: count }, (_, index) => `.entry _Z7k${1e5 + index}Pfi(.param .u64 a, .param .u32 b) {}\n`);
+      writeFileSync(join(folder, "ptx"), `.version 8.0\n.target sm_80\n${entries.join("")}`);
+      return throughAll(`PTX of ${count.toLocaleString("en")} kernels`, join(folder, "ptx"));
+    });
+  }
 }
 
-const tables = { peers, feel, features };
+async function floors() {
+  heading("Input", "The page", "Its reads", "Those reads alone, in plain JavaScript");
+  for (const name of ["librocsparse.so.0.1", "libcublasLt.so.13", "libcublas.so.13", "libggml-vulkan.so"]) {
+    const { seconds, reads, megabytes } = await median(() => measure.replayReads(input(name)));
+    row(name, time((await measure.open(input(name))).seconds), `${reads}, of ${Math.round(megabytes)} MB`, time(seconds));
+  }
+}
+
+const tables = { peers, floors, feel, features, inputs };
 console.log(`${cpus().length} cores of ${cpus()[0].model}`);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(tables)) await tables[name]();

@@ -104,21 +104,67 @@ export const timeOpen = (page, ...paths) => timeAction(page, () => drop(page, ..
 export const open = (path) =>
   median(() => withPage(async (page, memory) => ({ seconds: await timeOpen(page, path), megabytes: await memory("VmHWM") })));
 
-/** The time of one action, once the file is open. */
+/** The time of one action, once the file is open and the page at rest. */
 export const afterOpening = (path, time) =>
   median(() =>
     withPage(async (page, memory) => {
       await timeOpen(page, path);
-      return { seconds: await time(page), megabytes: await memory("VmHWM") };
+      await page.waitForTimeout(500);
+      await page.evaluate(() => (window.clock.longestTask = 0));
+      const seconds = await time(page);
+      return { seconds, megabytes: await memory("VmHWM"), longestTask: await page.evaluate(() => window.clock.longestTask / 1000) };
     }),
   );
 
-/** From the click to the start of the download. */
-export const exportJson = (path) =>
-  afterOpening(path, async (page) => {
-    const download = page.waitForEvent("download", { timeout: 0 });
-    await page.evaluate(() => (window.clock.action = undefined));
-    await page.getByRole("button", { name: "Export JSON" }).click();
-    await download;
-    return page.evaluate(() => (performance.now() - window.clock.action) / 1000);
+/** From the click on a button to the start of its download. */
+export async function timeDownload(page, name) {
+  const download = page.waitForEvent("download", { timeout: 0 });
+  await page.evaluate(() => (window.clock.action = undefined));
+  await page.getByRole("button", { name }).click();
+  await download;
+  return page.evaluate(() => (performance.now() - window.clock.action) / 1000);
+}
+
+export const exportJson = (path) => afterOpening(path, (page) => timeDownload(page, "Export JSON"));
+
+/** Notes what the page's workers read of a file, then has three bare workers read the same and do nothing with it. */
+export const replayReads = (path) =>
+  withPage(async (page) => {
+    await page.evaluate(() => {
+      window.ranges = [];
+      window.channel = Object.assign(new BroadcastChannel("reads"), { onmessage: ({ data }) => window.ranges.push(data) });
+      addEventListener("drop", ({ dataTransfer }) => (window.file = dataTransfer.files[0]));
+    });
+    for (const worker of page.workers()) await worker.evaluate(noteReads);
+    await timeOpen(page, path);
+    await page.waitForTimeout(1000);
+    return page.evaluate(readAgain);
   });
+
+/** Runs in a worker. */
+function noteReads() {
+  const [channel, slice] = [new BroadcastChannel("reads"), Blob.prototype.slice];
+  Blob.prototype.slice = function (...range) {
+    channel.postMessage(range);
+    return slice.apply(this, range);
+  };
+}
+
+/** Runs in the page. */
+async function readAgain() {
+  const { file, ranges } = window;
+  const script = `onmessage = ({ data: [file, ranges] }) => {
+    for (const range of ranges) new FileReaderSync().readAsArrayBuffer(file.slice(...range));
+    postMessage(0);
+  };`;
+  const workers = [0, 1, 2].map(() => new Worker(URL.createObjectURL(new Blob([script]))));
+  const read = (all) => Promise.all(workers.map((worker, own) => new Promise((done) => {
+    worker.onmessage = done;
+    worker.postMessage([file, all.filter((_, index) => index % workers.length === own)]);
+  })));
+  await read([]);
+  const start = performance.now();
+  await read(ranges);
+  const megabytes = ranges.reduce((sum, [from, to]) => sum + to - from, 0) / 1e6;
+  return { seconds: (performance.now() - start) / 1000, reads: ranges.length, megabytes };
+}

@@ -1,4 +1,5 @@
-//! Trunk runs this after each build. It packs the wasm, and adds the manual, the page for other hosts' files and the offline cache.
+//! Trunk runs this after each build. It packs the wasm and the styles, and adds the manual, the page for other hosts'
+//! files and the offline cache.
 
 mod likeness;
 mod manual;
@@ -9,15 +10,31 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use sha2::{Digest, Sha256};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// In the order of the cascade.
+const STYLES: &[&str] = &[
+    "base",
+    "capabilities",
+    "buffers",
+    "frame",
+    "intel-planner",
+    "kernels",
+    "layout",
+    "overview",
+    "struct-check",
+    "findings",
+    "compare",
+];
 
 fn main() -> Result<()> {
     let site = PathBuf::from(std::env::var_os("TRUNK_STAGING_DIR").ok_or("run this through Trunk")?);
     manual::write(&site.join("manual"))?;
     reorder_wasm(&site)?;
+    join_styles(&site)?;
     inline_icon(&site)?;
     write_remote_page(&site)?;
     write_service_worker(&site)
@@ -30,11 +47,23 @@ fn reorder_wasm(site: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The first paint waits for each style sheet, so there is one. Its name changes with its content.
+fn join_styles(site: &Path) -> Result<()> {
+    let read = |name| fs::read_to_string(format!("www/styles/{name}.css"));
+    let styles = STYLES.iter().map(read).collect::<std::io::Result<String>>()?;
+    let name = format!("styles-{}.css", URL_SAFE_NO_PAD.encode(&Sha256::digest(&styles)[..9]));
+    fs::write(site.join(&name), styles)?;
+    change_page(site, "styles.css", &name)
+}
+
 /// A browser asks for the icon again at each change of the view, which would tell the host of every click.
 fn inline_icon(site: &Path) -> Result<()> {
-    let (path, icon) = (site.join("index.html"), STANDARD.encode(fs::read("www/icon.svg")?));
-    let page = replaced(&fs::read_to_string(&path)?, "icon.svg", &format!("data:image/svg+xml;base64,{icon}"))?;
-    Ok(fs::write(path, page)?)
+    change_page(site, "icon.svg", &format!("data:image/svg+xml;base64,{}", STANDARD.encode(fs::read("www/icon.svg")?)))
+}
+
+fn change_page(site: &Path, old: &str, new: &str) -> Result<()> {
+    let path = site.join("index.html");
+    Ok(fs::write(&path, replaced(&fs::read_to_string(&path)?, old, new)?)?)
 }
 
 /// The same app, under a policy that lets it fetch from other hosts. The app then takes no local file.

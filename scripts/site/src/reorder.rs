@@ -4,10 +4,13 @@ use std::convert::Infallible;
 
 use wasm_encoder::reencode::{Error, Reencode};
 use wasm_encoder::{CodeSection, FunctionSection, Module};
-use wasmparser::{CodeSectionReader, FunctionSectionReader, Parser, Payload, TypeRef};
+use wasmparser::{CodeSectionReader, CustomSectionReader, FunctionSectionReader, Parser, Payload, TypeRef};
 
 use crate::Result;
 use crate::likeness;
+
+/// A build that has kept all its names is for debugging, and is left as it is.
+const MOST_CUSTOM_BYTES: usize = 100_000;
 
 pub fn reordered(wasm: &[u8]) -> Result<Vec<u8>> {
     let (mut imported, mut bodies) = (0, Vec::new());
@@ -19,8 +22,7 @@ pub fn reordered(wasm: &[u8]) -> Result<Vec<u8>> {
                 }
             }
             Payload::CodeSectionEntry(body) => bodies.push(body.as_bytes()),
-            // A build with names is for debugging, where the time matters more than the size.
-            Payload::CustomSection(section) if section.name() == "name" => return Ok(wasm.into()),
+            Payload::CustomSection(section) if section.data().len() > MOST_CUSTOM_BYTES => return Ok(wasm.into()),
             _ => {}
         }
     }
@@ -48,6 +50,11 @@ impl Reencode for Reorder {
 
     fn function_index(&mut self, function: u32) -> Outcome<u32> {
         Ok(self.numbers[function as usize])
+    }
+
+    /// The few names that stripping leaves would be out of order.
+    fn parse_custom_section(&mut self, _: &mut Module, _: CustomSectionReader<'_>) -> Outcome {
+        Ok(())
     }
 
     fn parse_function_section(&mut self, out: &mut FunctionSection, section: FunctionSectionReader<'_>) -> Outcome {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::kinds::IMAGE_SHAPES;
 use super::{Signature, Switch};
 use crate::model::{AddressSpace, Arg, ArgKind, Dimension, Member, Scalar, ScalarKind, words};
+use crate::order::distinct;
 
 const POINTER_SIZE: u64 = 8;
 #[rustfmt::skip]
@@ -101,10 +102,7 @@ fn argument(class: Class, type_name: &str) -> Result<Arg, String> {
 fn image_shape(text: &str) -> Result<&'static str, String> {
     let parts = |text: &str| {
         let text = text.to_ascii_uppercase().replace("IMAGE", "");
-        text.split(['_', ' '])
-            .filter(|part| !matches!(*part, "" | "T"))
-            .map(String::from)
-            .collect::<std::collections::BTreeSet<_>>()
+        distinct(text.split(['_', ' ']).filter(|part| !matches!(*part, "" | "T")).map(String::from))
     };
     let shape = IMAGE_SHAPES.into_iter().find(|shape| parts(shape) == parts(text));
     shape.ok_or_else(|| format!("an image is one of {}", IMAGE_SHAPES.join(", ")))

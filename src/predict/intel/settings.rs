@@ -1,15 +1,17 @@
 //! What the user chooses, and the defaults that fill in the rest.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use rustc_hash::FxHashMap;
 
 use super::Signature;
 use super::kinds::{self, Kind, Scope};
 use crate::arch::intel_devices::{Core, DEVICES, Device};
 use crate::bytes::{Error, Result};
 use crate::model::words;
+use crate::order::distinct;
 
 pub const UNCONFIRMED_CURBE: &str = "No real file confirms the CURBE order: released compilers use only INDIRECT.";
 const USUAL_SIMD_WIDTH: u64 = 32;
@@ -36,7 +38,7 @@ words! {
 }
 
 /// One implicit argument. As text, `WORK_DIM` or, for one of argument 2, `IMAGE_WIDTH:2`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Switch {
     pub kind: String,
     pub arg: Option<usize>,
@@ -85,8 +87,8 @@ impl std::str::FromStr for Switch {
         let (name, arg) = text.split_once(':').map_or((text, None), |(name, arg)| (name, Some(arg.trim())));
         let is_switched = |kind: &&Kind| !matches!(kind.scope, Scope::Automatic(_) | Scope::Declared);
         let kind = Kind::named(name).filter(is_switched).ok_or_else(|| {
-            let names: BTreeSet<_> = kinds::KINDS.iter().filter(is_switched).map(|kind| kind.name).collect();
-            format!("{name} is not an implicit argument; these are: {}", Vec::from_iter(names).join(", "))
+            let names = distinct(kinds::KINDS.iter().filter(is_switched).map(|kind| kind.name));
+            format!("{name} is not an implicit argument; these are: {}", names.join(", "))
         })?;
         if arg.is_some() && kind.scope == Scope::Kernel {
             return Err(format!("{} belongs to the kernel, not to an argument", kind.name));
@@ -120,7 +122,7 @@ impl Settings {
         }
         let is_recent = rules == Rules::Two && device.product >= FIRST_XE2_PRODUCT;
         let used_ids = if is_recent || signature.local_ids == 0 { signature.local_ids } else { 3 };
-        let chosen: BTreeMap<_, _> = self.switches.iter().enumerate().map(|(at, (it, on))| (it, (at, *on))).collect();
+        let chosen: FxHashMap<_, _> = self.switches.iter().enumerate().map(|(at, (it, on))| (it, (at, *on))).collect();
         let mut implicit = BTreeSet::new();
         for kind in kinds::in_order(rules, device, self.order) {
             let for_all = chosen.get(&Switch::new(kind.name, None));

@@ -174,7 +174,8 @@ fn encode_map(entries: &Map<String, Value>, original: Option<Original<'_>>, out:
 /// Refuses a repeated key, of which `serde_json` would silently keep the last.
 pub fn parse(text: &str) -> Result<Value> {
     let text = text.trim_start_matches('\u{feff}');
-    let value = serde_json::from_str::<UniqueKeys>(text).and_then(|_| serde_json::from_str(text));
+    let value =
+        serde_json::from_slice::<UniqueKeys>(text.as_bytes()).and_then(|_| serde_json::from_slice(text.as_bytes()));
     value.map_err(|error| Error::damaged(error).context("the JSON is not valid"))
 }
 

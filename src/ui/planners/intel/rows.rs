@@ -11,7 +11,7 @@ use crate::ui::route::{Navigator, Route};
 const KEY: &str = "signature";
 
 pub fn of_route(route: &Route) -> Vec<Row> {
-    serde_json::from_str(route.get(KEY)).unwrap_or_else(|_| form::example())
+    serde_json::from_slice(route.get(KEY).as_bytes()).unwrap_or_else(|_| form::example())
 }
 
 /// A handler that edits the rows, given the text of its field. Switches name arguments by index, so some edits clear them.
