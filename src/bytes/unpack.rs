@@ -56,6 +56,13 @@ impl Codec {
         }
     }
 
+    /// The inverse of [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Lz4, Self::Zstd, Self::Zlib, Self::Deflate, Self::Gzip, Self::Utf16]
+            .into_iter()
+            .find(|it| it.name() == name)
+    }
+
     /// Whether a stream can start with these bytes.
     pub fn may_start(self, start: [u8; 4]) -> bool {
         match self {

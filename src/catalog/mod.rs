@@ -25,7 +25,7 @@ use crate::analysis::name::Demangled;
 use crate::analysis::outline::{Item, Outline};
 use crate::analysis::row::{Column, Row, Summary, Values};
 
-use crate::model::{Format, Module, StepKind};
+use crate::model::{Format, Module, Step, StepKind};
 use crate::order::Order;
 use crate::scan::UnitId;
 use crate::text::counted;
@@ -211,6 +211,17 @@ impl Catalog {
         let mut order: Vec<_> = (0..self.modules.len()).collect();
         order.order_by(|&module| &self.modules[module].unit);
         order
+    }
+
+    /// Each archive member that holds modules: the number of its file, and its path. In file order.
+    pub fn members(&self) -> Vec<(usize, &[Step])> {
+        let entries = self.file_order().into_iter().map(|module| &self.modules[module]);
+        let mut members = Vec::from_iter(entries.filter(|entry| !entry.module.from_report).filter_map(|entry| {
+            let path = &entry.module.path;
+            Some((entry.unit.file, &path[..=path.iter().rposition(|step| step.kind == StepKind::Member)?]))
+        }));
+        members.dedup();
+        members
     }
 
     /// The columns that some kernel has, each with its largest value.

@@ -339,8 +339,20 @@ pub fn producers(catalog: &Catalog) -> String {
     producers.order_by(|&(name, count)| (Reverse(count), name));
     match producers.as_slice() {
         [] => "compiler not recorded".into(),
-        [(only, _)] => (*only).into(),
-        [(first, _), (second, _)] => format!("{first}; {second}"),
-        [(first, _), rest @ ..] => format!("{first}, and {}", counted(rest.len() as u64, "other compiler")),
+        [(only, _)] => brief(only),
+        [(first, _), (second, _)] => format!("{}; {}", brief(first), brief(second)),
+        [(first, _), rest @ ..] => format!("{}, and {}", brief(first), counted(rest.len() as u64, "other compiler")),
     }
+}
+
+/// Clang names its repository and commit after its version.
+fn brief(producer: &str) -> String {
+    let Some((version, (_, source))) = producer.split_once("(http").and_then(|(a, b)| Some((a, b.split_once(' ')?)))
+    else {
+        return producer.into();
+    };
+    let (source, rest) = source.split_once(')').unwrap_or((source, ""));
+    let words: Vec<_> =
+        source.split(' ').map(|word| word.get(..12).filter(|_| word.len() == 40).unwrap_or(word)).collect();
+    format!("{version}({}){rest}", words.join(" "))
 }

@@ -25,11 +25,7 @@ const VIEWS: &[View] = &[
     View { key: "kernels", title: "Kernels", draw: |open| Some(html! { <Kernels open={open?} /> }) },
     View { key: "overview", title: "Overview", draw: |open| Some(html! { <Overview open={open?} /> }) },
     View { key: "capabilities", title: "Capabilities", draw: |open| Some(html! { <Capabilities {open} /> }) },
-    View {
-        key: "compare",
-        title: "Compare",
-        draw: |open| Some(html! { <Compare open={open.map(|it| it.input.name.clone())} /> }),
-    },
+    View { key: "compare", title: "Compare", draw: |open| Some(html! { <Compare {open} /> }) },
     View { key: "planners", title: "Planners", draw: |open| Some(html! { <Planners {open} /> }) },
 ];
 
@@ -41,7 +37,9 @@ pub fn App() -> Html {
         open: handler(&desk, Desk::open),
         complain: handler(&desk, Desk::complain).reform(Some),
     });
-    let comparing = use_memo((), |()| (handler(&desk, Desk::compare_with), handler(&desk, Desk::swap)));
+    let comparing = use_memo((), |()| {
+        (handler(&desk, Desk::compare_with), handler(&desk, Desk::compare), handler(&desk, Desk::swap))
+    });
     let is_dragging = use_drop_target(&actions);
     use_effect_with(actions.clone(), {
         let navigator = navigator.clone();
@@ -52,9 +50,9 @@ pub fn App() -> Html {
     });
 
     let papers = desk.papers();
-    let (open, activity, (onpick, onswap)) = (papers.open(), papers.activity(), (*comparing).clone());
+    let (open, activity, (onpick, onpair, onswap)) = (papers.open(), papers.activity(), (*comparing).clone());
     let is_busy = papers.pair.iter().flat_map(|pair| &pair.sides).any(|side| side.activity().is_some());
-    let comparing = Comparing { pair: papers.pair.clone().map(Ptr), is_busy, onpick: onpick.clone(), onswap };
+    let comparing = Comparing { pair: papers.pair.clone().map(Ptr), is_busy, onpick: onpick.clone(), onpair, onswap };
     let (view, tabs) = current_view(VIEWS, navigator.get(route::VIEW));
     let content = match navigator.get(route::LAYOUT) {
         link if view.key == VIEWS[0].key && !link.is_empty() => html! { <LinkedLayout link={link.to_owned()} /> },

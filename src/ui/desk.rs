@@ -74,9 +74,13 @@ impl Desk {
 
     pub fn compare_with(&self, picked: Picked) {
         let Some(old) = self.papers().document.as_ref().map(|document| document.picked()) else { return };
+        self.compare([old, picked]);
+    }
+
+    pub fn compare(&self, inputs: [Picked; 2]) {
         self.papers().pair.iter().flat_map(|pair| &pair.sides).for_each(|side| side.cancel());
         self.navigator.go(&[(route::VIEW, "compare")]);
-        let pair = Pair::open([old, picked], self.paced_redraw());
+        let pair = Pair::open(inputs, self.paced_redraw());
         self.change(|papers| papers.pair = Some(pair.into()));
     }
 

@@ -224,3 +224,12 @@ pub fn properties<'a>(pairs: impl IntoIterator<Item = (&'a str, Option<String>)>
     let pair = |(label, value): (&str, Option<String>)| Some(html! { <div><dt>{label}</dt><dd>{value?}</dd></div> });
     html! { <dl class="properties">{for pairs.into_iter().filter_map(pair)}</dl> }
 }
+
+/// An option that was once picked ignores its attribute, so the key makes the chosen one anew.
+pub fn options_with(current: &str, options: impl IntoIterator<Item = (String, String)>) -> Html {
+    let option = |(value, text): (String, String)| {
+        let selected = value == current;
+        html! { <option key={format!("{value} {selected}")} {selected} value={value.clone()}>{text}</option> }
+    };
+    options.into_iter().map(option).collect()
+}

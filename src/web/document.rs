@@ -107,6 +107,10 @@ impl Document {
         self.is_settled.get()
     }
 
+    pub fn file(&self, number: usize) -> Blob {
+        self.sources.borrow()[number].clone()
+    }
+
     /// The same input, to be opened again.
     pub fn picked(&self) -> Picked {
         let files = self.input.files.iter().map(|file| file.name.clone()).zip(self.sources.borrow().clone()).collect();
@@ -235,7 +239,7 @@ impl Document {
     }
 
     fn handles(&self, job: &Job) -> Vec<Handle> {
-        job.sources().into_iter().map(|id| Handle { id, blob: self.sources.borrow()[id].clone() }).collect()
+        job.sources().into_iter().map(|id| Handle { id, blob: self.file(id) }).collect()
     }
 
     fn update(&self, change: impl FnOnce(&mut Session)) {

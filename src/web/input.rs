@@ -67,7 +67,11 @@ impl Picked {
     }
 
     pub async fn from_url(name: String, url: &str) -> Result<Self> {
-        Ok(Self { files: vec![(name.clone(), fetch(url).await?)], name, is_collection: false })
+        Ok(Self::lone(name, fetch(url).await?))
+    }
+
+    pub fn lone(name: String, file: Blob) -> Self {
+        Self { files: vec![(name.clone(), file)], name, is_collection: false }
     }
 }
 

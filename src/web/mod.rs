@@ -5,6 +5,7 @@ pub mod document;
 pub mod download;
 mod files;
 pub mod input;
+pub mod member;
 pub mod pace;
 mod pool;
 mod protocol;

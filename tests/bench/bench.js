@@ -64,7 +64,7 @@ async function feel() {
     await show("A keystroke in the filter", () => timeAction(page, () => filter.press(letters.shift()), "body", null));
     await filter.fill("");
     await show("A sort by name", () => timeAction(page, () => page.getByRole("columnheader", { name: "Kernel" }).click(), "body", null));
-    let next = 2;
+    let next = 10;
     await show("A click on a kernel", () => timeAction(page, () => page.getByRole("row").nth(next++).click(), "[aria-busy=false]"));
     for (const [view, other] of [["Overview", "Kernels"], ["Capabilities", "Kernels"], ["Kernels", "Overview"]]) {
       await show(`Changing to ${view}`, async () => (await showTab(page, other), timeAction(page, () => showTab(page, view))));

@@ -80,11 +80,13 @@ function watch() {
   }).observe({ entryTypes: ["longtask"] });
   /** Resolves with the seconds from the next action until `present` is on the page and nothing is busy. */
   window.until = (present, busy) =>
-    new Promise((resolve) => {
+    new Promise((resolve, reject) => {
       clock.action = undefined;
+      const limit = setTimeout(() => reject(new Error(`${present} did not show`)), 60_000);
       const observer = new MutationObserver(() => {
         if (!clock.action || !document.querySelector(present) || (busy && document.querySelector(busy))) return;
         observer.disconnect();
+        clearTimeout(limit);
         requestAnimationFrame(() => resolve((performance.now() - clock.action) / 1000));
       });
       observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });

@@ -32,6 +32,7 @@ fn gpus_are_found_by_the_names_that_people_type() {
         ("AMD Instinct MI250X", "gfx90a"),
         ("RX 7900 XTX", "gfx1100"),
         ("7900xtx", "gfx1100"),
+        ("Navi 31", "gfx1100"),
         ("RX 7700S", "gfx1102"),
         ("AMD Radeon 780M Graphics", "gfx1103"),
         (" GFX90A:xnack+ ", "gfx90a:xnack+"),

@@ -159,6 +159,21 @@ fn a_stored_allow_list_passes_the_gate_however_it_is_saved() {
 }
 
 #[test]
+fn a_long_report_in_utf_16_keeps_every_character() {
+    // At either parity, so that a pair of surrogates lies across each end of a piece.
+    let name = format!("{0}x{0}", "𝛼".repeat(20_000));
+    let mut written = report(&read(NEW)).json();
+    written["modules"][0]["kernels"][0]["name"] = name.as_str().into();
+    let text = format!("\u{feff}{written}");
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        for lead in ["\u{feff}", "\u{feff} "] {
+            let bytes: Vec<_> = text.replacen('\u{feff}', lead, 1).encode_utf16().flat_map(order).collect();
+            assert!(report(&bytes).json()["modules"][0]["kernels"][0]["name"] == name);
+        }
+    }
+}
+
+#[test]
 fn an_exception_covers_only_its_kind_kernel_and_target() {
     let run = with_list(b"spills spilling\noccupancy@gfx906 crowded\n* nin\n");
     assert_eq!((run.status, failures(&run).len()), (3, 7));

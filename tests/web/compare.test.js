@@ -1,7 +1,9 @@
 // The Compare view.
 
 import assert from "node:assert/strict";
-import { cells, corpus, eventually, open, pageTests, showTab } from "./support.js";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { cells, corpus, eventually, open, pageTests, scratch, showTab } from "./support.js";
 
 const pageTest = pageTests();
 const changes = async (page) => (await cells(page.getByRole("group", { name: "Changes" }))).filter(([gate]) => /fails|passes/.test(gate));
@@ -26,6 +28,20 @@ pageTest("changes are listed worst first, with both layouts side by side", async
   await page.getByRole("button", { name: "Swap" }).click();
   await page.getByText("target gained, with 7 kernels").waitFor();
 });
+
+for (const [name, module] of [["builds.zip", "zipfile"], ["builds.tar.gz", "tarfile"]]) {
+  pageTest(`two files of ${name} compare as they do on their own`, async (page, context) => {
+    const archive = join(scratch(context), name);
+    execFileSync("python3", ["-m", module, "-c", archive, "new.hipfb", "old.hipfb"], { cwd: corpus("builds") });
+    await open(page, archive);
+    await showTab(page, "Compare");
+    await page.getByLabel("Old file").selectOption({ index: 1 });
+    await page.getByLabel("New file").selectOption({ index: 0 });
+    await page.getByRole("button", { name: "Compare these" }).click();
+    await page.getByText("7 regressions").waitFor();
+    assert.match(await page.getByRole("region", { name: "New" }).textContent(), /52 bytes/);
+  });
+}
 
 pageTest("a changed block shows both of its grids", async (page) => {
   await compare(page, "builds/old.spv", "builds/new.spv");

@@ -57,6 +57,17 @@ pageTest("a file that changes on disk says so, also when it is exported", async 
   errors.length = 0;
 });
 
+pageTest("one changed file of a folder costs only itself", async (page, context, { errors }) => {
+  const folder = scratch(context, { a: bundle, b: bundle, c: bundle });
+  await open(page, folder);
+  appendFileSync(join(folder, "b"), "more");
+  utimesSync(join(folder, "b"), 1, 1);
+  const { modules, diagnostics } = await exported(page);
+  const files = (items) => [...new Set(items.map(({ path }) => path[0].name.at(-1)))];
+  assert.deepEqual([files(modules), files(diagnostics)], [["a", "c"], ["b"]]);
+  errors.length = 0;
+});
+
 pageTest("workers that cannot start are an error, and not an empty result", async (page, context, { errors }) => {
   // The page imports the script, and then fetches it for the workers.
   await page.addInitScript(() => {

@@ -3,10 +3,14 @@
 use yew::prelude::*;
 
 use super::matrix::heading;
+use super::will_it_run::GPU;
 use super::{kernel_link, typing, verdict_class};
+use crate::arch::device::Device;
+use crate::arch::gpu::Vendor;
 use crate::catalog::Catalog;
 use crate::catalog::coverage::{Coverage, Line};
 use crate::catalog::runs_on::{Choices, Outcome, Rule, Verdict};
+use crate::order::Order;
 use crate::text::{counted, grouped};
 use crate::ui::route::use_navigator;
 use crate::ui::state::{Open, Ptr};
@@ -27,11 +31,18 @@ pub fn CoverageTable(Props { open, choices }: &Props) -> Html {
     let session = open.session();
     let catalog = &session.catalog;
     let coverage = use_memo(choices.clone(), |choices| Coverage::new(catalog, choices));
-    let matching = use_memo((choices.clone(), navigator.get(FILTER).trim().to_lowercase()), |(choices, word)| {
+    let vendor = *use_memo(navigator.get(GPU).to_owned(), |name| Device::named(name).ok().map(|device| device.vendor));
+    let word = navigator.get(FILTER).trim().to_lowercase();
+    let matching = use_memo((choices.clone(), word, vendor), |(choices, word, _)| {
         let in_library: Vec<_> = choices.libraries.iter().map(|name| name.to_lowercase().contains(word)).collect();
         let matches =
             |line: &Line| in_library[line.library] || catalog.name_of(line.kernel).searchable().contains(word);
-        (0..coverage.lines.len()).filter(|&index| matches(&coverage.lines[index])).collect::<Vec<_>>()
+        let mut matching: Vec<_> = (0..coverage.lines.len()).filter(|&index| matches(&coverage.lines[index])).collect();
+        // Whoever has named a GPU wants its vendor's kernels first.
+        if vendor.is_some() {
+            matching.order_by(|&index| Vendor::of(&catalog.module_of(coverage.lines[index].kernel).module) != vendor);
+        }
+        matching
     });
     let (shown, more) = use_paging(matching.len(), LINES_AT_ONCE);
     if coverage.devices.len() < 2 {

@@ -2,6 +2,7 @@
 
 mod entries;
 mod grids;
+mod members;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -10,7 +11,7 @@ use futures::future::OptionFuture;
 use yew::prelude::*;
 
 use super::hooks::use_answer;
-use super::state::{Ptr, use_actions};
+use super::state::{MaybeOpenProps, Ptr, use_actions};
 use super::widgets::{CopyButton, PickButton, nothing};
 use crate::compare::{Builds, Comparison, producers};
 use crate::export::comparison::as_markdown;
@@ -33,6 +34,7 @@ pub struct Comparing {
     pub is_busy: bool,
     /// Compares the open input, as the old build, with another.
     pub onpick: Callback<Picked>,
+    pub onpair: Callback<[Picked; 2]>,
     pub onswap: Callback<()>,
 }
 
@@ -75,14 +77,8 @@ impl Pair {
     }
 }
 
-#[derive(Properties, PartialEq)]
-pub struct CompareProps {
-    /// The name of the open input.
-    pub open: Option<String>,
-}
-
 #[component]
-pub fn Compare(props: &CompareProps) -> Html {
+pub fn Compare(props: &MaybeOpenProps) -> Html {
     let (actions, comparing) = (use_actions(), use_context::<Comparing>().expect("the root provides it"));
     // The first input is the old build, and one dropped here after it is the new.
     let onpick = if props.open.is_some() { comparing.onpick.clone() } else { actions.open.clone() };
@@ -102,7 +98,7 @@ pub fn Compare(props: &CompareProps) -> Html {
         (None, open) => html! {
             <div class="start">
                 <div class="drop-zone">
-                    <h2>{open.as_ref().map_or("Drop the old build".into(), |name| format!("Drop the build that follows {name}"))}</h2>
+                    <h2>{open.as_ref().map_or("Drop the old build".into(), |open| format!("Drop the build that follows {}", open.input.name))}</h2>
                     <p>{"See the kernels and targets that were lost, the layouts that changed, and what got slower."}</p>
                     <p>
                         <PickButton label="Choose files" class="primary" onpick={onpick.clone()} />{" "}
@@ -113,7 +109,12 @@ pub fn Compare(props: &CompareProps) -> Html {
             </div>
         },
     };
-    html! { <div class="compare" {ondrop}>{content}</div> }
+    html! {
+        <div class="compare" {ondrop}>
+            if let Some(open) = props.open.clone() { <members::Members {open} onpair={comparing.onpair} /> }
+            {content}
+        </div>
+    }
 }
 
 fn result(pair: &Ptr<Pair>, comparing: &Comparing) -> Html {

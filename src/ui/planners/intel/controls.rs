@@ -9,6 +9,7 @@ use crate::job::Detail;
 use crate::predict::intel::{Order, Rules, Settings, Setup, Signature, built};
 use crate::ui::hooks::typed;
 use crate::ui::route::{Navigator, Route};
+use crate::ui::widgets::options_with;
 
 const DEVICE: &str = "device";
 const RULES: &str = "rules";
@@ -74,13 +75,4 @@ pub fn select(
         navigator.go(&cleared.iter().map(|&key| (key, "")).chain([(key, value.as_str())]).collect::<Vec<_>>());
     };
     html! { <label class="payload-choice">{label}<select aria-label={label} {onchange}>{options_with(current, options)}</select></label> }
-}
-
-/// An option that was once picked ignores its attribute, so the key makes the chosen one anew.
-pub fn options_with(current: &str, options: impl IntoIterator<Item = (String, String)>) -> Html {
-    let option = |(value, text): (String, String)| {
-        let selected = value == current;
-        html! { <option key={format!("{value} {selected}")} {selected} value={value.clone()}>{text}</option> }
-    };
-    options.into_iter().map(option).collect()
 }

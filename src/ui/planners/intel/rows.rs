@@ -2,11 +2,11 @@
 
 use yew::prelude::*;
 
-use super::controls::options_with;
 use super::switches;
 use crate::predict::intel::form::{self, Class, Row};
 use crate::ui::hooks::typed;
 use crate::ui::route::{Navigator, Route};
+use crate::ui::widgets::options_with;
 
 const KEY: &str = "signature";
 
