@@ -7,8 +7,6 @@ use rustc_hash::FxHashMap;
 use crate::analysis::findings::{Finding, Findings, is_packed_by_launcher, statements};
 use crate::arch::gpu::Vendor;
 use crate::bytes::{Error, Result};
-use crate::catalog::coverage::Coverage;
-use crate::catalog::runs_on::Choices;
 use crate::catalog::{Catalog, KernelId};
 use crate::model::Detail;
 use crate::order::Order;
@@ -68,8 +66,7 @@ impl Across {
     }
 
     fn find_gaps(&mut self, catalog: &Catalog) {
-        let choices = Choices::new(catalog);
-        let coverage = Coverage::new(catalog, &choices);
+        let (choices, coverage) = (catalog.choices(), catalog.coverage());
         let mut counts = vec![(0, 0); choices.libraries.len()];
         for line in &coverage.lines {
             counts[line.library].0 += usize::from(line.gaps > 0);

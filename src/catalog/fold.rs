@@ -17,9 +17,8 @@ struct Group {
 }
 
 impl Catalog {
-    /// Every kernel once, in groups whose members share a name and differ in target, in file order.
-    pub fn fold(&self) -> &Arc<[Vec<KernelId>]> {
-        self.folded.get_or_init(|| merge_disjoint(self.fold_each_bundle()).into_iter().map(|it| it.kernels).collect())
+    pub(super) fn fold_anew(&self) -> Arc<[Vec<KernelId>]> {
+        merge_disjoint(self.fold_each_bundle()).into_iter().map(|group| group.kernels).collect()
     }
 
     /// The builds in one bundle come from one source file, so they belong together first of all.

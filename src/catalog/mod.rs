@@ -2,6 +2,7 @@
 
 mod across;
 pub mod coverage;
+mod derived;
 mod fold;
 mod names;
 pub mod requirements;
@@ -11,11 +12,12 @@ mod table;
 mod tree;
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use across::{Across, Tally};
+use derived::Derived;
 pub use names::{Name, NameId};
 pub use size::{CodeBytes, ModuleBytes, Sizes};
 pub use table::{Sort, SortKey, Table};
@@ -97,14 +99,12 @@ pub struct Catalog {
     variant_numbers: FxHashMap<Variant, usize>,
     /// The largest value in each column, for those that some kernel has.
     largest: Values,
-    across: OnceLock<Across>,
-    folded: OnceLock<Arc<[Vec<KernelId>]>>,
+    derived: Derived,
 }
 
 impl Catalog {
     pub fn add(&mut self, unit: &UnitId, summaries: Vec<Summary>) {
-        self.across.take();
-        self.folded.take();
+        self.derived = Derived::default();
         for Summary { module, kernels, outlines } in summaries {
             let (outlines, variables) = outlines.unwrap_or_default().unpack(|outline| self.share(outline));
             self.outlines.extend(outlines);
@@ -194,11 +194,6 @@ impl Catalog {
         [Some(name), variant.as_deref(), place].into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
-    /// The findings that compare modules. They are worked out when first wanted.
-    pub fn across(&self) -> &Across {
-        self.across.get_or_init(|| Across::new(self))
-    }
-
     /// The inverse of [`ModuleEntry::key`].
     pub fn module_by_key(&self, key: &str) -> Option<usize> {
         let numbers: Vec<_> =
@@ -248,6 +243,7 @@ impl Catalog {
     }
 
     pub fn set_demangled(&mut self, first: usize, names: Vec<Option<Demangled>>) {
+        self.derived.forget_names();
         self.names.set_demangled(first, names);
     }
 }

@@ -63,7 +63,7 @@ impl ModuleBytes {
 }
 
 impl Catalog {
-    pub fn sizes(&self) -> Sizes {
+    pub(super) fn sizes_anew(&self) -> Sizes {
         let order = self.file_order();
         let mut modules: Vec<_> = (order.iter().map(|&index| (index, &self.modules[index])))
             .map(|(index, entry)| ModuleBytes::of(index, &entry.module, entry.kernels.len()))

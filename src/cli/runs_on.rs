@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::shell::{self, Failure, Status};
 use crate::arch::device::Device;
 use crate::catalog::Catalog;
-use crate::catalog::runs_on::{Answer, Choices, Library, Verdict};
+use crate::catalog::runs_on::{Answer, Library, Verdict};
 use crate::session::Goal;
 use crate::text::printable;
 
@@ -27,7 +27,7 @@ impl RunsOn {
         let device = Device::named(&self.gpu).map_err(|unknown| Failure::Usage(unknown.to_string()))?;
         let opened = shell::open(&self.inputs, Goal::Rows);
         let (catalog, log) = (&opened.session.catalog, opened.session.log());
-        let answer = Answer::new(catalog, &Choices::new(catalog), device);
+        let answer = Answer::new(catalog, catalog.choices(), device);
         let write = |out: &mut dyn Write| self.write(catalog, &answer, log.has_error(), out);
         let printed = if catalog.modules().is_empty() { Ok(()) } else { shell::print(write) };
         let status = match shell::conclude(&log, &self.inputs) {

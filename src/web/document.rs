@@ -88,13 +88,15 @@ impl Document {
 
     /// Works out what the first click and the first keystroke would otherwise wait for, each in a task of its own.
     async fn settle(document: Weak<Self>) {
-        let steps: [fn(&Self); 3] = [
+        let steps: [fn(&Self); 5] = [
+            |document| _ = document.session().catalog.coverage(),
             |document| _ = document.session().catalog.across(),
             |document| document.session().catalog.names().iter().for_each(|name| _ = name.searchable()),
             |document| {
                 document.is_settled.set(true);
                 (document.on_change)(News::Turn);
             },
+            |document| _ = document.session().catalog.sizes(),
         ];
         for step in steps {
             TimeoutFuture::new(SETTLE_PAUSE_MS).await;

@@ -1,7 +1,5 @@
 //! `kernscope runs-on` and coverage, against the loaders' documented rules.
 
-use kernscope::catalog::coverage::Coverage;
-use kernscope::catalog::runs_on::Choices;
 use kernscope::native::Opened;
 
 use crate::support::{corpus, folder, kernscope, patched, read};
@@ -72,7 +70,7 @@ fn hip_chooses_within_each_bundle() {
 
     let opened = Opened::new(&[corpus(file)], kernscope::session::Goal::Rows, &|_| ());
     let catalog = &opened.session.catalog;
-    let coverage = Coverage::new(catalog, &Choices::new(catalog));
+    let coverage = catalog.coverage();
     let [gap] = coverage.lines_with_gaps() else { panic!("one kernel has a gap") };
     assert_eq!((catalog.name_of(gap.kernel).short(), coverage.lines.len()), ("fill", 3));
     assert_eq!(coverage.missing(gap).iter().map(ToString::to_string).collect::<Vec<_>>(), ["gfx950"]);

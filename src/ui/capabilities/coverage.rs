@@ -1,5 +1,7 @@
 //! The table of kernels by targets, with the gaps first.
 
+use std::sync::Arc;
+
 use yew::prelude::*;
 
 use super::matrix::heading;
@@ -22,7 +24,7 @@ const LINES_AT_ONCE: usize = 8;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub open: Open,
-    pub choices: Ptr<Choices>,
+    pub choices: Ptr<Arc<Choices>>,
 }
 
 #[component]
@@ -30,7 +32,7 @@ pub fn CoverageTable(Props { open, choices }: &Props) -> Html {
     let navigator = use_navigator();
     let session = open.session();
     let catalog = &session.catalog;
-    let coverage = use_memo(choices.clone(), |choices| Coverage::new(catalog, choices));
+    let coverage = use_memo(choices.clone(), |_| catalog.coverage().clone());
     let vendor = *use_memo(navigator.get(GPU).to_owned(), |name| Device::named(name).ok().map(|device| device.vendor));
     let word = navigator.get(FILTER).trim().to_lowercase();
     let matching = use_memo((choices.clone(), word, vendor), |(choices, word, _)| {

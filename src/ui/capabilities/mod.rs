@@ -12,7 +12,7 @@ use super::kernels::link_to;
 use super::route::{self, Navigator, use_navigator};
 use super::state::{MaybeOpenProps, Open, Ptr};
 use super::widgets::use_paging;
-use crate::catalog::runs_on::{Choices, Verdict};
+use crate::catalog::runs_on::Verdict;
 use crate::catalog::{Catalog, KernelId};
 use crate::text::grouped;
 
@@ -23,7 +23,7 @@ const SHOWN_NAME_BYTES: usize = 200;
 #[component]
 pub fn Capabilities(MaybeOpenProps { open }: &MaybeOpenProps) -> Html {
     let input = use_memo(open.clone(), |open| {
-        open.as_ref().map(|open| (open.clone(), Ptr(Choices::new(&open.session().catalog).into())))
+        open.as_ref().map(|open| (open.clone(), Ptr(open.session().catalog.choices().clone().into())))
     });
     html! {
         <>

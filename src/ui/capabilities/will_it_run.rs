@@ -1,5 +1,7 @@
 //! "Will it run on…": the GPU's name, and the answer for each library.
 
+use std::sync::Arc;
+
 use yew::prelude::*;
 
 use super::{KernelLinks, typing, verdict_class, with_code};
@@ -16,7 +18,7 @@ const LIBRARIES_AT_ONCE: usize = 30;
 #[derive(Properties, PartialEq)]
 pub struct Props {
     /// Without an input, the field only tells what a name means.
-    pub input: Option<(Open, Ptr<Choices>)>,
+    pub input: Option<(Open, Ptr<Arc<Choices>>)>,
 }
 
 #[component]

@@ -44,14 +44,14 @@ pub fn Kernels(OpenProps { open }: &OpenProps) -> Html {
     let session = open.session();
     let catalog = &session.catalog;
     let (row, selection) = choose(catalog, &groups, &table, &navigator);
-    let onselect = {
-        let (open, navigator) = (open.clone(), navigator.clone());
-        Callback::from(move |(kernel, is_step): (KernelId, bool)| {
+    let onselect = use_callback(open.clone(), {
+        let navigator = navigator.clone();
+        move |(kernel, is_step): (KernelId, bool), open| {
             let (module, index) = link_to(&open.session().catalog, kernel);
             let changes = [(route::MODULE, module.as_str()), (route::KERNEL, &index), (route::BUFFER, "")];
             if is_step { navigator.go(&changes) } else { navigator.amend(&changes) }
-        })
-    };
+        }
+    });
     let oninput = {
         let navigator = navigator.clone();
         move |event: InputEvent| navigator.amend(&[(route::FILTER, &typed(&event))])

@@ -1,5 +1,7 @@
 //! The virtual table: only the rows in view exist.
 
+use std::ops::Range;
+
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -10,8 +12,10 @@ use crate::ui::state::{Open, Ptr};
 
 /// As `--row` in the style sheet.
 const ROW_HEIGHT: usize = 28;
-/// Rows are drawn in steps of this many, so that most scroll events change nothing.
-const STEP: usize = 8;
+/// Rows are drawn in groups of this many: few enough for one frame.
+const STEP: usize = 4;
+/// Groups beyond each end of the view, since a browser scrolls before it tells of it.
+const SPARE_STEPS: usize = 2;
 /// Browsers cap an element's height. Past this, a pixel of scrolling stands for more than a pixel of rows.
 const TALLEST: usize = 15_000_000;
 
@@ -56,7 +60,7 @@ impl Scale {
 
 #[component]
 pub fn KernelTable(props: &TableProps) -> Html {
-    let (viewport, table) = (use_node_ref(), &props.table);
+    let (viewport, extent, table) = (use_node_ref(), use_node_ref(), &props.table);
     let redraw = use_force_update();
     use_window_event("resize", move |_: &Event| redraw.force_update());
     let window_height = gloo::utils::window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0);
@@ -64,16 +68,20 @@ pub fn KernelTable(props: &TableProps) -> Html {
 
     let step = use_state_eq(|| 0);
     let top_row = (*step * STEP).min(table.len().saturating_sub(scale.rows_in_view));
-    let shown = top_row.saturating_sub(STEP)..(top_row + scale.rows_in_view + 2 * STEP).min(table.len());
-    let shift = scale.scroll_to(top_row) - ((top_row - shown.start) * ROW_HEIGHT) as i32;
-    let sizes =
-        [("--height", scale.height() as i32), ("--shift", shift)].map(|(name, pixels)| (name, format!("{pixels}px")));
-    use_style(&viewport, sizes.into_iter().chain([("--columns", props.columns.template())]).collect());
+    let first = (top_row / STEP).saturating_sub(SPARE_STEPS) * STEP;
+    let shown =
+        first..(top_row + scale.rows_in_view + (1 + SPARE_STEPS) * STEP).next_multiple_of(STEP).min(table.len());
+    use_style(&viewport, vec![("--columns", props.columns.template())]);
+    use_style(&extent, vec![("height", format!("{}px", scale.height()))]);
     use_effect_with((viewport.clone(), props.row, props.sort), move |(viewport, row, _)| {
         viewport.cast().into_iter().for_each(|viewport| reveal(&viewport, row.unwrap_or(0), scale));
     });
-    let onscroll =
-        move |event: Event| step.set(scale.row_at(event.target_unchecked_into::<Element>().scroll_top()) / STEP);
+    let onscroll = move |event: Event| {
+        let viewport: Element = event.target_unchecked_into();
+        step.set(scale.row_at(viewport.scroll_top()) / STEP);
+        // Pinned names make each frame dearer, so they are pinned only while that shows.
+        viewport.toggle_attribute_with_force("data-shifted", viewport.scroll_left() > 0).ok();
+    };
 
     let onkeydown = {
         let (table, row, onselect) = (table.clone(), props.row.unwrap_or(0), props.onselect.clone());
@@ -94,15 +102,13 @@ pub fn KernelTable(props: &TableProps) -> Html {
             }
         }
     };
-    let session = props.open.session();
-    let row = |index: usize| {
-        let kernels = table.row(index);
-        let first = kernels[0];
+    let group = |first: usize| {
+        let rows = first..(first + STEP).min(table.len());
+        let top = scale.scroll_to(top_row) + (first as i32 - top_row as i32) * ROW_HEIGHT as i32;
+        let chosen = props.row.filter(|row| rows.contains(row));
         html! {
-            <div key={index} role="row" id={row_id(index)} aria-rowindex={(index + 2).to_string()}
-                aria-selected={(props.row == Some(index)).to_string()} onclick={props.onselect.reform(move |_| (first, true))}>
-                {props.columns.cells(&session.catalog, kernels)}
-            </div>
+            <RowGroup key={first} open={props.open.clone()} table={table.clone()} columns={props.columns.clone()}
+                {rows} {top} {chosen} onselect={props.onselect.clone()} />
         }
     };
     html! {
@@ -111,9 +117,39 @@ pub fn KernelTable(props: &TableProps) -> Html {
             <div role="row" class="headings" aria-rowindex="1">
                 {for props.columns.all.iter().map(|&(key, title, meaning, _)| heading(props, key, title, meaning))}
             </div>
-            <div class="extent" role="presentation"><div role="rowgroup">{for shown.clone().map(row)}</div></div>
+            <div ref={extent} class="extent" role="presentation">{for shown.clone().step_by(STEP).map(group)}</div>
         </div>
     }
+}
+
+#[derive(Properties, PartialEq)]
+struct GroupProps {
+    open: Open,
+    table: Ptr<Table>,
+    columns: Ptr<Columns>,
+    rows: Range<usize>,
+    /// In pixels.
+    top: i32,
+    chosen: Option<usize>,
+    onselect: Callback<(KernelId, bool)>,
+}
+
+/// Scrolling adds and removes whole groups, and neither yew nor the browser touches the others.
+#[component]
+fn RowGroup(props: &GroupProps) -> Html {
+    let (group, session) = (use_node_ref(), props.open.session());
+    use_style(&group, vec![("top", format!("{}px", props.top))]);
+    let row = |index: usize| {
+        let kernels = props.table.row(index);
+        let first = kernels[0];
+        html! {
+            <div role="row" id={row_id(index)} aria-rowindex={(index + 2).to_string()}
+                aria-selected={(props.chosen == Some(index)).to_string()} onclick={props.onselect.reform(move |_| (first, true))}>
+                {props.columns.cells(&session.catalog, kernels)}
+            </div>
+        }
+    };
+    html! { <div ref={group} role="rowgroup">{for props.rows.clone().map(row)}</div> }
 }
 
 fn row_id(index: usize) -> String {

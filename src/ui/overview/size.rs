@@ -1,5 +1,7 @@
 //! Where the bytes go, as bars that lead to the kernel table.
 
+use std::sync::Arc;
+
 use yew::prelude::*;
 
 use crate::catalog::{Catalog, CodeBytes, ModuleBytes, Sizes};
@@ -18,7 +20,7 @@ const ROWS_AT_ONCE: usize = 12;
 #[component]
 pub fn Size(OpenProps { open }: &OpenProps) -> Html {
     let navigator = use_navigator();
-    let sizes = use_memo(open.clone(), |open| open.session().catalog.sizes());
+    let sizes = use_memo(open.clone(), |open| open.session().catalog.sizes().clone());
     let chosen = BREAKDOWNS.into_iter().find(|&it| it == navigator.get(SIZE)).unwrap_or(BREAKDOWNS[0]);
     let choice = |key: &'static str| {
         let title = if key == "duplicates" { "Duplicates".into() } else { format!("By {key}") };
@@ -58,7 +60,7 @@ fn headline(Sizes { total, duplicates, .. }: &Sizes, file_size: u64) -> String {
 #[derive(Properties, PartialEq)]
 struct BreakdownProps {
     open: Open,
-    sizes: Ptr<Sizes>,
+    sizes: Ptr<Arc<Sizes>>,
     chosen: &'static str,
 }
 

@@ -1,0 +1,49 @@
+//! Answers that take every kernel to work out. Each is made when first wanted, and kept until the catalog changes.
+//!
+//! A view can hold on to one while more is being read.
+
+use std::sync::{Arc, OnceLock};
+
+use super::coverage::Coverage;
+use super::runs_on::Choices;
+use super::{Across, Catalog, KernelId, Sizes};
+
+#[derive(Default)]
+pub struct Derived {
+    folded: OnceLock<Arc<[Vec<KernelId>]>>,
+    choices: OnceLock<Arc<Choices>>,
+    coverage: OnceLock<Arc<Coverage>>,
+    across: OnceLock<Across>,
+    sizes: OnceLock<Arc<Sizes>>,
+}
+
+impl Derived {
+    /// Sizes are summed by template, which demangled names tell.
+    pub fn forget_names(&mut self) {
+        self.sizes.take();
+    }
+}
+
+impl Catalog {
+    /// Every kernel once, in groups whose members share a name and differ in target, in file order.
+    pub fn fold(&self) -> &Arc<[Vec<KernelId>]> {
+        self.derived.folded.get_or_init(|| self.fold_anew())
+    }
+
+    pub fn choices(&self) -> &Arc<Choices> {
+        self.derived.choices.get_or_init(|| Choices::new(self).into())
+    }
+
+    pub fn coverage(&self) -> &Arc<Coverage> {
+        self.derived.coverage.get_or_init(|| Coverage::new(self, self.choices()).into())
+    }
+
+    /// The findings that compare modules.
+    pub fn across(&self) -> &Across {
+        self.derived.across.get_or_init(|| Across::new(self))
+    }
+
+    pub fn sizes(&self) -> &Arc<Sizes> {
+        self.derived.sizes.get_or_init(|| self.sizes_anew().into())
+    }
+}
