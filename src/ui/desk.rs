@@ -69,7 +69,11 @@ impl Desk {
                 .amend(&[route::FILTER, route::MODULE, route::KERNEL, route::TAB, route::BUFFER].map(|key| (key, "")));
         }
         let document = Some(Document::open(picked, Goal::Rows, self.paced_redraw()));
-        self.change(|papers| *papers = Papers { document, opened: opened + 1, ..Papers::default() });
+        let before = self.papers.replace(Papers { document, opened: opened + 1, ..Papers::default() });
+        // The start view can stay until there is news, but another file's must go.
+        if before.document.is_some() {
+            self.redraw.force_update();
+        }
     }
 
     pub fn compare_with(&self, picked: Picked) {

@@ -197,7 +197,8 @@ impl Document {
         self.cancel();
         let (work, abort) = abortable(work);
         self.activity.replace(Some(Activity { label, progress, abort }));
-        (self.on_change)(News::Turn);
+        // A small file has its rows sooner than an empty table could be drawn.
+        (self.on_change)(if progress.is_some() { News::Turn } else { News::Progress });
         let document = self.clone();
         async move {
             let outcome = work.await.ok();

@@ -5,6 +5,7 @@ use std::ops::Range;
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::TOP_ROWS;
 use super::rows::Columns;
 use crate::catalog::{KernelId, Sort, SortKey, Table};
 use crate::ui::hooks::{use_style, use_window_event};
@@ -73,8 +74,12 @@ pub fn KernelTable(props: &TableProps) -> Html {
         first..(top_row + scale.rows_in_view + (1 + SPARE_STEPS) * STEP).next_multiple_of(STEP).min(table.len());
     use_style(&viewport, vec![("--columns", props.columns.template())]);
     use_style(&extent, vec![("height", format!("{}px", scale.height()))]);
+    let is_new = use_mut_ref(|| true);
     use_effect_with((viewport.clone(), props.row, props.sort), move |(viewport, row, _)| {
-        viewport.cast().into_iter().for_each(|viewport| reveal(&viewport, row.unwrap_or(0), scale));
+        // Asking for the position lays the page out, which would hold up the chosen kernel.
+        if !(is_new.replace(false) && row.unwrap_or(0) < TOP_ROWS) {
+            viewport.cast().into_iter().for_each(|viewport| reveal(&viewport, row.unwrap_or(0), scale));
+        }
     });
     let onscroll = move |event: Event| {
         let viewport: Element = event.target_unchecked_into();
