@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::bytes::limits;
+/// Longer names of members, sections and host symbols are shortened: each is copied for all that lies under it.
+pub const PLACE_NAME_BYTES: u64 = 512;
 
 /// `88,137`
 pub fn grouped(number: u64) -> String {
@@ -79,7 +80,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Keeps the end, which is the telling part of a path.
 pub fn shortened(name: &str) -> String {
-    let excess = name.len().saturating_sub(limits::PLACE_NAME_BYTES as usize);
+    let excess = name.len().saturating_sub(PLACE_NAME_BYTES as usize);
     match name.get(name.ceil_char_boundary(excess)..) {
         Some(end) if excess > 0 => format!("…{end}"),
         _ => name.into(),

@@ -83,6 +83,3 @@ limits! {
     NAME_BYTES = 64 << 10, "bytes in one name";
     LINK_BYTES = 4 * MIB, "of layout in one link";
 }
-
-/// Longer names of members, sections and host symbols are shortened: each is copied for all that lies under it.
-pub const PLACE_NAME_BYTES: u64 = 512;

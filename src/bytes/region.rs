@@ -166,7 +166,7 @@ impl<'a> object::ReadRef<'a> for Region<'a> {
     fn read_bytes_at_until(self, range: std::ops::Range<u64>, delimiter: u8) -> Result<&'a [u8], ()> {
         let rest = self.clipped(range.start, range.end.saturating_sub(range.start));
         // Most names are short, and what is read is kept.
-        for window in [64, limits::PLACE_NAME_BYTES] {
+        for window in [64, crate::text::PLACE_NAME_BYTES] {
             let bytes = rest.clipped(0, window).all().map_err(drop)?;
             if let Some(end) = memchr::memchr(delimiter, bytes) {
                 return bytes.get(..end).ok_or(());

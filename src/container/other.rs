@@ -64,9 +64,9 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
 
 fn text_kind(head: &[u8]) -> Option<&'static str> {
     let (text, _) = decode_text(head);
-    if text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace() && c != '\x1b') {
+    if text.bytes().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace() && byte != b'\x1b') {
         return None;
     }
-    let occurs = |word: &&str| text.contains(word);
+    let occurs = |word: &&str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
     Some(TEXTS.iter().find(|(words, _)| words.iter().any(occurs)).map_or("text", |(_, what)| what))
 }

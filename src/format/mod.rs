@@ -18,6 +18,7 @@ mod ptx;
 pub(crate) mod spirv;
 pub mod variables;
 pub mod yaml;
+mod yaml_input;
 pub mod zebin;
 
 pub use context::{Context, Depth};

@@ -4,6 +4,7 @@ pub mod address;
 pub mod document;
 pub mod download;
 mod files;
+mod hired;
 pub mod input;
 pub mod member;
 pub mod pace;

@@ -12,7 +12,7 @@ use crate::model::{Module, Printf};
 const OPENING_BYTES: u64 = 16 << 20;
 
 pub fn matches(head: &[u8], data: Region<'_>) -> bool {
-    let is_binary = |c: char| c.is_ascii_control() && !c.is_ascii_whitespace();
+    let is_binary = |byte: u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
     let has_start = |data: Region<'_>| {
         let (text, _) = decode_text(data.clipped(0, OPENING_BYTES).all().unwrap_or_default());
         let starts_line = |at| {
@@ -24,7 +24,7 @@ pub fn matches(head: &[u8], data: Region<'_>) -> bool {
             .iter()
             .any(|tag| memchr::memmem::find_iter(text.as_bytes(), tag).any(starts_line))
     };
-    !decode_text(head).0.trim_end_matches('\0').contains(is_binary) && data.scoped(has_start)
+    !decode_text(head).0.trim_end_matches('\0').bytes().any(is_binary) && data.scoped(has_start)
 }
 
 pub fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {

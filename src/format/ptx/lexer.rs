@@ -14,8 +14,20 @@ pub struct Lexer<'a> {
     counted: (usize, usize),
 }
 
+#[inline(always)]
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'%') || !byte.is_ascii()
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'%' | 0x80..)
+}
+
+/// The first byte counts, whatever it is.
+fn word_size(text: &[u8], has_dots: bool) -> usize {
+    let mut size = 1;
+    while let Some(&byte) = text.get(size)
+        && (is_word_byte(byte) || (has_dots && byte == b'.'))
+    {
+        size += 1;
+    }
+    size
 }
 
 impl<'a> Lexer<'a> {
@@ -33,12 +45,11 @@ impl<'a> Lexer<'a> {
     pub fn peek(&mut self) -> &'a str {
         self.skip_blanks();
         let rest = self.rest();
-        let run = |keeps: fn(u8) -> bool| 1 + rest.iter().skip(1).take_while(|&&byte| keeps(byte)).count();
         let size = match rest.first() {
             None => 0,
             Some(b'"') => string_size(rest),
-            Some(b'0'..=b'9') => run(|byte| is_word_byte(byte) || byte == b'.'),
-            Some(&first) if first == b'.' || is_word_byte(first) => run(is_word_byte),
+            Some(b'0'..=b'9') => word_size(rest, true),
+            Some(&first) if first == b'.' || is_word_byte(first) => word_size(rest, false),
             Some(_) => 1,
         };
         self.text.get(self.position..self.position + size).unwrap_or_default()
