@@ -11,9 +11,8 @@ use kernscope::analysis::occupancy::Demand;
 use kernscope::arch::device::Device;
 use kernscope::bytes::{Result, Shared, Source};
 use kernscope::catalog::Tally;
-use kernscope::catalog::coverage::Coverage;
 use kernscope::catalog::requirements::requirements;
-use kernscope::catalog::runs_on::{Answer, Choices};
+use kernscope::catalog::runs_on::Answer;
 use kernscope::catalog::{Catalog, Sort, Table};
 use kernscope::compare::Builds;
 use kernscope::compare::allow::AllowList;
@@ -184,17 +183,17 @@ fn draw(title: &str, map: &ByteMap) {
 }
 
 fn view_table(catalog: &Catalog, filter: &Filter, sort: Option<Sort>) {
-    let table = Table::new(catalog, &catalog.fold(), filter, sort);
+    let table = Table::new(catalog, catalog.fold(), filter, sort);
     let mut text = markdown::kernels(catalog, &table).into_bytes();
     export::table::write(catalog, &table, &mut text).and(export::csv::write(catalog, &table, &mut text)).unwrap();
     assert_printable(&text);
 }
 
 fn view_capabilities(catalog: &Catalog, device: Option<Device>) {
-    let choices = Choices::new(catalog);
-    Coverage::new(catalog, &choices);
+    let choices = catalog.choices();
+    catalog.coverage();
     requirements(catalog);
-    if let Some(answer) = device.map(|device| Answer::new(catalog, &choices, device)) {
+    if let Some(answer) = device.map(|device| Answer::new(catalog, choices, device)) {
         answer.headline();
         answer.notes(false);
     }
