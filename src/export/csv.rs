@@ -13,7 +13,7 @@ const TEXT_COLUMNS: [&str; 8] = ["name", "demangled", "target", "format", "label
 
 pub fn write(catalog: &Catalog, table: &Table, mut out: impl Write) -> io::Result<()> {
     out.write_all(header().as_bytes())?;
-    Records::new(catalog)?.write(catalog, table.kernels(), out)
+    Records::new(catalog).write(catalog, table.kernels(), out)
 }
 
 pub fn header() -> String {
@@ -31,16 +31,16 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn new(catalog: &Catalog) -> io::Result<Self> {
-        let names = Quoted::new(catalog.names().iter().map(|name| [&name.mangled, name.short()].map(Cow::from)))?;
+    pub fn new(catalog: &Catalog) -> Self {
+        let names = Quoted::new(catalog.names().iter().map(|name| [&name.mangled, name.short()].map(Cow::from)));
         let modules = Quoted::new(catalog.modules().iter().map(|ModuleEntry { module, .. }| {
             let [target, label] = [&module.target, &module.label].map(|it| it.as_deref().unwrap_or_default().into());
             let (path, offset) = (path_text(&module.path), module.offset.to_string());
             [target, module.format.word().into(), label, path.into(), offset.into()]
-        }))?;
+        }));
         let stage_names = distinct(catalog.kernels().iter().flat_map(|kernel| &kernel.row.stage));
-        let stages = Quoted::new(stage_names.iter().map(|stage| [Cow::from(&***stage)]))?;
-        Ok(Self { names, modules, stages, stage_names: stage_names.into_iter().cloned().collect() })
+        let stages = Quoted::new(stage_names.iter().map(|stage| [Cow::from(&***stage)]));
+        Self { names, modules, stages, stage_names: stage_names.into_iter().cloned().collect() }
     }
 
     pub fn write(
@@ -75,17 +75,25 @@ struct Quoted {
 }
 
 impl Quoted {
-    fn new<'a, const N: usize>(runs: impl Iterator<Item = [Cow<'a, str>; N]>) -> io::Result<Self> {
-        let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::Any(b',')).from_writer(Vec::new());
-        let mut starts = vec![0];
+    fn new<'a, const N: usize>(runs: impl Iterator<Item = [Cow<'a, str>; N]>) -> Self {
+        let (dialect, mut quoted) = (csv_core::Writer::new(), Self { text: Vec::new(), starts: vec![0] });
         for run in runs {
-            writer.write_byte_record(
-                &run.each_ref().map(|text| inert(text)).iter().map(|text| text.as_bytes()).collect(),
-            )?;
-            writer.flush()?;
-            starts.push(writer.get_ref().len());
+            run.iter().for_each(|field| quoted.push(inert(field).as_bytes(), &dialect));
+            quoted.starts.push(quoted.text.len());
         }
-        Ok(Self { text: writer.into_inner().map_err(|error| error.into_error())?, starts })
+        quoted
+    }
+
+    /// The library's `field` would link a parser of floats, which is 1% of the page.
+    fn push(&mut self, field: &[u8], dialect: &csv_core::Writer) {
+        if field.iter().any(|&byte| dialect.is_special_byte(byte)) {
+            let mut escaped = vec![0; 2 * field.len()];
+            let (_, _, size) = csv_core::quote(field, &mut escaped, b'"', b'"', true);
+            [b"\"", &escaped[..size], b"\""].iter().for_each(|part| self.text.extend_from_slice(part));
+        } else {
+            self.text.extend_from_slice(field);
+        }
+        self.text.push(b',');
     }
 
     fn get(&self, run: usize) -> &[u8] {

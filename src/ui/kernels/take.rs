@@ -44,7 +44,7 @@ pub fn TakeTable(TakeProps { open, table }: &TakeProps) -> Html {
 }
 
 async fn as_csv(open: &Open, table: &Table) -> Result<Blob> {
-    let records = csv::Records::new(&open.session().catalog)?;
+    let records = csv::Records::new(&open.session().catalog);
     let parts = js_sys::Array::of1(&csv::header().into());
     for batch in table.kernels().collect::<Vec<_>>().chunks(RECORDS_AT_ONCE) {
         TimeoutFuture::new(0).await;
