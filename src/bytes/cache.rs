@@ -8,9 +8,7 @@ use super::{Result, Source};
 const MOST_BLOCKS: usize = 4;
 /// In smallest blocks. Past this size, a read is so much dearer than its call that merging gains nothing.
 const LARGEST_PREFETCH: u64 = 128;
-/// In smallest blocks: a call costs about as much as reading this many does.
-const WORTH_READING_OVER: u64 = 4;
-const LARGEST_GUESS: u64 = 32;
+const LARGEST_READ_AHEAD: u64 = 32;
 
 /// One read of a browser's `File` costs as much for 64 bytes as for 64 KiB, hence blocks.
 pub struct BlockCache<S> {
@@ -62,14 +60,13 @@ impl<S: Source> BlockCache<S> {
     /// Doubles while each miss lands just behind the last block, as in a walk over packed headers. Otherwise it
     /// expects as large a read as the last: a module's section table lies just before the next module's notes.
     fn block_size(&self, offset: u64) -> u64 {
-        let is_near = |gap| gap < WORTH_READING_OVER * self.smallest_block;
-        let (size, most) = match self.blocks.borrow().front() {
-            Some(last) if offset.checked_sub(last.end()).is_some_and(is_near) => {
-                (2 * last.size as u64, LARGEST_PREFETCH)
+        let size = match self.blocks.borrow().front() {
+            Some(last) if offset.checked_sub(last.end()).is_some_and(|gap| gap < self.smallest_block) => {
+                2 * last.size as u64
             }
-            _ => (self.largest_read.take() + self.smallest_block / 4, LARGEST_GUESS),
+            _ => self.largest_read.take() + self.smallest_block / 4,
         };
-        size.clamp(self.smallest_block, most * self.smallest_block)
+        size.clamp(self.smallest_block, LARGEST_READ_AHEAD * self.smallest_block)
     }
 
     fn load(&self, start: u64, size: u64) -> Result<()> {
