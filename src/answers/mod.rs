@@ -13,6 +13,7 @@ pub mod extent;
 pub mod filter;
 pub mod findings;
 pub mod layout;
+pub mod naming;
 pub mod occupancy;
 pub mod outline;
 pub mod portability;

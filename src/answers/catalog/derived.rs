@@ -6,12 +6,14 @@
 use std::sync::{Arc, OnceLock};
 
 use super::coverage::Coverage;
-use super::runs_on::{Choices, Generation, generations, version_free_hash};
-use super::{Catalog, CrossModuleFindings, KernelId, Sizes};
+use super::runs_on::{Choices, Generation, generations};
+use super::{Catalog, CrossModuleFindings, KernelId, Sizes, Templates};
+use crate::answers::naming::version_free_hash;
 
 #[derive(Default)]
 pub struct Derived {
     folded: OnceLock<Arc<[Vec<KernelId>]>>,
+    templates: OnceLock<Templates>,
     choices: OnceLock<Arc<Choices>>,
     coverage: OnceLock<Arc<Coverage>>,
     cross_module_findings: OnceLock<CrossModuleFindings>,
@@ -24,6 +26,7 @@ pub struct Derived {
 impl Derived {
     /// Drops what depends on demangled names.
     pub fn forget_names(&mut self) {
+        self.templates.take();
         self.sizes.take();
         self.generations = Default::default();
         self.version_free_names.take();
@@ -34,6 +37,10 @@ impl Catalog {
     /// Every kernel once, in groups whose members share a name and differ in target, in file order.
     pub fn fold(&self) -> &Arc<[Vec<KernelId>]> {
         self.derived.folded.get_or_init(|| self.fold_anew())
+    }
+
+    pub fn templates(&self) -> &Templates {
+        self.derived.templates.get_or_init(|| Templates::new(self))
     }
 
     pub fn choices(&self) -> &Arc<Choices> {
@@ -62,7 +69,7 @@ impl Catalog {
     }
 
     /// For each name, a hash that stays the same when only a library's version changes.
-    pub(super) fn version_free_names(&self) -> &[u64] {
+    pub fn version_free_names(&self) -> &[u64] {
         let hashes = || {
             self.names()
                 .iter()

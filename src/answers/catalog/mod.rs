@@ -9,6 +9,7 @@ pub mod requirements;
 pub mod runs_on;
 mod size;
 mod table;
+mod templates;
 mod tree;
 
 use std::ops::Range;
@@ -22,6 +23,7 @@ pub use findings::{CrossModuleFindings, FindingTally};
 pub use names::{Name, NameId};
 pub use size::{CodeBytes, ModuleBytes, Sizes};
 pub use table::{Sort, SortKey, Table};
+pub use templates::{TemplateId, TemplateKernels, Templates};
 pub use tree::Node;
 
 use crate::answers::outline::{Declaration, Outline};

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use crate::answers::filter::searchable;
+use crate::answers::naming::TemplateName;
 use crate::model::demangle::Demangled;
 
 const BATCH_NAMES: usize = 512;
@@ -17,6 +18,7 @@ pub struct Name {
     /// Absent until a worker has answered, and for names that are not mangled.
     pub demangled: Option<Demangled>,
     searchable: OnceLock<String>,
+    template: OnceLock<TemplateName>,
 }
 
 impl Name {
@@ -27,19 +29,8 @@ impl Name {
             .map_or(&self.mangled, Demangled::short)
     }
 
-    /// The name up to the bracket that opens its template arguments.
-    pub fn template(&self) -> &str {
-        self.short().split_inclusive('<').next().unwrap_or_default()
-    }
-
-    /// Such as `gemm<…>`, or the name itself if it is no template's.
-    pub fn template_title(&self) -> String {
-        let template = self.template();
-        if template.ends_with('<') {
-            format!("{template}…>")
-        } else {
-            template.into()
-        }
+    pub fn template(&self) -> &TemplateName {
+        self.template.get_or_init(|| TemplateName::of(self.short()))
     }
 
     pub fn searchable(&self) -> &str {
@@ -67,6 +58,7 @@ impl Names {
             mangled,
             demangled: None,
             searchable: OnceLock::new(),
+            template: OnceLock::new(),
         });
         self.all.len() - 1
     }
@@ -95,7 +87,8 @@ impl Names {
     pub fn set_demangled(&mut self, first: NameId, demangled: Vec<Option<Demangled>>) {
         for (name, demangled) in self.all.iter_mut().skip(first).zip(demangled) {
             name.demangled = demangled;
-            name.searchable = OnceLock::new();
+            name.searchable.take();
+            name.template.take();
         }
     }
 }

@@ -93,7 +93,7 @@ impl Catalog {
             self.kernels[kernel].name
         });
         let mut templates = sum_by(kernels.iter().cloned(), |kernel| {
-            self.name_of(kernel).template()
+            self.templates().id_of(kernel)
         });
         duplicates.retain(|copies| copies.count > 1);
         // The first copy is needed, so only the others count.

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::{MOST_GROUPS, Naming, RunsOnReport, is_worth_naming};
-use crate::answers::catalog::runs_on::{Counts, Group, Library, Template, Verdict};
+use crate::answers::catalog::TemplateKernels;
+use crate::answers::catalog::runs_on::{Counts, Group, Library, Verdict};
 
 const MOST_TEMPLATES: usize = 20;
 
@@ -64,7 +65,7 @@ impl RunsOnReport<'_> {
         } else {
             Vec::new()
         };
-        let template_json = |template: Template| {
+        let template_json = |template: TemplateKernels| {
             let names = template
                 .kernels
                 .iter()
@@ -80,7 +81,9 @@ impl RunsOnReport<'_> {
                 names,
             }
         };
-        let templates = Template::all(self.catalog, named)
+        let templates = self
+            .catalog
+            .by_template(named)
             .into_iter()
             .take(self.at_most(MOST_TEMPLATES));
         GroupJson {

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::{MOST_GROUPS, Naming, RunsOnReport, is_worth_naming, line};
-use crate::answers::catalog::runs_on::{Gate, Library, Status, Template, Verdict};
+use crate::answers::catalog::TemplateKernels;
+use crate::answers::catalog::runs_on::{Gate, Library, Status, Verdict};
 use crate::text::{counted, grouped};
 
 const MOST_LIBRARIES: usize = 12;
@@ -83,7 +84,9 @@ impl RunsOnReport<'_> {
                 grouped(gate.open.len() as u64)
             ),
         )?;
-        let templates = Template::all(self.catalog, gate.open.iter().filter_map(|gap| gap.kernel));
+        let templates = self
+            .catalog
+            .by_template(gate.open.iter().filter_map(|gap| gap.kernel));
         self.write_templates(&templates, MOST_TEMPLATES, out)
     }
 
@@ -132,7 +135,7 @@ impl RunsOnReport<'_> {
                 &format!("  {}: {}", group.status.counted(group.count), group.reason),
             )?;
             if is_worth_naming(group.status) {
-                let templates = Template::all(self.catalog, group.kernels.iter().copied());
+                let templates = self.catalog.by_template(group.kernels.iter().copied());
                 self.write_templates(&templates, (MOST_TEMPLATES / sharing / named).max(1), out)?;
             }
         }
@@ -151,7 +154,7 @@ impl RunsOnReport<'_> {
 
     fn write_templates(
         &self,
-        templates: &[Template],
+        templates: &[TemplateKernels],
         most: usize,
         out: &mut dyn Write,
     ) -> io::Result<()> {

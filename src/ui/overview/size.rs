@@ -269,12 +269,12 @@ impl RowLinks<'_> {
     fn kernel(&self, code: &CodeBytes, breakdown: Breakdown) -> Html {
         let name = self.catalog.name_of(code.kernel);
         let title = match (breakdown, self.catalog.variant_of(code.kernel)) {
-            (Breakdown::Template, _) => name.template().replace('<', "<…>"),
+            (Breakdown::Template, _) => name.template().to_string(),
             (Breakdown::Duplicates, Some(variant)) => format!("{variant}: {}", name.short()),
             _ => name.short().to_owned(),
         };
         let sought = match breakdown {
-            Breakdown::Template => name.template(),
+            Breakdown::Template => &name.template().function,
             _ => &*name.mangled,
         };
         let filter = format!("\"{sought}\"");

@@ -102,11 +102,19 @@ fn names_gap(
         return false;
     };
     let name = catalog.name_of(kernel);
-    let template = name.template().trim_end_matches('<');
-    let spellings = [&name.mangled, name.short(), template];
+    let template = catalog.template_of(kernel);
+    let title = template.to_string();
+    let bare_title = title.trim_end_matches(template.wildcard());
+    let before_arguments = name.short().split('<').next().unwrap_or_default();
+    let spellings = [
+        &name.mangled,
+        name.short(),
+        before_arguments,
+        &title,
+        bare_title,
+    ];
     let place = catalog.module_of(kernel).place();
     let mut spellings = spellings.into_iter().chain(place);
     spellings.any(|spelling| rule.matches(spelling))
         || place.is_some_and(|place| rule.matches(&format!("{} in {place}", name.short())))
-        || rule.matches(&name.template_title())
 }

@@ -1,9 +1,7 @@
 //! Libraries of which a program loads only one, as a package's builds for CUDA 12 and 13 are.
 
-use std::hash::{Hash, Hasher};
-
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
 use super::{Library, SetAside, Verdict};
 use crate::answers::catalog::Catalog;
@@ -57,22 +55,4 @@ fn kernel_names(library: &Library, catalog: &Catalog) -> Vec<u64> {
         .map(|kernel| hashes[catalog.kernels()[kernel].name])
         .unique()
         .collect()
-}
-
-/// A hash of a demangled name without the namespaces that only carry a version or a list of
-/// targets, such as `CUB_200700_500_520_NS` and `_V_300001_SM_900`.
-pub fn version_free_hash(name: &str) -> u64 {
-    let is_version = |part: &str| {
-        part.contains(|letter: char| letter.is_ascii_digit())
-            && part
-                .bytes()
-                .all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-    };
-    let mut hasher = FxHasher::default();
-    let (namespaces, last) = name.rsplit_once("::").unwrap_or(("", name));
-    for part in namespaces.split("::").filter(|part| !is_version(part)) {
-        part.hash(&mut hasher);
-    }
-    last.hash(&mut hasher);
-    hasher.finish()
 }

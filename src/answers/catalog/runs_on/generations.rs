@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::headline::driver_of;
-use super::{Answer, Doubt, Template, Verdict};
+use super::{Answer, Doubt, Verdict};
 use crate::answers::catalog::Catalog;
 use crate::arch::device::Device;
 use crate::arch::gpu::{Gpu, Vendor};
@@ -167,7 +167,7 @@ fn detail(answer: &Answer, catalog: &Catalog) -> String {
                     .filter(|kernel| library.is_gap(kernel))
             });
             let kernels: Vec<_> = gaps.filter_map(|judged| judged.kernel).collect();
-            let templates = Template::all(catalog, kernels.iter().copied()).len();
+            let templates = catalog.by_template(kernels.iter().copied()).len();
             if templates == kernels.len() {
                 return format!("in {}", counted(kernels.len() as u64, "kernel"));
             }

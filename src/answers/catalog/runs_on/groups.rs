@@ -1,8 +1,7 @@
-//! A library's kernels in groups that fare alike, and a group's kernels by template.
+//! A library's kernels in groups that fare alike.
 
 use std::cmp::Reverse;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{AskedGpu, JudgedKernel, Library, Rule, Status, reasons};
@@ -18,13 +17,6 @@ pub struct Group {
     pub reason: String,
     /// With the unlisted kernels of bitcode, which count as one.
     pub count: u64,
-    pub kernels: Vec<KernelId>,
-}
-
-/// The instances of one template, or one kernel that is no template.
-pub struct Template {
-    /// Such as `gemm<…>`.
-    pub name: String,
     pub kernels: Vec<KernelId>,
 }
 
@@ -72,29 +64,4 @@ fn share_a_reason(one: &JudgedKernel, next: &JudgedKernel) -> bool {
         Rule::OverLimit | Rule::Shader | Rule::UncheckedShader | Rule::RefusedShader
     );
     key(one) == key(next) && !is_about_the_kernel
-}
-
-impl Template {
-    /// The largest first. Shaders, which are mostly called `main`, are told apart by their place.
-    pub fn all(catalog: &Catalog, kernels: impl IntoIterator<Item = KernelId>) -> Vec<Self> {
-        let mut templates: Vec<Self> = Vec::new();
-        let mut numbers = FxHashMap::default();
-        for kernel in kernels {
-            let entry = catalog.module_of(kernel);
-            let place = entry.place().filter(|_| entry.module.vendor().is_none());
-            let template = catalog.name_of(kernel).template();
-            let number = *numbers.entry((template, place)).or_insert(templates.len());
-            if number == templates.len() {
-                let name = catalog.name_of(kernel).template_title();
-                let name = std::iter::once(name.as_str()).chain(place).join(" in ");
-                templates.push(Self {
-                    name,
-                    kernels: Vec::new(),
-                });
-            }
-            templates[number].kernels.push(kernel);
-        }
-        templates.sort_by_key(|template| Reverse(template.kernels.len()));
-        templates
-    }
 }

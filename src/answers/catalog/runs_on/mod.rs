@@ -20,11 +20,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 pub use self::allow::{AllowedGaps, Gate};
-pub(super) use self::alternatives::version_free_hash;
 pub use self::choices::{Choice, Choices};
 pub use self::generations::Generation;
 pub(super) use self::generations::generations;
-pub use self::groups::{Group, Template};
+pub use self::groups::Group;
 pub use self::judge::{Judge, Outcome};
 pub use self::library::{Counts, Doubt, JudgedKernel, Library, SetAside};
 pub use self::rule::Rule;

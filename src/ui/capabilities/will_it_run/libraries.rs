@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use crate::answers::catalog::KernelId;
-use crate::answers::catalog::runs_on::{Answer, Group, Status, Template, Verdict};
+use crate::answers::catalog::runs_on::{Answer, Group, Status, Verdict};
+use crate::answers::catalog::{KernelId, TemplateKernels};
 use crate::text::counted;
 use crate::ui::capabilities::kernel_links::{KernelLinks, kernel_link};
 use crate::ui::capabilities::parts::{status_class, verdict_class, with_code};
@@ -129,10 +129,10 @@ fn Templates(TemplatesProps { open, kernels }: &TemplatesProps) -> Html {
     let navigator = use_navigator();
     let session = open.session();
     let templates = use_memo(kernels.clone(), |kernels| {
-        Template::all(&session.catalog, kernels.iter().copied())
+        session.catalog.by_template(kernels.iter().copied())
     });
     let (shown, more) = use_paging(templates.len(), TEMPLATES_AT_ONCE);
-    let line = |template: &Template| match template.kernels.as_slice() {
+    let line = |template: &TemplateKernels| match template.kernels.as_slice() {
         &[only] => {
             html! { <div class="clipped">{kernel_link(&session.catalog, only, &navigator)}</div> }
         }

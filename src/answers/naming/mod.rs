@@ -1,0 +1,18 @@
+//! One idea of a kernel's name, for every view: its function first, its namespace quiet, and for
+//! each instance of a template only the arguments that differ from its siblings'.
+
+mod label;
+mod template;
+mod words;
+
+pub use label::{Label, Sibling, labels};
+pub use template::{TemplateName, version_free_hash};
+pub use words::without_namespaces;
+
+/// No row or link shows more of a name than this; the rest would only cost layout time.
+const SHOWN_BYTES: usize = 300;
+
+/// The start of a name that may be kilobytes long.
+pub fn clipped(name: &str) -> &str {
+    &name[..name.floor_char_boundary(SHOWN_BYTES)]
+}
