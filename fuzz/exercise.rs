@@ -264,7 +264,10 @@ fn draw(title: &str, map: &ByteMap) {
 }
 
 fn view_table(catalog: &Catalog, filter: &Filter, sort: Option<Sort>) {
-    let table = Table::new(catalog, catalog.fold(), filter, sort);
+    let table = Table::new(catalog, catalog.fold(), catalog.matcher(filter), sort);
+    for kernel in table.kernels() {
+        catalog.brief_name(kernel);
+    }
     let mut text = markdown::kernels(catalog, &table).into_bytes();
     export::table::write(catalog, &table, &mut text).unwrap();
     export::csv::write(catalog, &table, &mut text).unwrap();

@@ -34,6 +34,12 @@ impl CudaRelease {
     /// The first whose driver can unpack a fatbin that `nvcc --compress-mode` has packed with zstd.
     pub const OF_ZSTD: Self = cuda(12, 4);
 
+    /// The first whose driver launches a kernel with this many bytes of arguments, where that is
+    /// not every release.
+    pub fn of_argument_bytes(bytes: u64) -> Option<Self> {
+        (bytes > 4096).then_some(cuda(12, 1))
+    }
+
     /// Reads `12.9`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut numbers = text.split('.').map(|number| number.parse().ok());

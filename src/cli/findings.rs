@@ -35,7 +35,7 @@ fn write(opened: &Opened, out: &mut dyn Write) -> io::Result<()> {
     let tallies = FindingTally::all(catalog, EXAMPLES_PER_KIND);
     for tally in &tallies {
         let finding = tally.finding;
-        let kernels = counted(tally.count as u64, "kernel");
+        let kernels = tally.extent();
         writeln!(
             out,
             "{}: {}, {kernels} (--filter {})",

@@ -15,6 +15,7 @@ mod predict;
 mod repair;
 mod runs_on;
 mod shell;
+mod size;
 
 use std::process::ExitCode;
 
@@ -65,6 +66,8 @@ enum Command {
     Repair(repair::Repair),
     /// Tell whether an input is built for a GPU, and where its gaps are
     RunsOn(runs_on::RunsOn),
+    /// Tell what an input is, and where its bytes go
+    Size(size::Size),
     /// Write host structs for the payloads and buffers, in C and C++, Rust or Python
     Struct(host_struct::HostStruct),
 }
@@ -84,6 +87,7 @@ pub fn main() -> ExitCode {
         Some(Command::Predict(predict)) => predict.run(),
         Some(Command::Repair(repair)) => repair.run(),
         Some(Command::RunsOn(runs_on)) => runs_on.run(),
+        Some(Command::Size(size)) => size.run(),
         Some(Command::Struct(host_struct)) => host_struct.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(shell::report) as u8)

@@ -16,6 +16,7 @@ mod layout;
 pub mod link;
 pub mod markdown;
 pub mod runs_on;
+pub mod size;
 pub mod struct_check;
 pub mod svg;
 pub mod table;

@@ -13,6 +13,7 @@ mod hosted;
 mod inputs;
 mod kernels;
 mod layout;
+mod name;
 mod overview;
 mod planners;
 mod queries;
@@ -21,6 +22,7 @@ mod route;
 mod selection;
 mod start;
 mod state;
+mod table_links;
 mod view;
 mod widgets;
 

@@ -3,8 +3,6 @@
 //! A browser compiles each wasm function when it is first called. Without this, the user's first
 //! file takes more than twice as long to show as the second.
 
-use std::rc::Rc;
-
 use futures::StreamExt;
 use futures::channel::mpsc;
 use futures::future::try_join_all;
@@ -80,11 +78,7 @@ fn HiddenViews(HiddenViewsProps { open, navigator }: &HiddenViewsProps) -> Html 
     let modules = session.catalog.modules().iter().enumerate();
     let first_kernels = modules.filter_map(|(module, entry)| {
         let kernel = entry.kernels.clone().next()?;
-        Some(Selection {
-            module,
-            kernel: Some(kernel),
-            builds: Rc::from([kernel]),
-        })
+        Some(Selection::alone(module, Some(kernel)))
     });
     let no_actions = Actions {
         open: Callback::noop(),

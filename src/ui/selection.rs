@@ -17,6 +17,20 @@ pub struct Selection {
     pub kernel: Option<KernelId>,
     /// The same kernel on each of its targets, this one included.
     pub builds: Rc<[KernelId]>,
+    /// Those of the builds that the table's filter leaves out.
+    pub left_out: Rc<[KernelId]>,
+}
+
+impl Selection {
+    /// Without the kernel's other builds.
+    pub fn alone(module: usize, kernel: Option<KernelId>) -> Self {
+        Self {
+            module,
+            kernel,
+            builds: Rc::from_iter(kernel),
+            left_out: Rc::default(),
+        }
+    }
 }
 
 /// What each tab of the detail pane gets.

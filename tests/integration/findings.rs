@@ -174,7 +174,7 @@ fn handwritten_metadata_keeps_its_offsets_and_its_faults_come_first() {
 fn reordering_is_suggested_only_where_it_saves_bytes() {
     assert_eq!(selected(WIDE, "is:padding"), ["wide", "loose"]);
     kernscope([WIDE, "--layout", "-f", "loose"])
-        .assert_prints(&["cost: Padding takes 14 of its 32 bytes", "take 18."]);
+        .assert_prints(&["note: Padding takes 14 of its 32 bytes", "take 18."]);
 }
 
 #[test]
@@ -203,7 +203,8 @@ fn arguments_are_held_against_each_targets_limit() {
     let parameters = ".param .u32 a, .param .align 16 .b8 b[4544], .param .u32 c, .param .u64 d";
     let total = "4,576 bytes (4,560 declared, 16 padding)";
     ptx_layout(61, parameters).assert_prints(&[&format!("take {total} and sm_61 allows 4,096")]);
-    ptx_layout(80, parameters).assert_prints(&["the usual limit is 4,096", "CUDA 12.1"]);
+    assert!(!ptx_layout(80, parameters).stdout.contains("risk:"));
+    ptx_layout(80, ".param .align 8 .b8 a[32768]").assert_prints(&["sm_80 allows 32,764"]);
     assert!(
         !ptx_layout(61, ".param .align 8 .b8 a[4096]")
             .stdout
@@ -282,7 +283,7 @@ fn findings_that_compare_targets_filter_the_table_and_are_refused_elsewhere() {
         "nvidia/hopper-sm_103a-cuda132.cubin",
     ];
     kernscope(["findings", hoppers[0], hoppers[1]])
-        .assert_prints(&["differs from this one on sm_103a"]);
+        .assert_prints(&["other offsets or sizes on sm_103a"]);
     for output in ["--json", "--layout"] {
         let run = kernscope([PROGRAM, output, "--filter", "is:missing"]);
         assert!(

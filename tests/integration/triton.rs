@@ -117,7 +117,7 @@ fn too_much_shared_memory_cannot_launch() {
         (3, 0)
     );
     let smaller = beside(edited(|json| json["shared"] = 65_536.into()));
-    run("findings", &smaller).assert_prints(&["risk: Needs shared memory opt-in", "65,536 bytes"]);
+    run("findings", &smaller).assert_prints(&["note: Needs shared memory opt-in", "65,536 bytes"]);
 }
 
 #[test]

@@ -24,7 +24,7 @@ pageTest("targets fold into one row, which filters and sorts", async (page) => {
   await page.keyboard.press("/");
   await page.keyboard.type("_Z5scaleIf target:gfx90a");
   await hasNames(page, ["scale<float>"]);
-  assert.equal((await cells(table(page)))[0][1], "gfx90a:xnack-");
+  assert.ok((await cells(table(page)))[0].includes("gfx90a:xnack-"));
   await shows(page, "scale<float>");
 
   await page.getByRole("searchbox").first().fill("vgrps>1");
@@ -70,7 +70,7 @@ pageTest("only the rows in view exist, and the keyboard reaches the last", async
   assert.equal(await table(page).getAttribute("aria-rowcount"), "3001");
   assert.ok((await names(page)).length < 100);
   await table(page).press("End");
-  const last = `main at 0x${(1 + 2999 * shader.length).toString(16)}`;
+  const last = `at 0x${(1 + 2999 * shader.length).toString(16)} main`;
   await shows(page, last);
   const [row, view] = [await table(page).getByRole("row", { selected: true }).boundingBox(), await table(page).boundingBox()];
   assert.ok(row.y >= view.y && row.y + row.height <= view.y + view.height + 1);
@@ -113,7 +113,8 @@ pageTest("an OpenCL kernel says that the driver places its arguments", async (pa
 pageTest("a layout that depends on the target is flagged", async (page) => {
   await open(page, corpus("nvidia/hopper-sm_90a-cuda132.cubin"), corpus("nvidia/hopper-sm_103a-cuda132.cubin"));
   await table(page).getByTitle("The argument layout differs between targets").first().click();
-  await page.getByText("layout differs from this one on sm_90a").waitFor();
+  await detail(page).getByRole("group", { name: "Findings" }).locator("summary").click();
+  await page.getByText("other offsets or sizes on sm_90a").waitFor();
   await showTab(page, "Resources");
   assert.deepEqual((await cells(page.getByRole("group", { name: "On each target" }))).map(([target]) => target), ["sm_103a", "sm_90a"]);
 });

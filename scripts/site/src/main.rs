@@ -20,6 +20,7 @@ const STYLES: &[&str] = &[
     "buffers",
     "frame",
     "intel-planner",
+    "names",
     "kernels",
     "layout",
     "overview",

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::runs_on::{AskedGpu, Judge, Rule, Status};
 use super::{Catalog, KernelId};
@@ -99,6 +100,35 @@ impl Coverage {
     pub fn cells(&self, line: &Line) -> &[Option<CoverageCell>] {
         let width = self.devices.len();
         &self.cells[line.index * width..][..width]
+    }
+
+    /// Groups these lines by library and template, in the order of each group's first line.
+    pub fn by_template(&self, catalog: &Catalog, lines: Vec<usize>) -> Vec<Vec<usize>> {
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        let mut numbers = FxHashMap::default();
+        for index in lines {
+            let line = &self.lines[index];
+            let key = (line.library, catalog.templates().id_of(line.kernel));
+            let number = *numbers.entry(key).or_insert(groups.len());
+            groups.resize_with(numbers.len(), Vec::new);
+            groups[number].push(index);
+        }
+        groups
+    }
+
+    /// For each device, the worst outcome among these lines, and whether all of them have it.
+    pub fn worst_cells(
+        &self,
+        lines: &[usize],
+    ) -> impl Iterator<Item = (Option<CoverageCell>, bool)> {
+        let rank = |cell: &CoverageCell| (cell.status, cell.rule == Rule::SameTarget);
+        (0..self.devices.len()).map(move |device| {
+            let cells = lines
+                .iter()
+                .filter_map(|&line| self.cells(&self.lines[line])[device]);
+            let is_for_all = cells.clone().map(|cell| rank(&cell)).all_equal();
+            (cells.min_by_key(rank), is_for_all)
+        })
     }
 
     /// The targets of its library on which the kernel is missing.

@@ -17,7 +17,7 @@ pub struct Derived {
     choices: OnceLock<Arc<Choices>>,
     coverage: OnceLock<Arc<Coverage>>,
     cross_module_findings: OnceLock<CrossModuleFindings>,
-    sizes: OnceLock<Arc<Sizes>>,
+    sizes: OnceLock<Sizes>,
     /// For an input that was read whole, and for one that was not.
     generations: [OnceLock<Vec<Generation>>; 2],
     version_free_names: OnceLock<Vec<u64>>,
@@ -79,7 +79,7 @@ impl Catalog {
         self.derived.version_free_names.get_or_init(hashes)
     }
 
-    pub fn sizes(&self) -> &Arc<Sizes> {
-        self.derived.sizes.get_or_init(|| self.sizes_anew().into())
+    pub fn sizes(&self) -> &Sizes {
+        self.derived.sizes.get_or_init(|| Sizes::new(self))
     }
 }

@@ -10,7 +10,7 @@ use crate::answers::catalog::{Catalog, KernelId};
 use crate::answers::findings::{Finding, Findings, statements};
 use crate::bytes::{Error, Result};
 use crate::model::Detail;
-use crate::text::listed;
+use crate::text::{counted, listed};
 
 /// A library of fewer kernels is too small to tell a design from a mistake.
 const LEAST_KERNELS_OF_A_DESIGN: usize = 100;
@@ -38,7 +38,8 @@ struct Gap {
 pub struct FindingTally {
     pub finding: Finding,
     pub count: usize,
-    /// The worst cases, each with a name of its own.
+    templates: usize,
+    /// The worst cases, each of another template.
     pub worst: Vec<KernelId>,
 }
 
@@ -178,8 +179,8 @@ fn other_layouts(catalog: &Catalog, kernel: KernelId, group: &[KernelId]) -> Str
         .filter_map(|&other| Some(catalog.variant_of(other)?.to_string()))
         .collect();
     format!(
-        "Its argument layout differs from this one on {}, so one packed buffer cannot serve all \
-         targets: pass the arguments one by one, or pack them for each target.",
+        "Its arguments have other offsets or sizes on {}. A launcher that packs them into one \
+         buffer must do so for each target; passing them one by one always works.",
         listed(&targets)
     )
 }
@@ -201,6 +202,18 @@ impl FindingTally {
             .collect()
     }
 
+    /// `1,906 kernels in 41 templates`
+    pub fn extent(&self) -> String {
+        let kernels = counted(self.count as u64, "kernel");
+        if self.templates == self.count {
+            return kernels;
+        }
+        format!(
+            "{kernels} in {}",
+            counted(self.templates as u64, "template")
+        )
+    }
+
     fn new(
         catalog: &Catalog,
         finding: Finding,
@@ -208,6 +221,7 @@ impl FindingTally {
         most_cases: usize,
     ) -> Self {
         let count = kernels.len();
+        let templates = catalog.template_count(kernels.iter().copied());
         let entry = |kernel: KernelId| &catalog.kernels()[kernel];
         let measure = |kernel| {
             finding
@@ -215,7 +229,7 @@ impl FindingTally {
                 .iter()
                 .find_map(|&column| entry(kernel).row.values.get(column))
         };
-        let identity = |kernel| (entry(kernel).name, catalog.module_of(kernel).place());
+        let identity = |kernel| catalog.templates().id_of(kernel);
         let mut worst = Vec::new();
         while let Some(&next) = kernels
             .iter()
@@ -230,6 +244,7 @@ impl FindingTally {
         Self {
             finding,
             count,
+            templates,
             worst,
         }
     }

@@ -4,10 +4,14 @@ pub mod coverage;
 mod derived;
 mod findings;
 mod fold;
+mod lines;
 mod names;
 pub mod requirements;
 pub mod runs_on;
 mod size;
+mod stored;
+mod subset;
+mod summary;
 mod table;
 mod templates;
 mod tree;
@@ -20,8 +24,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use derived::Derived;
 pub use findings::{CrossModuleFindings, FindingTally};
+pub use lines::{Line, Lines};
 pub use names::{Name, NameId};
-pub use size::{CodeBytes, ModuleBytes, Sizes};
+pub use size::{Amount, Breakdown, SizeLine, Sizes};
+pub use subset::Subset;
 pub use table::{Sort, SortKey, Table};
 pub use templates::{TemplateId, TemplateKernels, Templates};
 pub use tree::Node;
@@ -116,6 +122,9 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    pub const COUNTS_MEANING: &str = "A kernel counts once for each module that holds it. \
+        Its builds for different targets are one distinct kernel, with one row.";
+
     pub fn add(&mut self, unit: &UnitId, summaries: Vec<ModuleSummary>) {
         self.derived = Derived::default();
         for summary in summaries {
@@ -216,15 +225,29 @@ impl Catalog {
             .map(|variant| &self.variants[variant])
     }
 
+    /// The variants that these kernels have, in the order of arrival.
+    pub fn variants_among(&self, kernels: &[KernelId]) -> Vec<&Variant> {
+        let numbers = kernels
+            .iter()
+            .filter_map(|&kernel| self.module_of(kernel).variant);
+        let numbers: FxHashSet<_> = numbers.collect();
+        numbers
+            .into_iter()
+            .sorted()
+            .map(|number| &self.variants[number])
+            .collect()
+    }
+
     /// The kernel's name, followed by its variant and its place or file.
     pub fn describe(&self, kernel: KernelId) -> String {
-        let name = self.name_of(kernel).short();
+        let name = self.brief_name(kernel);
         let variant = self.variant_of(kernel).map(ToString::to_string);
         let entry = self.module_of(kernel);
         let is_file = |step: &&Step| matches!(step.kind, StepKind::File | StepKind::Member);
         let file = entry.module.path.iter().rfind(is_file);
         let place = entry.place().or(file.map(|step| step.name.as_str()));
-        [Some(name), variant.as_deref(), place]
+        let place = place.filter(|&place| place != self.title_of(kernel));
+        [Some(name.as_str()), variant.as_deref(), place]
             .into_iter()
             .flatten()
             .join(", ")

@@ -14,6 +14,16 @@ pub struct Requirement {
     pub modules: Vec<usize>,
 }
 
+impl Requirement {
+    pub fn kernels(&self, catalog: &Catalog) -> Vec<KernelId> {
+        let entries = self
+            .modules
+            .iter()
+            .map(|&module| &catalog.modules()[module]);
+        entries.flat_map(|entry| entry.kernels.clone()).collect()
+    }
+}
+
 /// Versions, then capabilities, then extensions.
 pub fn requirements(catalog: &Catalog) -> Vec<Requirement> {
     let mut users: BTreeMap<_, Vec<usize>> = BTreeMap::new();
@@ -39,6 +49,13 @@ pub fn requirements(catalog: &Catalog) -> Vec<Requirement> {
 }
 
 impl Guarantee {
+    pub fn exceeded_by(&self, catalog: &Catalog) -> Vec<KernelId> {
+        let above = self
+            .uses(catalog)
+            .filter(|&(_, amount)| amount > self.minimum);
+        above.map(|(kernel, _)| kernel).collect()
+    }
+
     /// Every Vulkan entry point that has such an amount, with that amount. Specialisation constants
     /// count at their defaults.
     pub fn uses<'a>(

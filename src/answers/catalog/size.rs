@@ -1,197 +1,253 @@
-//! Where the bytes go: by target, module, template and kernel, and into copies of one kernel.
+//! Where the bytes go: by template, target, library, module and kernel, and into copies of one
+//! kernel.
 
 use std::cmp::Reverse;
 use std::hash::Hash;
+use std::ops::AddAssign;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{Catalog, KernelId};
+use super::{Catalog, KernelId, ModuleEntry, Subset};
 use crate::answers::row::Column;
-use crate::model::{Format, Module};
+use crate::model::words;
+use crate::text::{byte_size, counted};
 
-/// The modules of one target, or one module.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ModuleBytes {
-    /// The first of them.
-    pub module: usize,
-    pub modules: u64,
-    pub kernels: u64,
-    pub unpacked: u64,
-    pub stored: u64,
-    /// Some of them are compressed together with other data, and count by their share of it.
-    pub is_estimate: bool,
+words! {
+    /// What one line of sizes stands for.
+    Breakdown {
+        Template = "template",
+        Target = "target",
+        Library = "library",
+        Module = "module",
+        Kernel = "kernel",
+        Duplicates = "duplicates",
+    }
 }
 
-/// The machine code of some kernels.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CodeBytes {
-    /// The first of them.
-    pub kernel: KernelId,
-    pub count: u64,
-    pub bytes: u64,
-}
-
-/// Each list has the largest first.
-#[derive(Debug, PartialEq)]
-pub struct Sizes {
-    pub total: ModuleBytes,
-    pub targets: Vec<ModuleBytes>,
-    pub modules: Vec<ModuleBytes>,
-    /// Over all instances and targets.
-    pub templates: Vec<CodeBytes>,
-    /// Over all targets and copies.
-    pub kernels: Vec<CodeBytes>,
-    /// Kernels that recur with the same name, target, code size and resources. The first of each is
-    /// not counted.
-    pub duplicates: Vec<CodeBytes>,
-}
-
-impl ModuleBytes {
-    fn of(index: usize, module: &Module, kernels: usize) -> Self {
-        let compression_ratios = module
-            .path
-            .iter()
-            .filter_map(|step| Some(step.size as f64 / step.unpacked_size?.max(1) as f64));
-        let stored = module
-            .stored_size
-            .unwrap_or_else(|| (module.size as f64 * compression_ratios.product::<f64>()) as u64);
-        let is_estimate = module.stored_size.is_none();
-        Self {
-            module: index,
-            modules: 1,
-            kernels: kernels as u64,
-            unpacked: module.size,
-            stored,
-            is_estimate,
+impl Breakdown {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Template => "Template",
+            Self::Target => "Target",
+            Self::Library => "Library",
+            Self::Module => "Module",
+            Self::Kernel => "Kernel",
+            Self::Duplicates => "Duplicates",
         }
     }
 
-    fn add(&mut self, other: &Self) {
-        self.modules += other.modules;
+    /// What [`Amount::bytes`] counts.
+    pub fn measure(self) -> &'static str {
+        match self {
+            Self::Template | Self::Kernel => "Machine code",
+            Self::Target | Self::Library | Self::Module => "Unpacked",
+            Self::Duplicates => "Repeated code",
+        }
+    }
+
+    /// Only whole modules have a size in the input.
+    pub fn has_stored_sizes(self) -> bool {
+        matches!(self, Self::Target | Self::Library | Self::Module)
+    }
+
+    /// Why it has no lines, in an input that has modules.
+    pub fn why_empty(self, catalog: &Catalog) -> &'static str {
+        if self == Self::Duplicates && catalog.has_column(Column::Code) {
+            "No kernel is stored twice."
+        } else {
+            "These modules record no code size for a kernel."
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Amount {
+    pub kernels: u64,
+    /// Without compression.
+    pub bytes: u64,
+    /// As the input holds them.
+    pub stored: u64,
+    /// Some are compressed together with other data, and so `stored` is an estimate.
+    pub is_estimate: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SizeLine {
+    pub subset: Subset,
+    pub amount: Amount,
+}
+
+pub struct Sizes {
+    pub total: Amount,
+    /// In file order.
+    modules: Vec<(usize, Amount)>,
+    lines: [OnceLock<Vec<SizeLine>>; Breakdown::ALL.len()],
+}
+
+impl AddAssign for Amount {
+    fn add_assign(&mut self, other: Self) {
         self.kernels += other.kernels;
-        self.unpacked = self.unpacked.saturating_add(other.unpacked);
+        self.bytes = self.bytes.saturating_add(other.bytes);
         self.stored = self.stored.saturating_add(other.stored);
         self.is_estimate |= other.is_estimate;
     }
 }
 
-impl Catalog {
-    pub(super) fn sizes_anew(&self) -> Sizes {
-        let mut modules = Vec::with_capacity(self.modules.len());
-        for index in self.file_order() {
-            let entry = &self.modules[index];
-            modules.push(ModuleBytes::of(index, &entry.module, entry.kernels.len()));
-        }
-        let total = self.total_bytes(&modules);
-        let mut targets = self.bytes_by_target(&modules);
-        for list in [&mut targets, &mut modules] {
-            list.sort_by_key(|bytes| (Reverse(bytes.unpacked), &self.modules[bytes.module].unit));
-        }
-
-        let mut duplicates = self.code_by_copy();
-        let mut kernels = sum_by(duplicates.iter().cloned(), |kernel| {
-            self.kernels[kernel].name
-        });
-        let mut templates = sum_by(kernels.iter().cloned(), |kernel| {
-            self.templates().id_of(kernel)
-        });
-        duplicates.retain(|copies| copies.count > 1);
-        // The first copy is needed, so only the others count.
-        for copies in &mut duplicates {
-            copies.bytes -= copies.bytes / copies.count;
-            copies.count -= 1;
-        }
-        for list in [&mut templates, &mut kernels, &mut duplicates] {
-            list.sort_by_key(|code| Reverse(code.bytes));
-        }
-        Sizes {
-            total,
-            targets,
-            modules,
-            templates,
-            kernels,
-            duplicates,
-        }
-    }
-
-    /// `modules` are in file order.
-    fn total_bytes(&self, modules: &[ModuleBytes]) -> ModuleBytes {
-        let mut total = ModuleBytes::default();
-        let mut previous = None;
-        for bytes in modules {
-            // A module inside the one before it, such as a zebin's SPIR-V, takes no further room.
-            let is_nested = previous.is_some_and(|outer| self.holds(outer, bytes.module));
-            if !is_nested {
-                total.add(bytes);
-            }
-            previous = Some(bytes.module);
-        }
-        total
-    }
-
-    fn bytes_by_target(&self, modules: &[ModuleBytes]) -> Vec<ModuleBytes> {
-        let mut targets: FxHashMap<(Option<usize>, Format), ModuleBytes> = FxHashMap::default();
-        for bytes in modules {
-            let entry = &self.modules[bytes.module];
-            let empty = ModuleBytes {
-                module: bytes.module,
-                ..ModuleBytes::default()
-            };
-            let key = (entry.variant, entry.module.format);
-            targets.entry(key).or_insert(empty).add(bytes);
-        }
-        targets.into_values().collect()
-    }
-
-    /// Sums the code of kernels that have the same name, variant and numbers.
-    fn code_by_copy(&self) -> Vec<CodeBytes> {
-        let each_kernel = self.kernels_in_file_order().filter_map(|kernel| {
-            let bytes = self.code_size(kernel)?;
-            Some(CodeBytes {
-                kernel,
-                count: 1,
-                bytes,
-            })
-        });
-        sum_by(each_kernel, |kernel| {
-            let entry = &self.kernels[kernel];
-            (
-                entry.name,
-                self.module_of(kernel).variant,
-                &entry.row.values,
-            )
-        })
-    }
-
-    fn code_size(&self, kernel: KernelId) -> Option<u64> {
-        self.kernels[kernel].row.values.get(Column::Code)
-    }
-
-    fn holds(&self, outer: usize, inner: usize) -> bool {
-        let outer = &self.modules[outer].module.path;
-        let inner = &self.modules[inner].module.path;
-        inner.len() > outer.len() && inner.starts_with(outer)
+impl Amount {
+    /// `339 MB`, or `≈ 339 MB` for an estimate.
+    pub fn stored_text(&self) -> String {
+        let sign = if self.is_estimate { "≈ " } else { "" };
+        format!("{sign}{}", byte_size(self.stored))
     }
 }
 
-/// Sums the parts that have the same key, in the order in which each key first occurs.
-fn sum_by<K: Hash + Eq>(
-    parts: impl Iterator<Item = CodeBytes>,
-    key: impl Fn(KernelId) -> K,
-) -> Vec<CodeBytes> {
-    let mut sums = Vec::new();
-    let mut places = FxHashMap::default();
-    for part in parts {
-        let place = *places.entry(key(part.kernel)).or_insert_with(|| {
-            sums.push(CodeBytes {
-                count: 0,
-                bytes: 0,
-                ..part
-            });
-            sums.len() - 1
-        });
-        sums[place].count += part.count;
-        sums[place].bytes = sums[place].bytes.saturating_add(part.bytes);
+impl Sizes {
+    pub(super) fn new(catalog: &Catalog) -> Self {
+        let order = catalog.file_order();
+        let mut total = Amount::default();
+        let mut modules: Vec<(usize, Amount)> = Vec::new();
+        for (&index, stored) in order.iter().zip(catalog.stored_sizes(&order)) {
+            let entry = &catalog.modules[index];
+            let mut amount = Amount {
+                kernels: entry.kernels.len() as u64,
+                bytes: entry.module.size,
+                stored,
+                is_estimate: entry.module.stored_size.is_none(),
+            };
+            // A module inside the one before it, such as a zebin's SPIR-V, takes no further room.
+            let previous = modules.last().map(|&(outer, _)| &catalog.modules[outer]);
+            let is_nested = previous.is_some_and(|outer| outer.holds(entry));
+            modules.push((index, amount));
+            if is_nested {
+                amount.bytes = 0;
+                amount.stored = 0;
+            }
+            total += amount;
+        }
+        Self {
+            total,
+            modules,
+            lines: Default::default(),
+        }
     }
-    sums
+}
+
+impl ModuleEntry {
+    fn holds(&self, inner: &Self) -> bool {
+        let depth = self.module.path.len();
+        let is_deeper = inner.unit.file == self.unit.file && inner.module.path.len() > depth;
+        is_deeper && inner.module.path.starts_with(&self.module.path)
+    }
+}
+
+impl Catalog {
+    /// The breakdown that tells most about this input.
+    pub fn usual_breakdown(&self) -> Breakdown {
+        if self.has_column(Column::Code) {
+            Breakdown::Template
+        } else if self.variants.is_empty() {
+            Breakdown::Module
+        } else {
+            Breakdown::Target
+        }
+    }
+
+    /// The largest first.
+    pub fn size_lines(&self, breakdown: Breakdown) -> &[SizeLine] {
+        self.sizes().lines[breakdown as usize].get_or_init(|| {
+            let mut lines = self.unsorted_size_lines(breakdown);
+            lines.retain(|line| line.amount.bytes > 0);
+            lines.sort_by_key(|line| Reverse(line.amount.bytes));
+            lines
+        })
+    }
+
+    fn unsorted_size_lines(&self, breakdown: Breakdown) -> Vec<SizeLine> {
+        let modules = self.sizes().modules.iter().copied();
+        let kernels = self
+            .kernels_in_file_order()
+            .map(|kernel| (kernel, self.code_amount(kernel)));
+        let entry = |module: usize| &self.modules[module];
+        match breakdown {
+            Breakdown::Target => {
+                sum_by(modules, Subset::Target, |module| entry(module).target_key())
+            }
+            Breakdown::Library => sum_by(modules, Subset::Library, |module| {
+                entry(module).library_key()
+            }),
+            Breakdown::Module => sum_by(modules, Subset::Module, |module| module),
+            Breakdown::Template => sum_by(kernels, Subset::Template, |kernel| {
+                self.templates().id_of(kernel)
+            }),
+            Breakdown::Kernel => sum_by(kernels, Subset::Name, |kernel| self.kernels[kernel].name),
+            Breakdown::Duplicates => {
+                let mut lines = sum_by(kernels, Subset::Copies, |kernel| self.copy_key(kernel));
+                // The first copy is needed, so only the others count.
+                for SizeLine { amount, .. } in &mut lines {
+                    amount.bytes -= amount.bytes / amount.kernels;
+                }
+                lines
+            }
+        }
+    }
+
+    fn code_amount(&self, kernel: KernelId) -> Amount {
+        let code = self.kernels[kernel].row.values.get(Column::Code);
+        Amount {
+            kernels: 1,
+            bytes: code.unwrap_or(0),
+            ..Amount::default()
+        }
+    }
+
+    /// `GPU code takes about 339 MB of its 547 MB, and unpacks to 5.7 GB.`
+    pub fn size_sentence(&self, input_size: Option<u64>) -> String {
+        let total = self.sizes().total;
+        let about = if total.is_estimate { "about " } else { "" };
+        let mut text = format!("GPU code takes {about}{}", byte_size(total.stored));
+        match input_size {
+            Some(input_size) => text += &format!(" of its {}", byte_size(input_size)),
+            None => text += " of an input whose size the report does not record",
+        }
+        if total.bytes != total.stored {
+            text += &format!(", and unpacks to {}", byte_size(total.bytes));
+        }
+        text + "."
+    }
+
+    /// What the lines of [`Breakdown::Duplicates`] add up to.
+    pub fn duplicates_sentence(&self) -> String {
+        let lines = self.size_lines(Breakdown::Duplicates).iter();
+        let bytes = lines.clone().map(|line| line.amount.bytes);
+        let repeats = lines.map(|line| line.amount.kernels - 1).sum();
+        format!(
+            "{} of machine code is in {} of a kernel with the same name, target, code size and \
+             resources.",
+            byte_size(bytes.fold(0, u64::saturating_add)),
+            counted(repeats, "repeat")
+        )
+    }
+}
+
+/// Sums the parts that have the same key, in the order in which each key first occurs. A part is a
+/// kernel or a module, and the first of each key is its subset's example.
+fn sum_by<K: Hash + Eq>(
+    parts: impl Iterator<Item = (usize, Amount)>,
+    subset: fn(usize) -> Subset,
+    key: impl Fn(usize) -> K,
+) -> Vec<SizeLine> {
+    let mut lines = Vec::new();
+    let mut places = FxHashMap::default();
+    for (part, amount) in parts {
+        let place = *places.entry(key(part)).or_insert_with(|| {
+            lines.push(SizeLine {
+                subset: subset(part),
+                amount: Amount::default(),
+            });
+            lines.len() - 1
+        });
+        lines[place].amount += amount;
+    }
+    lines
 }

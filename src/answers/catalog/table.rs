@@ -16,9 +16,14 @@ const MOST_NAMED_TARGETS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SortKey {
+    /// The whole name, from its namespace on.
     Name,
+    /// The name from its function on, as the page shows it.
+    Function,
+    /// The number of a template's instances.
+    Count,
     Target,
-    /// A folded row sorts by its [worst](Column::worst) value.
+    /// A folded row sorts by its [figure](Catalog::figure).
     Column(Column),
 }
 
@@ -32,6 +37,8 @@ impl std::fmt::Display for Sort {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let word = match self.key {
             SortKey::Name => "name",
+            SortKey::Function => "function",
+            SortKey::Count => "count",
             SortKey::Target => "target",
             SortKey::Column(column) => column.word(),
         };
@@ -46,6 +53,8 @@ impl std::str::FromStr for Sort {
         let text = typed::bare(text);
         let key = match text.trim_start_matches(['-', '+', ' ']) {
             "name" => SortKey::Name,
+            "function" => SortKey::Function,
+            "count" => SortKey::Count,
             "target" => SortKey::Target,
             word => SortKey::Column(column_named(word).ok_or_else(|| unknown_column(word))?),
         };
@@ -83,10 +92,9 @@ impl Table {
     pub fn new<G: AsRef<[KernelId]>>(
         catalog: &Catalog,
         groups: &[G],
-        filter: &Filter,
+        accepts: impl Fn(KernelId) -> bool,
         sort: Option<Sort>,
     ) -> Self {
-        let accepts = catalog.matcher(filter);
         let mut table = Self::default();
         for (index, group) in groups.iter().enumerate() {
             let start = table.kernels.len();
@@ -112,7 +120,7 @@ impl Table {
             .kernels_in_file_order()
             .map(|kernel| [kernel])
             .collect();
-        Self::new(catalog, &groups, filter, sort)
+        Self::new(catalog, &groups, catalog.matcher(filter), sort)
     }
 
     pub fn len(&self) -> usize {
@@ -133,6 +141,16 @@ impl Table {
         self.rows[index].group
     }
 
+    /// The row that shows this kernel, or another of its builds.
+    pub fn row_of(&self, catalog: &Catalog, kernel: KernelId) -> Option<usize> {
+        let instance = |kernel| catalog.templates().instance_of(kernel);
+        (0..self.len()).find(|&row| instance(self.row(row)[0]) == instance(kernel))
+    }
+
+    pub fn template_count(&self, catalog: &Catalog) -> usize {
+        catalog.template_count((0..self.len()).map(|row| self.row(row)[0]))
+    }
+
     pub fn kernel_count(&self) -> usize {
         self.kernels.len()
     }
@@ -150,12 +168,21 @@ impl Table {
                     catalog.module_of(row[0]).place(),
                 ))
             }),
+            SortKey::Function => self.sort_by(sort, |row| {
+                let function = catalog.template_of(row[0]).function.to_lowercase();
+                Some((function, catalog.title_of(row[0])))
+            }),
+            SortKey::Count => self.sort_by(sort, |row| {
+                let instances = row
+                    .iter()
+                    .map(|&kernel| catalog.templates().instance_of(kernel));
+                Some(instances.dedup().count())
+            }),
             SortKey::Target => self.sort_by(sort, |row| {
-                Some((row.len(), &catalog.variant_of(row[0])?.target))
+                let variants = catalog.variants_among(row);
+                Some((variants.len(), &variants.first()?.target))
             }),
-            SortKey::Column(column) => self.sort_by(sort, |row| {
-                catalog.range(row, column).map(|range| column.worst(range))
-            }),
+            SortKey::Column(column) => self.sort_by(sort, |row| catalog.figure(row, column)),
         }
     }
 
@@ -244,10 +271,21 @@ impl Catalog {
 
     /// The smallest and largest value that these kernels have in a column.
     pub fn range(&self, kernels: &[KernelId], column: Column) -> Option<(u64, u64)> {
-        let values = kernels
-            .iter()
-            .filter_map(|&kernel| self.kernels[kernel].row.values.get(column));
-        values.minmax().into_option()
+        self.values(kernels, column).minmax().into_option()
+    }
+
+    /// The one number for these kernels: the sum of their code, and the [worst](Column::worst) of
+    /// any other column.
+    pub fn figure(&self, kernels: &[KernelId], column: Column) -> Option<u64> {
+        match column {
+            Column::Code => self.values(kernels, column).reduce(u64::saturating_add),
+            _ => Some(column.worst(self.range(kernels, column)?)),
+        }
+    }
+
+    fn values(&self, kernels: &[KernelId], column: Column) -> impl Iterator<Item = u64> {
+        let value = move |&kernel: &KernelId| self.kernels[kernel].row.values.get(column);
+        kernels.iter().filter_map(value)
     }
 
     /// Whether the declared arguments lie differently in some of these kernels.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Catalog, KernelId};
 use crate::answers::naming::{Label, Sibling, TemplateName, labels, without_namespaces};
@@ -68,6 +68,11 @@ impl Templates {
         Self { all, places }
     }
 
+    /// The same for one kernel's builds on all of its targets, and for no other kernel.
+    pub fn instance_of(&self, kernel: KernelId) -> (u32, u32) {
+        self.places[kernel]
+    }
+
     pub fn id_of(&self, kernel: KernelId) -> TemplateId {
         self.places[kernel].0 as usize
     }
@@ -77,6 +82,17 @@ impl Catalog {
     pub fn template_of(&self, kernel: KernelId) -> &TemplateName {
         let templates = self.templates();
         &templates.all[templates.id_of(kernel)].name
+    }
+
+    pub fn is_only_instance(&self, kernel: KernelId) -> bool {
+        let templates = self.templates();
+        templates.all[templates.id_of(kernel)].instances.len() == 1
+    }
+
+    /// What to call all of the kernel's template.
+    pub fn template_title(&self, kernel: KernelId) -> String {
+        let templates = self.templates();
+        self.shared_name(&templates.all[templates.id_of(kernel)].instances)
     }
 
     /// The name that a kernel goes by: its own or, for a shader called `main`, that of its place.
@@ -122,7 +138,9 @@ impl Catalog {
         let row = &self.kernels[kernel].row;
         let module = &self.module_of(kernel).module;
         let demangled = self.name_of(kernel).demangled.as_ref();
-        let parameters = demangled.map(|name| without_namespaces(&name.parameters().join(", ")));
+        // A template's parameters only repeat its arguments.
+        let overload = demangled.filter(|name| !name.short().contains('<'));
+        let parameters = overload.map(|name| without_namespaces(&name.parameters().join(", ")));
         // Triton's builds of one kernel differ in how they are launched.
         let dynamic_shared = row.values.get(Column::DynamicShared);
         let threads = dynamic_shared.and(row.values.get(Column::Workgroup));
@@ -143,6 +161,12 @@ impl Catalog {
             Some(step_name(&[StepKind::Bundle]).into()),
         ];
         circumstances.map(Option::unwrap_or_default).into()
+    }
+
+    pub fn template_count(&self, kernels: impl IntoIterator<Item = KernelId>) -> usize {
+        let templates = self.templates();
+        let ids = kernels.into_iter().map(|kernel| templates.id_of(kernel));
+        ids.collect::<FxHashSet<_>>().len()
     }
 
     /// Groups the kernels by template, with the largest group first.

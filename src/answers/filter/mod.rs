@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::target::{Extent, WantedTarget};
 pub use self::words::{column_named, column_words};
 use super::findings::Findings;
+use super::portability::declarations;
 use super::row::{Column, Row};
 use crate::bytes::{Error, Result};
 use crate::model::demangle::Demangled;
@@ -47,6 +48,8 @@ enum Test {
     Format(String),
     Path(String),
     Stage(String),
+    /// A SPIR-V capability or extension that the module declares.
+    Declares(String),
     /// Any of these.
     Has(Findings),
     Compare(Column, &'static [Ordering], Amount),
@@ -182,6 +185,9 @@ impl Filter {
                 .is_some_and(|target| wanted.takes(target)),
             Test::Format(wanted) => module.format.word().starts_with(wanted),
             Test::Path(wanted) => has(&path_text(&module.path), wanted),
+            Test::Declares(wanted) => {
+                declarations(module).any(|name| name.eq_ignore_ascii_case(wanted))
+            }
             Test::Stage(_) | Test::Has(_) | Test::Compare(..) => false,
         })
     }

@@ -8,6 +8,7 @@ use super::target::{Extent, WantedTarget};
 use super::words::{self, column_named};
 use super::{Doubt, Term, Test};
 use crate::answers::findings::{Finding, Findings};
+use crate::arch::spirv::Api;
 use crate::bytes::{Error, Result};
 use crate::text::typed::{self, Amount, NumberFault};
 use crate::text::{listed, nearest};
@@ -15,7 +16,17 @@ use crate::text::{listed, nearest};
 /// Each can stand before a finding: `is:spills`, `needs:hostcall`.
 const FINDING_KEYS: [&str; 5] = ["is", "has", "needs", "uses", "finding"];
 /// The other keys that take text.
-const TEXT_KEYS: [&str; 7] = ["target", "arch", "format", "stage", "path", "file", "name"];
+const TEXT_KEYS: [&str; 9] = [
+    "target",
+    "arch",
+    "format",
+    "stage",
+    "path",
+    "file",
+    "name",
+    "capability",
+    "extension",
+];
 /// As in `NVIDIA GeForce RTX 4070 Ti Super`.
 const MOST_WORDS_OF_A_GPU: usize = 6;
 
@@ -196,6 +207,7 @@ impl<'a> Keyed<'a> {
                 words::format_key,
                 Test::Format,
             ),
+            "capability" | "extension" => self.declarations(),
             "path" | "file" => Term::of(Test::Path(self.value.clone())),
             "name" => Term::of(Test::Word(self.value.clone())),
             _ => {
@@ -239,7 +251,7 @@ impl<'a> Keyed<'a> {
             key, sign, value, ..
         } = self;
         let all_keys = format!(
-            "Use is:, target:, format:, stage:, path:, or compare one of: {}",
+            "Use is:, target:, format:, stage:, path:, capability:, or compare one of: {}",
             words::column_words().join(", ")
         );
         if !key.contains(char::is_alphabetic) {
@@ -308,6 +320,24 @@ impl<'a> Keyed<'a> {
                 let nearest = listed(&nearest(&item, known()));
                 let reason = format!("there is no {noun} \"{item}\". The nearest: {nearest}");
                 self.add_doubtful(&mut term, test(start), reason);
+            }
+        }
+        term
+    }
+
+    fn declarations(&self) -> Term {
+        let known = || Api::Vulkan.names().chain(Api::OpenCl.names());
+        let mut term = Term::default();
+        for item in self.items() {
+            if known().any(|name| name.eq_ignore_ascii_case(&item)) {
+                term.tests.push(Test::Declares(item));
+            } else {
+                let nearest = listed(&nearest(&item, known().unique()));
+                let reason = format!(
+                    "there is no {} \"{item}\". The nearest: {nearest}",
+                    self.key
+                );
+                self.add_doubtful(&mut term, Test::Declares(item), reason);
             }
         }
         term

@@ -5,20 +5,21 @@ use crate::answers::occupancy::{Demand, Launch, Refusal};
 use crate::answers::portability::{self, GUARANTEES, Guarantee};
 use crate::answers::row::{Column, Row};
 use crate::answers::vulkan::Limit;
-use crate::arch::gpu::Vendor;
+use crate::arch::gpu::{Gpu, Vendor};
 use crate::arch::spirv::Api;
 use crate::model::{Kernel, Module, RemarkKind};
 
 pub(super) const HOSTCALL_BUFFER: &str = "hidden_hostcall_buffer";
 pub(super) const PUSH_CONSTANTS: &Guarantee = &GUARANTEES[0];
 /// The smallest limit on the bytes of arguments that a kernel for each runtime can meet.
-const CUDA_ARGUMENT_BYTES: u64 = 4096;
 const INTEL_ARGUMENT_BYTES: u64 = 2048;
 const OPENCL_ARGUMENT_BYTES: u64 = 1024;
 /// The largest `maxComputeSharedMemorySize` in the device reports of Khronos's Vulkan-Profiles.
 pub(super) const MOST_VULKAN_SHARED_BYTES: u64 = 65_536;
 /// What follows the arguments is aligned to 8, so a smaller saving is often none.
 const LEAST_SAVING: u64 = 8;
+/// A saving of less than one part in this many is not worth a change to the kernel's signature.
+const LEAST_SAVED_PART: u64 = 10;
 
 pub struct Evidence<'a> {
     pub module: &'a Module,
@@ -105,7 +106,10 @@ impl<'a> Evidence<'a> {
                 .fold(0, u64::saturating_add)
         };
         match self.module.vendor() {
-            Some(Vendor::Nvidia) => Some((self.value(Column::ArgBytes), CUDA_ARGUMENT_BYTES)),
+            Some(Vendor::Nvidia) => {
+                let limit = Gpu::of_module(self.module)?.most_argument_bytes()?;
+                Some((self.value(Column::ArgBytes), limit))
+            }
             _ if portability::api(self.module) == Some(Api::OpenCl) => {
                 Some((declared(), OPENCL_ARGUMENT_BYTES))
             }
@@ -138,7 +142,7 @@ impl<'a> Evidence<'a> {
             end = slot.offset.checked_add(slot.size)?;
             packed += slot.size;
         }
-        (end - packed >= LEAST_SAVING).then_some((end, packed))
+        (end - packed >= LEAST_SAVING.max(end / LEAST_SAVED_PART)).then_some((end, packed))
     }
 }
 

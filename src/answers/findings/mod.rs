@@ -21,16 +21,16 @@ words! {
         CompilerFault = "compiler-fault",
         Disagreement = "disagreement",
         Misaligned = "misaligned",
-        LayoutDiffers = "layout-differs",
         Missing = "missing",
         LargeArguments = "large-arguments",
         LargePushConstants = "large-push-constants",
         Hostcall = "hostcall",
-        SharedOptIn = "shared-opt-in",
         DynamicStack = "dynamic-stack",
-        BlockLimit = "block-limit",
         Spills = "spills",
         Scratch = "scratch",
+        SharedOptIn = "shared-opt-in",
+        LayoutDiffers = "layout-differs",
+        BlockLimit = "block-limit",
         Padding = "padding",
     }
 }
@@ -42,6 +42,8 @@ words! {
         /// It depends on the device or on the launch.
         Risk = "risk",
         Cost = "cost",
+        /// It matters only to the author of a launcher.
+        Note = "note",
     }
 }
 
@@ -78,9 +80,9 @@ impl Finding {
             Self::Hostcall => "Needs hostcall",
             Self::SharedOptIn => "Needs shared memory opt-in",
             Self::DynamicStack => "Dynamic stack",
-            Self::BlockLimit => "Large blocks cannot launch",
+            Self::BlockLimit => "Registers limit the block size",
             Self::Spills => "Spills",
-            Self::Scratch => "Scratch",
+            Self::Scratch => "Scratch memory",
             Self::Padding => "Reordering saves bytes",
         }
     }
@@ -90,15 +92,15 @@ impl Finding {
             Self::CannotLaunch | Self::CompilerFault | Self::Disagreement | Self::Misaligned => {
                 Level::Fault
             }
-            Self::LayoutDiffers
-            | Self::Missing
+            Self::Missing
             | Self::LargeArguments
             | Self::LargePushConstants
             | Self::Hostcall
-            | Self::SharedOptIn
-            | Self::DynamicStack
-            | Self::BlockLimit => Level::Risk,
-            Self::Spills | Self::Scratch | Self::Padding => Level::Cost,
+            | Self::DynamicStack => Level::Risk,
+            Self::Spills | Self::Scratch => Level::Cost,
+            Self::SharedOptIn | Self::LayoutDiffers | Self::BlockLimit | Self::Padding => {
+                Level::Note
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use super::evidence::{
 use crate::answers::layout::ByteMap;
 use crate::answers::occupancy::{Demand, Refusal};
 use crate::answers::row::{Column, Row};
-use crate::arch::gpu::{Gpu, Vendor};
+use crate::arch::gpu::Vendor;
 use crate::model::{Kernel, Module};
 use crate::text::{counted, grouped, listed};
 
@@ -93,7 +93,7 @@ impl Evidence<'_> {
                 let (now, packed) = self.reordering()?;
                 format!(
                     "Padding takes {} of its {} of declared arguments, which each launch copies: \
-                     declare them by falling alignment, and they take {}.",
+                     with the largest alignment first, they take {}.",
                     grouped(now - packed),
                     counted(now, "byte"),
                     grouped(packed)
@@ -104,8 +104,6 @@ impl Evidence<'_> {
 
     fn large_arguments(&self) -> Option<String> {
         let (bytes, limit) = self.argument_bytes()?;
-        let gpu_limit = Gpu::of_module(self.module)
-            .and_then(|gpu| Some((&gpu.target, gpu.most_argument_bytes()?)));
         let mut size = counted(bytes, "byte");
         let limit = grouped(limit);
         let consequence = match self.module.vendor() {
@@ -117,18 +115,8 @@ impl Evidence<'_> {
             }
             Some(Vendor::Nvidia) => {
                 size = ByteMap::of_arguments(self.kernel).summary().unwrap_or(size);
-                match gpu_limit {
-                    Some((target, most)) if bytes > most => {
-                        format!(
-                            "{target} allows {}, so it does not compile for that GPU",
-                            grouped(most)
-                        )
-                    }
-                    _ => format!(
-                        "the usual limit is {limit}, so it needs sm_70 and a driver for \
-                         CUDA 12.1, or later"
-                    ),
-                }
+                let target = self.module.target.as_ref()?;
+                format!("{target} allows {limit}, so it does not compile for that GPU")
             }
             _ => format!("Intel's runtime states a limit of {limit}, so it may refuse the kernel"),
         };

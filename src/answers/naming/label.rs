@@ -1,19 +1,22 @@
 //! What tells an instance of a template from its siblings, in few enough letters for a table's row.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::place::add_places;
 use super::template::{Form, TemplateName, is_version};
 use super::words::{self, Word, is_filler, top_level_parts, without_namespaces};
 
 /// About as many letters as the table's name column shows in a window of 1,280 px.
-const MOST_LETTERS: usize = 48;
+const MOST_LETTERS: usize = 50;
+/// Brackets, and words that cannot be shortened further, may take this much more.
+const SPARE_LETTERS: usize = 6;
 /// A word is not shortened to fewer letters than this.
 const LEAST_WORD_LETTERS: usize = 11;
-const MOST_PLACE_LETTERS: usize = 20;
 /// What a comma and a space add to each word.
 const SEPARATOR_LETTERS: usize = 2;
 
@@ -125,6 +128,14 @@ impl<'a> Instance<'a> {
         &self.name[self.words[word].range.clone()]
     }
 
+    /// With OpenCL's shorter names for the unsigned types.
+    fn spelling(&self, word: usize) -> Cow<'a, str> {
+        match self.text(word).strip_prefix("unsigned ") {
+            Some(rest) => format!("u{rest}").into(),
+            None => self.text(word).into(),
+        }
+    }
+
     fn differing(&self) -> impl Iterator<Item = usize> {
         let differing = self.roles.iter().positions(|&role| role >= Role::Differs);
         differing.filter(|&word| !self.text(word).is_empty())
@@ -151,17 +162,24 @@ impl<'a> Instance<'a> {
             Form::Plain => String::new(),
             Form::Family if rest.len() <= MOST_LETTERS || shown.is_empty() => rest.into(),
             Form::Family => self.spell_family(&shown),
-            Form::Template if shown.is_empty() => Some(without_namespaces(rest))
-                .filter(|whole| whole.len() <= MOST_LETTERS)
-                .unwrap_or_else(|| template.wildcard().into()),
+            Form::Template if shown.is_empty() || self.is_all_shown(&shown) => {
+                Some(without_namespaces(rest))
+                    .filter(|whole| whole.len() <= MOST_LETTERS)
+                    .unwrap_or_else(|| self.spell_arguments(&shown))
+            }
             Form::Template => self.spell_arguments(&shown),
         };
         let ranges = self.differing().map(|word| self.words[word].range.clone());
         Label {
-            arguments,
+            arguments: cut_in_the_middle(&arguments, MOST_LETTERS + SPARE_LETTERS),
             place: String::new(),
             differences: ranges.collect(),
         }
+    }
+
+    /// The first word is the function's.
+    fn is_all_shown(&self, shown: &[(usize, String)]) -> bool {
+        shown.len() + 1 == self.words.len()
     }
 
     /// The words that decide, and as many others that differ as there is room for. Each comes with
@@ -171,7 +189,9 @@ impl<'a> Instance<'a> {
             .differing()
             .partition(|&word| self.roles[word] == Role::Decides);
         let letters = |words: &[usize], longest: usize| -> usize {
-            let lengths = words.iter().map(|&word| self.text(word).len().min(longest));
+            let lengths = words
+                .iter()
+                .map(|&word| self.spelling(word).len().min(longest));
             lengths.map(|length| length + SEPARATOR_LETTERS).sum()
         };
         for word in others {
@@ -191,7 +211,7 @@ impl<'a> Instance<'a> {
         let longest = (LEAST_WORD_LETTERS..=MOST_LETTERS)
             .rfind(|&longest| letters(&shown, longest) <= MOST_LETTERS + SEPARATOR_LETTERS)
             .unwrap_or(LEAST_WORD_LETTERS);
-        let with_text = |word| (word, cut_in_the_middle(self.text(word), longest));
+        let with_text = |word| (word, cut_in_the_middle(&self.spelling(word), longest));
         shown.into_iter().map(with_text).collect()
     }
 
@@ -218,6 +238,9 @@ impl<'a> Instance<'a> {
             }
             text.push_str(word_text);
             previous = Some(*word);
+        }
+        if shown.is_empty() {
+            text.push('…');
         }
         text + &">".repeat(open.len()) + "›"
     }
@@ -257,69 +280,12 @@ fn is_declarator(word: &str) -> bool {
 }
 
 /// Words that differ mostly do so at their start or their end.
-fn cut_in_the_middle(word: &str, most_letters: usize) -> String {
-    if word.len() <= most_letters {
+pub fn cut_in_the_middle(word: &str, most_letters: usize) -> String {
+    let letters: Vec<_> = word.chars().collect();
+    if letters.len() <= most_letters {
         return word.into();
     }
-    let head = word.floor_char_boundary(most_letters / 2);
-    let tail = word.ceil_char_boundary(word.len() - (most_letters - 1) / 2);
-    format!("{}…{}", &word[..head], &word[tail..])
-}
-
-/// Gives labels that are alike the circumstances in which they differ and, failing that, a number.
-fn add_places(labels: &mut [Label], circumstances: &[Vec<String>]) {
-    let kinds = circumstances.iter().map(Vec::len).max().unwrap_or(0);
-    for kind in 0..kinds {
-        for alike in alike_labels(labels) {
-            let value = |&sibling: &usize| circumstances[sibling].get(kind).map_or("", |text| text);
-            let values: Vec<_> = alike.iter().map(value).collect();
-            if values.iter().all_equal() {
-                continue;
-            }
-            for (&sibling, text) in alike.iter().zip(abbreviated(&values)) {
-                labels[sibling].add_place(&text);
-            }
-        }
-    }
-    for alike in alike_labels(labels) {
-        for (number, &sibling) in (1..).zip(&alike) {
-            labels[sibling].add_place(&format!("{number} of {}", alike.len()));
-        }
-    }
-}
-
-/// Each set of two or more labels that read the same.
-fn alike_labels(labels: &[Label]) -> Vec<Vec<usize>> {
-    let mut sets: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-    for (index, label) in labels.iter().enumerate() {
-        let text = (&label.arguments, &label.place);
-        sets.entry(text).or_default().push(index);
-    }
-    sets.into_values().filter(|set| set.len() > 1).collect()
-}
-
-/// Long values lose the words with which all of them start, as `libgemm_cuda12.so` does.
-fn abbreviated(values: &[&str]) -> Vec<String> {
-    let first = values[0];
-    let is_shared = |end: &usize| values.iter().all(|value| value.starts_with(&first[..*end]));
-    let word_ends = first
-        .match_indices(['_', '-', '/', ' '])
-        .map(|(at, _)| at + 1);
-    let shared = word_ends.take_while(is_shared).last().unwrap_or(0);
-    let abbreviate = |value: &&str| match &value[shared..] {
-        rest if shared > 0 && value.len() > MOST_PLACE_LETTERS => {
-            format!("…{}", cut_in_the_middle(rest, MOST_PLACE_LETTERS))
-        }
-        _ => cut_in_the_middle(value, MOST_PLACE_LETTERS),
-    };
-    values.iter().map(abbreviate).collect()
-}
-
-impl Label {
-    fn add_place(&mut self, text: &str) {
-        if !self.place.is_empty() && !text.is_empty() {
-            self.place.push_str(", ");
-        }
-        self.place.push_str(text);
-    }
+    let head = &letters[..most_letters / 2];
+    let tail = &letters[letters.len() - (most_letters - 1) / 2..];
+    head.iter().chain(&['…']).chain(tail).collect()
 }

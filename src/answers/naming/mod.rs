@@ -2,10 +2,11 @@
 //! each instance of a template only the arguments that differ from its siblings'.
 
 mod label;
+mod place;
 mod template;
 mod words;
 
-pub use label::{Label, Sibling, labels};
+pub use label::{Label, Sibling, cut_in_the_middle, labels};
 pub use template::{TemplateName, version_free_hash};
 pub use words::without_namespaces;
 

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 use yew::prelude::*;
 
-use super::kernel_links::kernel_link;
 use super::parts::{status_class, target_heading};
 use crate::answers::catalog::Catalog;
 use crate::answers::catalog::coverage::{Coverage, CoverageCell, Line};
@@ -12,13 +11,15 @@ use crate::arch::device::Device;
 use crate::arch::gpu::Vendor;
 use crate::text::typed::{bare, folded};
 use crate::text::{counted, grouped};
+use crate::ui::name::template_name;
 use crate::ui::route::{self, use_navigator};
-use crate::ui::state::DocumentProps;
+use crate::ui::state::{DocumentProps, OpenDocument, Ptr};
+use crate::ui::table_links::kernel_link;
 use crate::ui::widgets::use_paging;
 
 /// The route's key for the text that filters the rows.
 const FILTER: &str = "covered";
-const LINES_AT_ONCE: usize = 8;
+const LINES_AT_ONCE: usize = 12;
 
 #[component]
 pub fn CoverageTable(DocumentProps { open }: &DocumentProps) -> Html {
@@ -31,44 +32,22 @@ pub fn CoverageTable(DocumentProps { open }: &DocumentProps) -> Html {
         Device::named(name).ok().map(|device| device.vendor)
     });
     let word = bare(navigator.get(FILTER));
-    let matching = use_memo((open.clone(), word, vendor), |(_, word, _)| {
-        matching_lines(catalog, &coverage, &choices, word, vendor)
+    let groups = use_memo((open.clone(), word, vendor), |(_, word, _)| {
+        let matching = matching_lines(catalog, &coverage, &choices, word, vendor);
+        coverage.by_template(catalog, matching)
     });
-    let (shown, more) = use_paging(matching.len(), LINES_AT_ONCE);
+    let (shown, more) = use_paging(groups.len(), LINES_AT_ONCE);
     if coverage.devices.len() < 2 {
         return Html::default();
     }
 
-    let is_shown = shown_columns(&coverage, &matching[..shown]);
+    let is_shown = Ptr::new(shown_columns(&coverage, &groups[..shown].concat()));
     let has_libraries = choices.libraries.len() > 1;
-    let row = |line: &Line| {
-        let library = if has_libraries {
-            choices.libraries[line.library]
-                .path
-                .rsplit(['/', ' '])
-                .next()
-        } else {
-            None
-        };
-        let cells = only_shown(coverage.cells(line).iter(), &is_shown)
-            .map(|&outcome| cell(catalog, outcome));
-        html! {
-            <tr>
-                <th scope="row">
-                    <div class="clipped">
-                        <span class="quiet">{library}{" "}</span>
-                        {kernel_link(catalog, line.kernel, &navigator)}
-                    </div>
-                </th>
-                {for cells}
-            </tr>
-        }
-    };
     html! {
         <section aria-label="Kernels by target">
             <div class="toolbar">
                 <h3>{"Kernels by target"}</h3>
-                <span class="quiet">{summary(&coverage, session.is_done())}</span>
+                <span class="quiet">{summary(catalog, &coverage, session.is_done())}</span>
                 if has_libraries {
                     <span class="quiet">{"A dot: the library is not built for that target"}</span>
                 }
@@ -90,15 +69,83 @@ pub fn CoverageTable(DocumentProps { open }: &DocumentProps) -> Html {
                             }
                         </tr>
                     </thead>
-                    <tbody>
-                        for &index in &matching[..shown] {
-                            {row(&coverage.lines[index])}
-                        }
-                    </tbody>
+                    for lines in &groups[..shown] {
+                        <TemplateRows
+                            key={lines[0]}
+                            open={open.clone()}
+                            lines={lines.clone()}
+                            is_shown={is_shown.clone()}
+                        />
+                    }
                 </table>
             </div>
             {more}
         </section>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct TemplateRowsProps {
+    open: OpenDocument,
+    /// The coverage's lines for one template in one library.
+    lines: Vec<usize>,
+    is_shown: Ptr<Vec<bool>>,
+}
+
+/// A row for a template and, once it is opened, one for each instance.
+#[component]
+fn TemplateRows(
+    TemplateRowsProps {
+        open,
+        lines,
+        is_shown,
+    }: &TemplateRowsProps,
+) -> Html {
+    let navigator = use_navigator();
+    let is_open = use_state(|| false);
+    let (shown, more) = use_paging(lines.len(), LINES_AT_ONCE);
+    let session = open.session();
+    let catalog = &session.catalog;
+    let coverage = catalog.coverage();
+    let first = &coverage.lines[lines[0]];
+    let libraries = &catalog.choices().libraries;
+    let library = libraries[first.library].path.rsplit(['/', ' ']).next();
+    let library = library.filter(|_| libraries.len() > 1);
+    let row = |name: Html, lines: &[usize]| {
+        let cells = only_shown(coverage.worst_cells(lines), is_shown);
+        html! {
+            <tr>
+                <th scope="row">
+                    <div class="row-name">{name}<span class="quiet">{library}</span></div>
+                </th>
+                {for cells.map(|(outcome, is_for_all)| cell(catalog, outcome, is_for_all))}
+            </tr>
+        }
+    };
+    let kernel_row = |line: &usize| {
+        let link = kernel_link(catalog, coverage.lines[*line].kernel, &navigator);
+        row(link, std::slice::from_ref(line))
+    };
+    if let [only] = lines.as_slice() {
+        return html! { <tbody>{kernel_row(only)}</tbody> };
+    }
+    let was_open = *is_open;
+    let onclick = move |_| is_open.set(!was_open);
+    let button = html! {
+        <button class="kernel-name" aria-expanded={was_open.to_string()} {onclick}>
+            {template_name(catalog, first.kernel)}
+        </button>
+    };
+    html! {
+        <tbody>
+            {row(button, lines)}
+            if was_open {
+                {for lines[..shown].iter().map(kernel_row)}
+                if shown < lines.len() {
+                    <tr><th>{more}</th></tr>
+                }
+            }
+        </tbody>
     }
 }
 
@@ -148,12 +195,18 @@ fn only_shown<T>(columns: impl Iterator<Item = T>, is_shown: &[bool]) -> impl It
         .filter_map(|(column, is_shown)| is_shown.then_some(column))
 }
 
-fn summary(coverage: &Coverage, is_whole: bool) -> String {
-    let gaps = coverage.lines_with_gaps().len() as u64;
-    let all = counted(coverage.lines.len() as u64, "kernel");
-    let mut text = match gaps {
-        0 => format!("No gaps in {all}"),
-        _ => format!("Gaps in {} of {all}", grouped(gaps)),
+fn summary(catalog: &Catalog, coverage: &Coverage, is_whole: bool) -> String {
+    let template_count =
+        |lines: &[Line]| catalog.template_count(lines.iter().map(|line| line.kernel)) as u64;
+    let all = template_count(&coverage.lines);
+    let noun = if all < coverage.lines.len() as u64 {
+        "template"
+    } else {
+        "kernel"
+    };
+    let mut text = match template_count(coverage.lines_with_gaps()) {
+        0 => format!("No gaps in {}", counted(all, noun)),
+        gaps => format!("Gaps in {} of {}", grouped(gaps), counted(all, noun)),
     };
     if !is_whole {
         text += " read so far";
@@ -165,7 +218,8 @@ fn summary(coverage: &Coverage, is_whole: bool) -> String {
     text
 }
 
-fn cell(catalog: &Catalog, outcome: Option<CoverageCell>) -> Html {
+/// Unless `is_for_all`, others of the row's kernels fare better.
+fn cell(catalog: &Catalog, outcome: Option<CoverageCell>, is_for_all: bool) -> Html {
     let Some(CoverageCell {
         status,
         rule,
@@ -186,11 +240,11 @@ fn cell(catalog: &Catalog, outcome: Option<CoverageCell>) -> Html {
         <td class={status_class(status)} title={status.word()}>
             {status.sign()}
             if !has_code {
-                {" "}
+                {if is_for_all { " " } else { " some " }}
                 {status.word()}
             } else if rule != Rule::SameTarget {
                 {" "}
-                <span class="quiet">{build}</span>
+                <span class="quiet">{if is_for_all { "" } else { "some by " }}{build}</span>
             }
         </td>
     }

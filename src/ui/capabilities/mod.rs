@@ -2,7 +2,6 @@
 
 mod architectures;
 mod coverage;
-mod kernel_links;
 mod matrix;
 mod parts;
 mod spirv;
@@ -12,7 +11,7 @@ use yew::prelude::*;
 
 use self::architectures::Architectures;
 use self::coverage::CoverageTable;
-pub use self::will_it_run::WillItRun;
+pub use self::will_it_run::{WillItRun, use_verdict};
 use super::state::OptionalDocumentProps;
 
 #[component]

@@ -3,13 +3,15 @@
 
 use yew::prelude::*;
 
-use super::kernel_links::KernelLinks;
 use super::parts::has_words;
 use crate::answers::catalog::requirements::{Requirement, requirements};
+use crate::answers::catalog::{Catalog, KernelId, Subset};
 use crate::answers::portability::{GUARANTEES, Guarantee};
 use crate::arch::spirv::Api;
 use crate::text::{counted, grouped};
-use crate::ui::state::{OpenDocument, Ptr};
+use crate::ui::route::{Route, use_navigator};
+use crate::ui::state::OpenDocument;
+use crate::ui::table_links::{count_link, kernel_link};
 use crate::ui::widgets::{code_cell, number_cell, titled_table, use_paging};
 
 const LINES_AT_ONCE: usize = 400;
@@ -27,18 +29,27 @@ pub fn Spirv(SpirvProps { open, filter }: &SpirvProps) -> Html {
         open.as_ref()
             .map(|open| requirements(&open.session().catalog))
     });
-    let matches = |requirement: &&Requirement| {
+    let matches = |(_, requirement): &(usize, &Requirement)| {
         let choices = requirement.api.choices(&requirement.name).join(" ");
         has_words(&format!("{} {choices}", requirement.name), filter)
     };
-    let needed: Vec<_> = needed.iter().flatten().filter(matches).collect();
+    let needed: Vec<_> = needed
+        .iter()
+        .flatten()
+        .enumerate()
+        .filter(matches)
+        .collect();
     let (shown, more) = use_paging(needed.len(), LINES_AT_ONCE);
+    let route = use_navigator();
     let Some(open) = open else {
         return reference(filter);
     };
+    let session = open.session();
+    let catalog = &session.catalog;
     let limits = GUARANTEES
         .iter()
-        .filter_map(|guarantee| guarantee_row(guarantee, open));
+        .enumerate()
+        .filter_map(|(index, guarantee)| guarantee_row(index, guarantee, catalog, &route));
     let limit_headings = [
         "Amount",
         "Limit",
@@ -56,7 +67,7 @@ pub fn Spirv(SpirvProps { open, filter }: &SpirvProps) -> Html {
     ];
     let rows = needed[..shown]
         .iter()
-        .map(|requirement| requirement_row(requirement, open));
+        .map(|&(index, requirement)| requirement_row(index, requirement, catalog, &route));
     html! {
         <div class="page spirv">
             {titled_table("Against Vulkan's minimums", &limit_headings, limits)}
@@ -115,37 +126,34 @@ fn choices_cell(api: Api, name: &str) -> Html {
     }
 }
 
-fn requirement_row(Requirement { name, api, modules }: &Requirement, open: &OpenDocument) -> Html {
-    let session = open.session();
-    let kernels = Ptr(modules
-        .iter()
-        .flat_map(|&module| session.catalog.modules()[module].kernels.clone())
-        .collect());
+/// `index` is its place among all the input's requirements.
+fn requirement_row(
+    index: usize,
+    requirement: &Requirement,
+    catalog: &Catalog,
+    route: &Route,
+) -> Html {
+    let Requirement { name, api, modules } = requirement;
+    let kernels = requirement.kernels(catalog);
     html! {
         <tr>
             {name_cell(name)}
             <td>{api.word()}</td>
             {choices_cell(*api, name)}
             {number_cell(Some(modules.len() as u64))}
-            <td>
-                <KernelLinks open={open.clone()} {kernels} />
-            </td>
+            {entry_points_cell(&kernels, Subset::Requirement(index), catalog, route)}
         </tr>
     }
 }
 
-fn guarantee_row(guarantee: &Guarantee, open: &OpenDocument) -> Option<Html> {
-    let uses: Vec<_> = guarantee.uses(&open.session().catalog).collect();
-    let largest = uses.iter().map(|&(_, amount)| amount).max()?;
-    let above_minimum = uses
-        .iter()
-        .filter(|&&(_, amount)| amount > guarantee.minimum);
-    let kernels: Ptr<[_]> = Ptr(above_minimum.map(|&(kernel, _)| kernel).collect());
-    let tally = format!(
-        "{} of {}",
-        grouped(kernels.len() as u64),
-        counted(uses.len() as u64, "entry point")
-    );
+fn guarantee_row(
+    index: usize,
+    guarantee: &Guarantee,
+    catalog: &Catalog,
+    route: &Route,
+) -> Option<Html> {
+    let largest = guarantee.uses(catalog).map(|(_, amount)| amount).max()?;
+    let kernels = guarantee.exceeded_by(catalog);
     Some(html! {
         <tr>
             <td>{guarantee.title}</td>
@@ -155,10 +163,25 @@ fn guarantee_row(guarantee: &Guarantee, open: &OpenDocument) -> Option<Html> {
             </td>
             {number_cell(Some(guarantee.minimum))}
             {number_cell(Some(guarantee.minimum_from_1_4))}
-            <td>
-                {tally}
-                <KernelLinks open={open.clone()} {kernels} />
-            </td>
+            {entry_points_cell(&kernels, Subset::OverGuarantee(index), catalog, route)}
         </tr>
     })
+}
+
+/// `kernels` are those of the subset.
+fn entry_points_cell(
+    kernels: &[KernelId],
+    subset: Subset,
+    catalog: &Catalog,
+    route: &Route,
+) -> Html {
+    let content = match kernels {
+        [] => html! { <span class="quiet">{"none"}</span> },
+        &[only] => kernel_link(catalog, only, route),
+        several => {
+            let count = counted(several.len() as u64, "entry point");
+            count_link(count, &route.table_of(catalog, &[subset]))
+        }
+    };
+    html! { <td>{content}</td> }
 }

@@ -42,7 +42,10 @@ pub fn KernelFindings(props: &DetailTabProps) -> Html {
         .iter()
         .partition(|(finding, _)| is_always_spelled_out(*finding) || wanted.has(*finding));
     let line = |(finding, text): &(Finding, String)| {
-        let href = navigator.with(&[(route::FILTER, &finding.filter())]).href();
+        let href = navigator
+            .whole_table()
+            .with(&[(route::FILTER, &finding.filter())])
+            .href();
         html! {
             <p class={classes!("finding", finding.level().word())}>
                 <a {href} title="Show all such kernels">{finding.title()}</a>
@@ -78,6 +81,5 @@ fn is_always_spelled_out(finding: Finding) -> bool {
             | Finding::CompilerFault
             | Finding::Disagreement
             | Finding::Misaligned
-            | Finding::LayoutDiffers
     )
 }

@@ -5,16 +5,19 @@ use yew::prelude::*;
 
 use super::findings::KernelFindings;
 use super::save::save_module;
-use crate::answers::catalog::KernelId;
+use crate::answers::catalog::{Catalog, KernelId};
 use crate::answers::workgroup::WorkgroupSize;
 use crate::arch::catalyst_devices;
 use crate::arch::gpu::Gpu;
 use crate::export::file_name::file_name;
 use crate::format::rewrite::Rewrite;
 use crate::model::{Action, Detail, NameOrigin};
-use crate::ui::route::use_navigator;
-use crate::ui::selection::DetailTabProps;
+use crate::ui::name::marked_name;
+use crate::ui::route::{Route, use_navigator};
+use crate::ui::selection::{DetailTabProps, Selection};
 use crate::ui::state::use_actions;
+use crate::ui::table_links::{PREFERRED, TARGET};
+use crate::ui::widgets::CopyButton;
 
 /// How many products the description of the module's GPU lists.
 const NAMED_PRODUCTS: usize = 2;
@@ -29,31 +32,10 @@ pub fn Heading(props: &DetailTabProps) -> Html {
     } = props;
     let navigator = use_navigator();
     let actions = use_actions();
+    let is_name_whole = use_state(|| false);
     let session = document.session();
     let catalog = &session.catalog;
-    let name = match selection.kernel {
-        Some(kernel) => catalog.name_of(kernel).short(),
-        None => "A module without kernels",
-    };
-    let layout = |kernel: KernelId| catalog.kernels()[kernel].row.layout;
-    let own_layout = selection.kernel.and_then(layout);
-    let chip = |&kernel: &KernelId| {
-        let target = catalog.variant_of(kernel)?.to_string();
-        let href = navigator.with_kernel(catalog, kernel).href();
-        let is_current = selection.kernel == Some(kernel);
-        let differs = match (own_layout, layout(kernel)) {
-            (Some(own), Some(other)) => own != other,
-            _ => false,
-        };
-        Some(html! {
-            <a class="chip" {href} aria-current={is_current.to_string()}>
-                {target}
-                if differs {
-                    <span class="flag" title="The argument layout differs here">{" ≠"}</span>
-                }
-            </a>
-        })
-    };
+    let chip = |&build: &KernelId| target_chip(catalog, selection, build, &navigator);
     let repair = detail.module.actions.contains(&Action::Repair).then(|| {
         let name = format!("repaired-{}", file_name(&detail.module));
         let onclick = save_module(actions, props, name, Rewrite::Repair);
@@ -65,13 +47,14 @@ pub fn Heading(props: &DetailTabProps) -> Html {
         .and_then(|kernel| kernel.stage.as_deref());
     html! {
         <div class="heading">
-            <h2 title={name.to_owned()}>
-                {name}
-                if let Some(place) = catalog.modules()[selection.module].place() {
-                    {" "}
-                    <span class="quiet">{place}</span>
-                }
-            </h2>
+            if let Some(kernel) = selection.kernel {
+                {title(catalog, kernel, is_name_whole)}
+            } else {
+                <h2>
+                    {"A module without kernels "}
+                    <span class="quiet">{catalog.modules()[selection.module].place()}</span>
+                </h2>
+            }
             <div class="chips">
                 {for selection.builds.iter().filter_map(chip)}
                 if let Some(stage) = stage {
@@ -85,6 +68,83 @@ pub fn Heading(props: &DetailTabProps) -> Html {
             }
         </div>
     }
+}
+
+/// The name, and the button that shows it as the compiler and the linker spell it.
+fn title(catalog: &Catalog, kernel: KernelId, is_whole: UseStateHandle<bool>) -> Html {
+    let name = catalog.name_of(kernel);
+    let is_titled_by_place = catalog.title_of(kernel) != name.short();
+    let aside = match catalog.module_of(kernel).place() {
+        Some(_) if is_titled_by_place => name.short(),
+        Some(place) => place,
+        None => &catalog.label_of(kernel).place,
+    };
+    let spelling = |what: &str, text: &str| {
+        let copied = text.to_owned();
+        html! {
+            <div class="full-name">
+                <p class="code">{text}</p>
+                <CopyButton label={format!("Copy {what}")} text={move |()| Ok(copied.clone())} />
+            </div>
+        }
+    };
+    let is_shown = *is_whole;
+    let onclick = move |_| is_whole.set(!is_shown);
+    html! {
+        <>
+            <div class="title">
+                <h2>
+                    {marked_name(catalog, kernel)}
+                    if !aside.is_empty() {
+                        <span class="quiet">{" "}{aside}</span>
+                    }
+                </h2>
+                if name.demangled.is_some() {
+                    <button class="link" aria-expanded={is_shown.to_string()} {onclick}>
+                        {"Full name"}
+                    </button>
+                }
+            </div>
+            if let Some(demangled) = name.demangled.as_ref().filter(|_| is_shown) {
+                {spelling("signature", &demangled.signature)}
+                {spelling("symbol", &name.mangled)}
+            }
+        </>
+    }
+}
+
+/// A link to one of the kernel's builds. Its target then stays chosen for the next kernels.
+fn target_chip(
+    catalog: &Catalog,
+    selection: &Selection,
+    build: KernelId,
+    route: &Route,
+) -> Option<Html> {
+    let target = catalog.variant_of(build)?.to_string();
+    if selection.left_out.contains(&build) {
+        let title = "The filter leaves this build out";
+        return Some(
+            html! { <a class="chip" role="link" aria-disabled="true" {title}>{target}</a> },
+        );
+    }
+    let mut route = route
+        .with_kernel(catalog, build)
+        .with(&[(PREFERRED, &target)]);
+    if !route.get(TARGET).is_empty() {
+        route = route.with(&[(TARGET, &target)]);
+    }
+    let is_current = selection.kernel == Some(build);
+    let differs = selection
+        .kernel
+        .is_some_and(|own| catalog.layouts_differ(&[own, build]));
+    Some(html! {
+        <a class="chip" href={route.href()} aria-current={is_current.to_string()}>
+            {target}
+            if differs {
+                <span class="flag" title="The argument layout differs here">{" ≠"}</span>
+            }
+        </a>
+    })
 }
 
 fn summary(Detail { module, kernel, .. }: &Detail) -> String {

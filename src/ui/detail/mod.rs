@@ -51,15 +51,14 @@ pub fn DetailPane(props: &DetailPaneProps) -> Html {
     };
     // The previous kernel stays on view, with its own heading, until the next has been read. So
     // nothing flickers, and the heading always matches the content.
-    let builds = if kernel.is_none_or(|kernel| wanted.builds.contains(&kernel)) {
-        wanted.builds.clone()
+    let selection = if kernel.is_none_or(|kernel| wanted.builds.contains(&kernel)) {
+        Selection {
+            module: *module,
+            kernel: *kernel,
+            ..wanted.clone()
+        }
     } else {
-        kernel.iter().copied().collect()
-    };
-    let selection = Selection {
-        module: *module,
-        kernel: *kernel,
-        builds,
+        Selection::alone(*module, *kernel)
     };
     let is_stale = selection != *wanted;
     let content = match outcome {

@@ -1,21 +1,33 @@
-//! The kernel table's columns, and the cells of one row.
+//! The kernel table's columns: those that matter first, and the rest to their right.
 
 use itertools::Itertools;
-use yew::prelude::*;
 
-use crate::answers::catalog::{Catalog, KernelId, SortKey};
-use crate::answers::row::{AT_DEFAULTS_MARK, AT_DEFAULTS_MEANING, Column};
+use crate::answers::catalog::{Catalog, SortKey};
+use crate::answers::row::Column;
 use crate::text::grouped;
 
 /// Widths are in pixels. This is that of one character of the monospaced font.
-const CHARACTER_WIDTH: f64 = 7.4;
-const CELL_PADDING: usize = 14;
+const CHARACTER_WIDTH: f64 = 7.3;
+const CELL_PADDING: usize = 10;
+/// The name's indent, and its arrow.
+const NAME_PADDING: usize = 36;
 /// Room for the fade at the edge, which shows that there are more columns.
-const EDGE_WIDTH: usize = 12;
-const NAME_CHARACTERS: std::ops::RangeInclusive<usize> = 16..=40;
-const MOST_TARGET_CHARACTERS: usize = 22;
-/// A row shows no more of a name than this; the rest would only cost layout time.
-const SHOWN_NAME_BYTES: usize = 300;
+const EDGE_WIDTH: usize = 16;
+const NAME_CHARACTERS: std::ops::RangeInclusive<usize> = 16..=54;
+/// In a narrow table the name keeps this much, and the figures give way.
+const LEAST_NAME_WIDTH: usize = 250;
+const MOST_TARGET_CHARACTERS: usize = 14;
+
+/// These stay in view beside the name, where the input has them.
+const LEADING: [Column; 7] = [
+    Column::PushBytes,
+    Column::Bindings,
+    Column::Vgprs,
+    Column::Registers,
+    Column::Spills,
+    Column::Occupancy,
+    Column::Code,
+];
 
 #[derive(PartialEq)]
 pub struct TableColumn {
@@ -29,56 +41,81 @@ pub struct TableColumn {
 /// The columns that this input has values for.
 #[derive(PartialEq)]
 pub struct Columns {
+    /// The name comes first.
     pub all: Vec<TableColumn>,
+    /// How many of them should show without scrolling sideways.
+    leading_count: usize,
 }
 
 impl Columns {
-    pub fn of(catalog: &Catalog) -> Self {
+    pub fn of(catalog: &Catalog, is_by_template: bool) -> Self {
         let mut all = vec![name_column(catalog)];
-        all.extend(target_column(catalog));
-        for (column, largest) in catalog.columns() {
-            // Zero spills are worth showing. Zero AGPRs or barriers everywhere are not.
-            if largest == 0 && matches!(column, Column::Agprs | Column::Barriers) {
-                continue;
-            }
-            let (heading, meaning) = column.description();
+        if is_by_template {
             all.push(TableColumn {
-                key: SortKey::Column(column),
-                heading,
-                meaning,
-                width: column_width(heading, grouped(largest).len() + 1),
+                key: SortKey::Count,
+                heading: "Count",
+                meaning: "The template's instances",
+                width: column_width("Count", grouped(catalog.fold().len() as u64).len() - 1),
             });
         }
-        Self { all }
+        let mut recorded = catalog.columns();
+        // Zero spills are worth showing. Zero AGPRs or barriers everywhere are not.
+        recorded.retain(|&(column, largest)| {
+            largest > 0 || !matches!(column, Column::Agprs | Column::Barriers)
+        });
+        let place = |column| LEADING.iter().position(|&leading| leading == column);
+        recorded.sort_by_key(|&(column, _)| place(column).unwrap_or(LEADING.len()));
+        let leading_figures = recorded.partition_point(|&(column, _)| place(column).is_some());
+        let (leading, others) = recorded.split_at(leading_figures);
+        // Where most rows have several targets, their number is not worth the room.
+        let is_mostly_folded = catalog.kernels().len() >= 2 * catalog.fold().len();
+        let mut target = target_column(catalog);
+        all.extend(target.take_if(|_| !is_mostly_folded));
+        all.extend(leading.iter().copied().map(number_column));
+        let leading_count = all.len();
+        all.extend(target);
+        all.extend(others.iter().copied().map(number_column));
+        Self { all, leading_count }
     }
 
     pub fn wanted_width(&self) -> usize {
-        self.all.iter().map(|column| column.width).sum::<usize>() + EDGE_WIDTH + CELL_PADDING
+        total_width(&self.all) + EDGE_WIDTH + CELL_PADDING
     }
 
-    /// The value of `grid-template-columns`. Spare room goes to the name.
+    /// The value of `grid-template-columns`. The name takes what the leading columns leave.
     pub fn template(&self) -> String {
-        let track = |column: &TableColumn| match column.key {
-            SortKey::Name => format!("minmax({}px, 1fr)", column.width),
-            _ => format!("{}px", column.width),
-        };
-        let tracks = self.all.iter().map(track).join(" ");
-        format!("{tracks} {EDGE_WIDTH}px")
+        let widest = self.all[0].width;
+        let least = widest.min(LEAST_NAME_WIDTH);
+        let taken = total_width(&self.all[1..self.leading_count]) + EDGE_WIDTH;
+        let name = format!("minmax(clamp({least}px, 100cqw - {taken}px, {widest}px), 1fr)");
+        let track = |column: &TableColumn| format!("{}px", column.width);
+        let others = self.all[1..].iter().map(track).join(" ");
+        format!("{name} {others} {EDGE_WIDTH}px")
     }
+}
 
-    pub fn cells(&self, catalog: &Catalog, kernels: &[KernelId]) -> Html {
-        let cell = |column: &TableColumn| match column.key {
-            SortKey::Name => name_cell(catalog, kernels),
-            SortKey::Target => target_cell(catalog, kernels),
-            SortKey::Column(column) => number_cell(catalog, kernels, column),
-        };
-        self.all.iter().map(cell).collect()
-    }
+fn total_width(columns: &[TableColumn]) -> usize {
+    columns.iter().map(|column| column.width).sum()
 }
 
 /// The width that fits both the heading and this many characters.
 fn column_width(heading: &str, characters: usize) -> usize {
     (heading.len().max(characters) as f64 * CHARACTER_WIDTH) as usize + CELL_PADDING
+}
+
+fn number_column((column, largest): (Column, u64)) -> TableColumn {
+    let (heading, meaning) = column.description();
+    let characters = match column {
+        Column::Code => "99.9 MB".len(),
+        // One more is for the sign of a bound.
+        _ => grouped(largest).len() + 1,
+    };
+    TableColumn {
+        key: SortKey::Column(column),
+        heading,
+        meaning,
+        width: column_width(heading, characters),
+    }
 }
 
 fn name_column(catalog: &Catalog) -> TableColumn {
@@ -89,10 +126,10 @@ fn name_column(catalog: &Catalog) -> TableColumn {
     let characters =
         (longest_name + longest_place).clamp(*NAME_CHARACTERS.start(), *NAME_CHARACTERS.end());
     TableColumn {
-        key: SortKey::Name,
+        key: SortKey::Function,
         heading: "Kernel",
-        meaning: "The demangled name",
-        width: column_width("", characters + 1),
+        meaning: "Its function, the arguments that differ from its siblings', and its namespace",
+        width: column_width("", characters) + NAME_PADDING,
     }
 }
 
@@ -122,80 +159,4 @@ fn target_column(catalog: &Catalog) -> Option<TableColumn> {
         meaning: "What it was built for",
         width: column_width(heading, longest.clamp(least, MOST_TARGET_CHARACTERS)),
     })
-}
-
-fn name_cell(catalog: &Catalog, kernels: &[KernelId]) -> Html {
-    let name = catalog.name_of(kernels[0]).short();
-    let name = &name[..name.floor_char_boundary(SHOWN_NAME_BYTES)];
-    let place = catalog.module_of(kernels[0]).place();
-    let title = match place {
-        Some(place) => format!("{name} {place}"),
-        None => name.to_owned(),
-    };
-    html! {
-        <div role="gridcell" class="name" {title}>
-            if catalog.layouts_differ(kernels) {
-                <span class="flag" title="The argument layout differs between targets">{"≠"}</span>
-            }
-            {name}
-            if let Some(place) = place {
-                {" "}
-                <span class="quiet">{place}</span>
-            }
-        </div>
-    }
-}
-
-fn target_cell(catalog: &Catalog, kernels: &[KernelId]) -> Html {
-    let targets: Vec<_> = kernels
-        .iter()
-        .filter_map(|&kernel| catalog.variant_of(kernel))
-        .map(ToString::to_string)
-        .collect();
-    let stage = catalog.kernels()[kernels[0]].row.stage.as_deref();
-    let text = match targets.as_slice() {
-        [] if !catalog.variants().is_empty() && stage == Some("kernel") => {
-            catalog.module_of(kernels[0]).module.format.title().into()
-        }
-        [] => stage.unwrap_or_default().to_owned(),
-        [only] => only.clone(),
-        several => format!("{} targets", several.len()),
-    };
-    html! { <div role="gridcell" class="quiet" title={targets.join(", ")}>{text}</div> }
-}
-
-fn number_cell(catalog: &Catalog, kernels: &[KernelId], column: Column) -> Html {
-    let Some((least, most)) = catalog.range(kernels, column) else {
-        return html! { <div role="gridcell" class="number" title="Not recorded" /> };
-    };
-    let worst = column.worst((least, most));
-    let is_costly = most > 0
-        && matches!(
-            column,
-            Column::Spills | Column::SpillBytes | Column::Scratch
-        );
-    let class = classes!(
-        "number",
-        is_costly.then_some("costly"),
-        (most == 0).then_some("quiet")
-    );
-    let is_specialized = kernels
-        .iter()
-        .any(|&kernel| catalog.kernels()[kernel].row.values.is_specialized(column));
-    let title = if is_specialized {
-        Some(AT_DEFAULTS_MEANING.into())
-    } else {
-        (least < most).then(|| format!("{} to {}, by target", grouped(least), grouped(most)))
-    };
-    html! {
-        <div role="gridcell" {class} {title}>
-            if least < most {
-                <span class="quiet">{if worst == most { "≤" } else { "≥" }}</span>
-            }
-            {grouped(worst)}
-            if is_specialized {
-                <span class="quiet">{AT_DEFAULTS_MARK}</span>
-            }
-        </div>
-    }
 }

@@ -8,7 +8,7 @@ use crate::ui::state::DocumentProps;
 use crate::ui::widgets::Menu;
 
 /// Each term with its meaning.
-const KEYED_TERMS: [(&str, &str); 5] = [
+const KEYED_TERMS: [(&str, &str); 6] = [
     (
         "target:",
         "Part of a target, or a GPU: gfx9, sm_90,sm_100, MI300X",
@@ -16,6 +16,10 @@ const KEYED_TERMS: [(&str, &str); 5] = [
     ("format:", "cubin, ptx, amdhsa, spirv, zebin, …"),
     ("stage:", "compute, vertex, fragment, …"),
     ("path:", "Part of the path to its module"),
+    (
+        "capability:",
+        "A SPIR-V capability or extension that its module declares",
+    ),
     ("is:any", "Has any finding"),
 ];
 

@@ -5,110 +5,53 @@ use std::ops::Range;
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::cells::cells;
 use super::columns::{Columns, TableColumn};
-use crate::answers::catalog::{KernelId, Sort, SortKey, Table};
+use super::listing::Listing;
+use super::scale::{GROUP_ROWS, ROW_HEIGHT, ScrollScale, reveal};
+use crate::answers::catalog::{Line, Sort, SortKey};
 use crate::ui::hooks::{use_style, use_window_event};
 use crate::ui::state::{OpenDocument, Ptr};
 
 /// This many rows are taken to be in view without scrolling.
 pub const TOP_ROWS: usize = 8;
-/// In pixels, as `--row` in the style sheet.
-const ROW_HEIGHT: usize = 28;
-/// Rows are drawn in groups of this many: few enough for one frame.
-const GROUP_ROWS: usize = 4;
-/// Groups drawn beyond each end of the view, since a browser scrolls before it sends the event.
-const SPARE_GROUPS: usize = 2;
-/// Browsers cap an element's height. Past this, a pixel of scrolling stands for more than a pixel
-/// of rows.
-const MAX_HEIGHT: usize = 15_000_000;
 
-/// The user's choice of a row.
-pub struct RowPick {
-    /// The row's first kernel.
-    pub kernel: KernelId,
-    /// False for a move with the keyboard.
+/// What the user does with a line.
+pub struct LinePick {
+    pub line: Line,
+    /// Whether its template is to open or to close, if either.
+    pub opens: Option<bool>,
+    /// False for a key.
     pub is_click: bool,
 }
 
 #[derive(Properties, PartialEq)]
 pub struct KernelTableProps {
     pub open: OpenDocument,
-    pub table: Ptr<Table>,
+    pub listing: Listing,
     pub columns: Ptr<Columns>,
-    pub sort: Option<Sort>,
-    /// The chosen row.
+    /// The table's chosen row.
     pub row: Option<usize>,
-    pub onselect: Callback<RowPick>,
+    pub onpick: Callback<LinePick>,
     pub onsort: Callback<String>,
-}
-
-/// Maps between rows and scroll positions.
-#[derive(Clone, Copy)]
-struct ScrollScale {
-    rows: usize,
-    rows_in_view: usize,
-}
-
-impl ScrollScale {
-    /// The view is taken to be as tall as the window.
-    fn in_window(rows: usize) -> Self {
-        let height = gloo::utils::window().inner_height().unwrap_or_default();
-        let height = height.as_f64().unwrap_or(0.0) as usize;
-        Self {
-            rows,
-            rows_in_view: height / ROW_HEIGHT + 1,
-        }
-    }
-
-    fn height(self) -> usize {
-        (self.rows * ROW_HEIGHT).min(MAX_HEIGHT)
-    }
-
-    fn pixels_per_row(self) -> f64 {
-        if self.height() < MAX_HEIGHT {
-            return ROW_HEIGHT as f64;
-        }
-        let view_height = self.rows_in_view * ROW_HEIGHT;
-        (MAX_HEIGHT - view_height) as f64 / self.last_top_row() as f64
-    }
-
-    /// The row at the top of the view when it is scrolled to the end.
-    fn last_top_row(self) -> usize {
-        self.rows.saturating_sub(self.rows_in_view)
-    }
-
-    /// The rows to draw: whole groups that cover the view, and spare ones on both sides.
-    fn drawn_rows(self, top_row: usize) -> Range<usize> {
-        let first_group = (top_row / GROUP_ROWS).saturating_sub(SPARE_GROUPS);
-        let end = top_row + self.rows_in_view + (1 + SPARE_GROUPS) * GROUP_ROWS;
-        first_group * GROUP_ROWS..end.next_multiple_of(GROUP_ROWS).min(self.rows)
-    }
-
-    fn row_at(self, scroll: i32) -> usize {
-        let row = (f64::from(scroll) / self.pixels_per_row()) as usize;
-        row.min(self.last_top_row())
-    }
-
-    fn scroll_to(self, row: usize) -> i32 {
-        (row as f64 * self.pixels_per_row()).ceil() as i32
-    }
 }
 
 #[component]
 pub fn KernelTable(props: &KernelTableProps) -> Html {
-    let table = &props.table;
+    let lines = &props.listing.lines;
+    let chosen = props.row.and_then(|row| lines.position_of(row));
     let viewport = use_node_ref();
     let extent = use_node_ref();
     let redraw = use_force_update();
     use_window_event("resize", move |_: &Event| redraw.force_update());
-    let scale = ScrollScale::in_window(table.len());
+    let scale = ScrollScale::in_window(lines.all.len());
 
     let top_group = use_state_eq(|| 0);
     let top_row = (*top_group * GROUP_ROWS).min(scale.last_top_row());
     let drawn = scale.drawn_rows(top_row);
     use_style(&viewport, vec![("--columns", props.columns.template())]);
     use_style(&extent, vec![("height", format!("{}px", scale.height()))]);
-    use_revealed_row(&viewport, props, scale);
+    use_revealed_line(&viewport, props, scale);
     let onscroll = move |event: Event| {
         let viewport: Element = event.target_unchecked_into();
         top_group.set(scale.row_at(viewport.scroll_top()) / GROUP_ROWS);
@@ -120,34 +63,34 @@ pub fn KernelTable(props: &KernelTableProps) -> Html {
     };
 
     let group = |first: usize| {
-        let rows = first..(first + GROUP_ROWS).min(table.len());
+        let rows = first..(first + GROUP_ROWS).min(lines.all.len());
         let top = scale.scroll_to(top_row) + (first as i32 - top_row as i32) * ROW_HEIGHT as i32;
-        let chosen = props.row.filter(|row| rows.contains(row));
+        let chosen = chosen.filter(|row| rows.contains(row));
         html! {
             <RowGroup
                 key={first}
                 open={props.open.clone()}
-                table={table.clone()}
+                listing={props.listing.clone()}
                 columns={props.columns.clone()}
                 {rows}
                 {top}
                 {chosen}
-                onselect={props.onselect.clone()}
+                onpick={props.onpick.clone()}
             />
         }
     };
-    let active_row = props.row.filter(|row| drawn.contains(row));
+    let active_row = chosen.filter(|row| drawn.contains(row));
     html! {
         <div
             ref={viewport}
-            class="kernels"
+            class={classes!("kernels", props.listing.grouping.is_by_template.then_some("by-template"))}
             role="grid"
             aria-label="Kernels"
             tabindex="0"
-            aria-rowcount={(table.len() + 1).to_string()}
+            aria-rowcount={(lines.all.len() + 1).to_string()}
             aria-activedescendant={active_row.map(row_id)}
             {onscroll}
-            onkeydown={key_handler(props, scale)}
+            onkeydown={key_handler(props, chosen.unwrap_or(0), scale)}
         >
             <div role="row" class="headings" aria-rowindex="1">
                 {for props.columns.all.iter().map(|column| heading(props, column))}
@@ -159,59 +102,79 @@ pub fn KernelTable(props: &KernelTableProps) -> Html {
     }
 }
 
-/// Scrolls to the chosen row whenever it or the order changes.
+/// Scrolls to the chosen line when another is chosen, or the user asks for another table. Opening
+/// a template elsewhere leaves the view where it is.
 #[hook]
-fn use_revealed_row(viewport: &NodeRef, props: &KernelTableProps, scale: ScrollScale) {
+fn use_revealed_line(viewport: &NodeRef, props: &KernelTableProps, scale: ScrollScale) {
     let is_first_render = use_mut_ref(|| true);
-    let triggers = (viewport.clone(), props.row, props.sort);
+    let Listing { lines, request, .. } = props.listing.clone();
+    let triggers = (viewport.clone(), props.row, request);
     use_effect_with(triggers, move |(viewport, row, _)| {
-        let row = row.unwrap_or(0);
+        let line = row.and_then(|row| lines.position_of(row)).unwrap_or(0);
         // Asking for the position lays the page out, which would hold up the chosen kernel.
-        if is_first_render.replace(false) && row < TOP_ROWS {
+        if is_first_render.replace(false) && line < TOP_ROWS {
             return;
         }
         if let Some(viewport) = viewport.cast() {
-            reveal(&viewport, row, scale);
+            reveal(&viewport, line, scale);
         }
     });
 }
 
-/// Moves the choice with the arrow and paging keys.
-fn key_handler(props: &KernelTableProps, scale: ScrollScale) -> Callback<KeyboardEvent> {
-    let table = props.table.clone();
-    let row = props.row.unwrap_or(0);
-    let onselect = props.onselect.clone();
+fn key_handler(
+    props: &KernelTableProps,
+    chosen: usize,
+    scale: ScrollScale,
+) -> Callback<KeyboardEvent> {
+    let lines = props.listing.lines.clone();
+    let onpick = props.onpick.clone();
     Callback::from(move |event: KeyboardEvent| {
         let page = scale.rows_in_view * 2 / 3;
-        let next = match event.key().as_str() {
-            "ArrowDown" => row + 1,
-            "ArrowUp" => row.saturating_sub(1),
-            "PageDown" => row + page,
-            "PageUp" => row.saturating_sub(page),
-            "Home" => 0,
-            "End" => usize::MAX,
-            _ => return,
-        };
-        event.prevent_default();
-        if let Some(last) = table.len().checked_sub(1) {
-            onselect.emit(RowPick {
-                kernel: table.row(next.min(last))[0],
-                is_click: false,
-            });
+        if let Some(pick) = pick_for_key(&event.key(), &lines.all, chosen, page) {
+            event.prevent_default();
+            onpick.emit(pick);
         }
+    })
+}
+
+/// Up, Down and the paging keys move the choice. Right opens a template, and Left closes it.
+fn pick_for_key(key: &str, lines: &[Line], chosen: usize, page: usize) -> Option<LinePick> {
+    let last = lines.len().checked_sub(1)?;
+    let current = *lines.get(chosen)?;
+    // The heading of an open template is passed over, and the first instance is always below it.
+    let at_or_below = |index: usize| lines[index.min(last)..].iter().find(|line| !line.is_open());
+    let at_or_above = |index: usize| {
+        let above = lines[..=index].iter().rfind(|line| !line.is_open());
+        above.or_else(|| at_or_below(0))
+    };
+    let (line, opens) = match (key, current) {
+        ("ArrowRight" | "Enter", Line::Template { .. }) => (&current, Some(true)),
+        ("ArrowLeft", Line::Instance(_)) => (&current, Some(false)),
+        ("ArrowDown", _) => (at_or_below(chosen + 1)?, None),
+        ("PageDown", _) => (at_or_below(chosen + page)?, None),
+        ("End", _) => (at_or_below(last)?, None),
+        ("ArrowUp", _) => (at_or_above(chosen.saturating_sub(1))?, None),
+        ("PageUp", _) => (at_or_above(chosen.saturating_sub(page))?, None),
+        ("Home", _) => (at_or_below(0)?, None),
+        _ => return None,
+    };
+    Some(LinePick {
+        line: *line,
+        opens,
+        is_click: false,
     })
 }
 
 #[derive(Properties, PartialEq)]
 struct RowGroupProps {
     open: OpenDocument,
-    table: Ptr<Table>,
+    listing: Listing,
     columns: Ptr<Columns>,
     rows: Range<usize>,
     /// In pixels.
     top: i32,
     chosen: Option<usize>,
-    onselect: Callback<RowPick>,
+    onpick: Callback<LinePick>,
 }
 
 /// Scrolling adds and removes whole groups, and neither yew nor the browser touches the others.
@@ -221,10 +184,11 @@ fn RowGroup(props: &RowGroupProps) -> Html {
     let session = props.open.session();
     use_style(&group, vec![("top", format!("{}px", props.top))]);
     let row = |index: usize| {
-        let kernels = props.table.row(index);
-        let kernel = kernels[0];
-        let onclick = props.onselect.reform(move |_| RowPick {
-            kernel,
+        let line = props.listing.lines.all[index];
+        let opens = matches!(line, Line::Template { .. }).then_some(!line.is_open());
+        let onclick = props.onpick.reform(move |_| LinePick {
+            line,
+            opens,
             is_click: true,
         });
         // ARIA counts rows from 1, and the headings are the first.
@@ -237,7 +201,7 @@ fn RowGroup(props: &RowGroupProps) -> Html {
                 aria-selected={(props.chosen == Some(index)).to_string()}
                 {onclick}
             >
-                {props.columns.cells(&session.catalog, kernels)}
+                {cells(&session.catalog, &props.columns, &props.listing, line)}
             </div>
         }
     };
@@ -248,22 +212,12 @@ fn row_id(index: usize) -> String {
     format!("kernel-row-{index}")
 }
 
-/// Scrolls no further than it takes to show the row.
-fn reveal(viewport: &Element, row: usize, scale: ScrollScale) {
-    let whole_rows = (viewport.client_height() as usize / ROW_HEIGHT)
-        .saturating_sub(1)
-        .max(1);
-    let least = scale.scroll_to((row + 1).saturating_sub(whole_rows));
-    let most = scale.scroll_to(row);
-    viewport.set_scroll_top(viewport.scroll_top().clamp(least, most));
-}
-
 /// A click sorts numbers largest first and text A to Z. The next click reverses that, and the third
 /// restores the file's order.
 fn heading(props: &KernelTableProps, column: &TableColumn) -> Html {
     let key = column.key;
-    let is_number = matches!(key, SortKey::Column(_));
-    let current = props.sort.filter(|sort| sort.key == key);
+    let is_number = matches!(key, SortKey::Column(_) | SortKey::Count);
+    let current = props.listing.sort.filter(|sort| sort.key == key);
     let first_sort = Sort {
         key,
         descending: is_number,

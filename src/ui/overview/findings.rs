@@ -3,12 +3,14 @@
 use yew::prelude::*;
 
 use crate::answers::catalog::{Catalog, FindingTally, KernelId};
-use crate::answers::findings::Finding;
+use crate::answers::findings::{Finding, Level};
 use crate::text::counted;
 use crate::ui::hooks::use_answer;
+use crate::ui::name::kernel_name;
 use crate::ui::queries::read_detail;
 use crate::ui::route::{self, Route, use_navigator};
 use crate::ui::state::{DocumentProps, OpenDocument};
+use crate::ui::table_links::count_link;
 use crate::ui::widgets::level_badge;
 
 #[component]
@@ -28,18 +30,43 @@ pub fn Findings(DocumentProps { open }: &DocumentProps) -> Html {
             <FindingLine key={tally.finding.word()} open={open.clone()} tally={tally.clone()} />
         }
     };
-    let content = match tallies.as_deref() {
-        None => html! { <p class="quiet">{"They follow when the input has been read."}</p> },
-        Some([]) => html! { <p class="quiet">{"None: the files show no fault, risk or cost."}</p> },
-        Some(tallies) => html! { <ul>{for tallies.iter().map(line)}</ul> },
+    let Some(tallies) = tallies.as_deref() else {
+        return section(
+            html! { <p class="quiet">{"This follows when the input has been read."}</p> },
+        );
     };
+    if open.session().catalog.kernels().is_empty() {
+        return Html::default();
+    }
+    let (notes, findings): (Vec<_>, Vec<_>) = tallies
+        .iter()
+        .partition(|tally| tally.finding.level() == Level::Note);
+    section(html! {
+        <>
+            if findings.is_empty() {
+                <p class="quiet">{"Nothing: the input shows no fault, risk or cost."}</p>
+            } else {
+                <ul>{for findings.into_iter().map(line)}</ul>
+            }
+            if !notes.is_empty() {
+                <details>
+                    <summary>
+                        {counted(notes.len() as u64, "note")}
+                        {" for those who write their own launcher"}
+                    </summary>
+                    <ul>{for notes.into_iter().map(line)}</ul>
+                </details>
+            }
+        </>
+    })
+}
+
+fn section(content: Html) -> Html {
     html! {
-        if !open.session().catalog.kernels().is_empty() {
-            <section class="block findings" aria-label="Findings">
-                <h3>{"Findings"}</h3>
-                {content}
-            </section>
-        }
+        <section class="block findings" aria-label="Findings">
+            <h3>{"Worth a look"}</h3>
+            {content}
+        </section>
     }
 }
 
@@ -72,22 +99,20 @@ fn FindingLine(FindingLineProps { open, tally }: &FindingLineProps) -> Html {
         _ => None,
     };
     let table = table_route(&navigator, catalog, finding, kernel);
-    let case = catalog.describe(kernel);
     html! {
         <li>
             <div>{level_badge(finding.level(), finding.level().word())}</div>
             <div>
                 <strong>{finding.title()}</strong>
-                <div>
-                    <a href={table.href()} title={finding.filter()}>
-                        {counted(tally.count as u64, "kernel")}
-                    </a>
-                </div>
+                {": "}
+                {count_link(tally.extent(), &table)}
             </div>
-            <div>
-                <div class="code quiet case" title={case.clone()}>{case}</div>
-                <p>{sentence}</p>
+            <div class="case">
+                <span class="quiet">{if tally.count > 1 { "Such as" } else { "It is" }}</span>
+                <span class="kernel-name">{kernel_name(catalog, kernel)}</span>
+                <span class="quiet">{catalog.variant_of(kernel).map(|variant| format!("on {variant}"))}</span>
             </div>
+            <p>{sentence}</p>
         </li>
     }
 }
@@ -103,10 +128,8 @@ fn table_route(route: &Route, catalog: &Catalog, finding: Finding, worst: Kernel
         Some(column) => format!("-{column}"),
         None => String::new(),
     };
-    let filtered = route.with(&[
-        (route::VIEW, ""),
-        (route::FILTER, &finding.filter()),
-        (route::SORT, &sort),
-    ]);
-    filtered.with_kernel(catalog, worst)
+    let filtered = route
+        .whole_table()
+        .with(&[(route::FILTER, &finding.filter()), (route::SORT, &sort)]);
+    filtered.revealing(catalog, worst)
 }

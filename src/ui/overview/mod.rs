@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::capabilities::WillItRun;
 use super::diagnostics::describe;
-use super::state::DocumentProps;
+use super::state::{DocumentProps, OpenDocument};
 use super::widgets::{code_cell, titled_table, use_paging};
 use crate::model::{Diagnostic, Severity, Skipped, path_text};
 
@@ -32,21 +32,38 @@ pub fn Overview(DocumentProps { open }: &DocumentProps) -> Html {
         .filter(|skipped| !skipped.path.is_empty())
         .map(skipped_row);
     html! {
-        <div class="page">
+        <div class="page overview">
             if !open.session().is_done() {
                 <p class="block quiet">
                     {"Not all of the input has been read, so this is only a part."}
                 </p>
             }
+            {opening(open)}
             <WillItRun open={Some(open.clone())} />
-            <findings::Findings open={open.clone()} />
+            <div class="halves">
+                <div><findings::Findings open={open.clone()} /></div>
+                <size::Size open={open.clone()} />
+            </div>
             {titled_table("Diagnostics", &["Severity", "What and where"], diagnostics)}
             {more_diagnostics}
-            <size::Size open={open.clone()} />
             <tree::ContainerTree open={open.clone()} />
             {titled_table("Without GPU code", &["File", "What it is"], skipped)}
             {more_skipped}
         </div>
+    }
+}
+
+/// What the input is, and how much of it is GPU code.
+fn opening(open: &OpenDocument) -> Html {
+    let session = open.session();
+    let catalog = &session.catalog;
+    html! {
+        if let Some(summary) = catalog.summary(&open.input.name) {
+            <div class="opening">
+                <h2><strong>{summary.what}</strong>{summary.built_for}</h2>
+                <p class="quiet">{catalog.size_sentence(session.logs.input_size())}</p>
+            </div>
+        }
     }
 }
 

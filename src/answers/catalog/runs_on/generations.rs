@@ -167,7 +167,7 @@ fn detail(answer: &Answer, catalog: &Catalog) -> String {
                     .filter(|kernel| library.is_gap(kernel))
             });
             let kernels: Vec<_> = gaps.filter_map(|judged| judged.kernel).collect();
-            let templates = catalog.by_template(kernels.iter().copied()).len();
+            let templates = catalog.template_count(kernels.iter().copied());
             if templates == kernels.len() {
                 return format!("in {}", counted(kernels.len() as u64, "kernel"));
             }

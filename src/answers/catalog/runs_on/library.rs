@@ -3,6 +3,7 @@
 use super::judge::{Excuse, Outcome};
 use super::{Rule, Status, Verdict};
 use crate::answers::catalog::{Catalog, KernelId};
+use crate::answers::row::Column;
 use crate::arch::cuda_releases::CudaRelease;
 use crate::arch::device::Device;
 use crate::arch::spirv::is_for_opengl;
@@ -127,7 +128,10 @@ impl Library {
         let served = with_code.clone().filter(is_vendors_own).count() as u64;
         let is_mostly_for_others = built_for_others > served;
 
-        let mut used_modules: Vec<_> = with_code.map(|kernel| kernel.outcome.module).collect();
+        let mut used_modules: Vec<_> = with_code
+            .clone()
+            .map(|kernel| kernel.outcome.module)
+            .collect();
         used_modules.dedup();
         let used_modules = used_modules
             .iter()
@@ -160,7 +164,12 @@ impl Library {
         } else {
             Verdict::Built
         };
-        let oldest_cuda = device.and_then(|device| oldest_cuda(used_modules, device));
+        let builds: Vec<_> = with_code
+            .filter_map(|kernel| kernel.outcome.build)
+            .collect();
+        let argument_bytes = catalog.figure(&builds, Column::ArgBytes).unwrap_or(0);
+        let oldest_cuda =
+            device.and_then(|device| oldest_cuda(used_modules, argument_bytes, device));
         Self {
             name: name.into(),
             verdict,
@@ -201,6 +210,7 @@ pub(super) fn is_old_code_object(module: &Module) -> bool {
 /// The driver must know both the code and the GPU. A Tegra's driver has other numbers.
 fn oldest_cuda<'a>(
     modules: impl Iterator<Item = &'a Module>,
+    most_argument_bytes: u64,
     device: &Device,
 ) -> Option<CudaRelease> {
     if device.gpu.is_some_and(|gpu| gpu.is_tegra) {
@@ -208,7 +218,8 @@ fn oldest_cuda<'a>(
     }
     let of_code = modules.filter_map(cuda_needed_by).max()?;
     let of_gpu = device.processor.sm().and_then(CudaRelease::of_sm);
-    of_gpu.max(Some(of_code))
+    let of_arguments = CudaRelease::of_argument_bytes(most_argument_bytes);
+    of_gpu.max(of_arguments).max(Some(of_code))
 }
 
 fn cuda_needed_by(module: &Module) -> Option<CudaRelease> {

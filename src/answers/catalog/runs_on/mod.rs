@@ -26,6 +26,7 @@ pub(super) use self::generations::generations;
 pub use self::groups::Group;
 pub use self::judge::{Judge, Outcome};
 pub use self::library::{Counts, Doubt, JudgedKernel, Library, SetAside};
+pub(super) use self::origin::library_path;
 pub use self::rule::Rule;
 use crate::answers::catalog::Catalog;
 use crate::answers::vulkan::Profile;

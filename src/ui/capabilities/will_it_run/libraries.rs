@@ -3,17 +3,18 @@
 use yew::prelude::*;
 
 use crate::answers::catalog::runs_on::{Answer, Group, Status, Verdict};
-use crate::answers::catalog::{KernelId, TemplateKernels};
+use crate::answers::catalog::{KernelId, Subset, TemplateKernels};
 use crate::text::counted;
-use crate::ui::capabilities::kernel_links::{KernelLinks, kernel_link};
 use crate::ui::capabilities::parts::{status_class, verdict_class, with_code};
+use crate::ui::name::template_name;
 use crate::ui::route::use_navigator;
 use crate::ui::state::{OpenDocument, Ptr};
+use crate::ui::table_links::{count_link, kernel_link};
 use crate::ui::widgets::use_paging;
 
 const LIBRARIES_AT_ONCE: usize = 12;
 const GROUPS_AT_ONCE: usize = 6;
-const TEMPLATES_AT_ONCE: usize = 5;
+const TEMPLATES_AT_ONCE: usize = 8;
 
 #[derive(Properties, PartialEq)]
 pub struct LibrariesProps {
@@ -94,17 +95,30 @@ fn Groups(props: &LibraryProps) -> Html {
         answer.libraries[*index].groups(&props.open.session().catalog, &answer.gpu)
     });
     let (shown, more) = use_paging(groups.len(), GROUPS_AT_ONCE);
-    let line = |group: &Group| {
+    let navigator = use_navigator();
+    let line = |(index, group): (usize, &Group)| {
         let kernels = Ptr(group.kernels.as_slice().into());
+        let subset = Subset::Verdict {
+            library: props.index,
+            group: index,
+        };
+        let table = navigator.table_of(&props.open.session().catalog, &[subset]);
+        let count = group.status.counted(group.count);
+        // Bitcode counts as a kernel, but has no row.
+        let count = if group.count == group.kernels.len() as u64 {
+            count_link(count, &table)
+        } else {
+            count.into()
+        };
         html! {
             <li>
                 <strong class={status_class(group.status)}>
-                    {group.status.sign()}{" "}{group.status.counted(group.count)}
+                    {group.status.sign()}{" "}{count}
                 </strong>
                 <div>
                     <p>{with_code(&group.reason)}</p>
                     if group.status != Status::Native {
-                        <Templates open={props.open.clone()} {kernels} />
+                        <Templates open={props.open.clone()} group={subset} {kernels} />
                     }
                 </div>
             </li>
@@ -112,7 +126,7 @@ fn Groups(props: &LibraryProps) -> Html {
     };
     html! {
         <>
-            <ul class="reasons">{for groups[..shown].iter().map(line)}</ul>
+            <ul class="reasons">{for groups[..shown].iter().enumerate().map(line)}</ul>
             {more}
         </>
     }
@@ -121,35 +135,37 @@ fn Groups(props: &LibraryProps) -> Html {
 #[derive(Properties, PartialEq)]
 struct TemplatesProps {
     open: OpenDocument,
+    group: Subset,
     kernels: Ptr<[KernelId]>,
 }
 
 #[component]
-fn Templates(TemplatesProps { open, kernels }: &TemplatesProps) -> Html {
+fn Templates(
+    TemplatesProps {
+        open,
+        group,
+        kernels,
+    }: &TemplatesProps,
+) -> Html {
     let navigator = use_navigator();
     let session = open.session();
+    let catalog = &session.catalog;
     let templates = use_memo(kernels.clone(), |kernels| {
-        session.catalog.by_template(kernels.iter().copied())
+        catalog.by_template(kernels.iter().copied())
     });
     let (shown, more) = use_paging(templates.len(), TEMPLATES_AT_ONCE);
-    let line = |template: &TemplateKernels| match template.kernels.as_slice() {
-        &[only] => {
-            html! { <div class="clipped">{kernel_link(&session.catalog, only, &navigator)}</div> }
+    let line = |template: &TemplateKernels| {
+        let first = template.kernels[0];
+        if template.kernels.len() == 1 {
+            return html! { <div>{kernel_link(catalog, first, &navigator)}</div> };
         }
-        instances => html! {
-            <details>
-                <summary>
-                    <span class="code">{&template.name}</span>
-                    {" "}
-                    <span class="quiet">{counted(instances.len() as u64, "kernel")}</span>
-                </summary>
-                <KernelLinks
-                    open={open.clone()}
-                    kernels={Ptr(instances.into())}
-                    starts_unfolded=true
-                />
-            </details>
-        },
+        let table = navigator.table_of(catalog, &[*group, Subset::Template(first)]);
+        html! {
+            <div>
+                <span class="kernel-name">{template_name(catalog, first)}</span>
+                {count_link(counted(template.kernels.len() as u64, "kernel"), &table)}
+            </div>
+        }
     };
     html! {
         <div class="templates">

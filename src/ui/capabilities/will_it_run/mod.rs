@@ -4,6 +4,8 @@ mod field;
 mod generations;
 mod libraries;
 
+use std::rc::Rc;
+
 use yew::prelude::*;
 
 use self::field::GpuField;
@@ -11,7 +13,7 @@ use self::generations::Generations;
 use self::libraries::Libraries;
 use super::parts::{verdict_class, with_code};
 use crate::answers::catalog::runs_on::{Answer, AskedGpu};
-use crate::arch::device::Device;
+use crate::arch::device::{Device, UnknownName};
 use crate::ui::described_gpu::VulkanDevice;
 use crate::ui::route::{self, use_navigator};
 use crate::ui::state::{OpenDocument, OptionalDocumentProps, Ptr};
@@ -19,30 +21,10 @@ use crate::ui::state::{OpenDocument, OptionalDocumentProps, Ptr};
 /// Without an input, the field only tells what a name means.
 #[component]
 pub fn WillItRun(OptionalDocumentProps { open }: &OptionalDocumentProps) -> Html {
-    let navigator = use_navigator();
     let vulkan: VulkanDevice = use_context().expect("the root provides it");
-    let name = navigator.get(route::GPU).to_owned();
-    let named = use_memo(name, |name| {
-        (!name.trim().is_empty()).then(|| Device::named(name))
-    });
-    let gpu = use_memo(
-        (named.clone(), vulkan.profile.clone()),
-        |(named, profile)| match (profile, &**named) {
-            (Some(profile), _) => Some(AskedGpu::of_profile(profile.clone())),
-            (None, Some(Ok(device))) => Some(device.clone().into()),
-            (None, _) => None,
-        },
-    );
-    let answer = use_memo((open.clone(), gpu), |(open, gpu)| {
-        let session = open.as_ref()?.session();
-        let gpu = AskedGpu::clone(gpu.as_ref().as_ref()?);
-        Some(Ptr::new(Answer::new(
-            &session.catalog,
-            gpu,
-            session.is_partial(),
-        )))
-    });
-    let result = match (open, &*answer) {
+    let named = use_named_gpu();
+    let answer = use_verdict(open.clone());
+    let result = match (open, &answer) {
         (Some(open), Some(answer)) => html! {
             <>
                 {headline(answer, open)}
@@ -62,6 +44,32 @@ pub fn WillItRun(OptionalDocumentProps { open }: &OptionalDocumentProps) -> Html
             {result}
         </section>
     }
+}
+
+/// What the name in the route means, if there is one.
+#[hook]
+fn use_named_gpu() -> Rc<Option<Result<Device, UnknownName>>> {
+    let name = use_navigator().get(route::GPU).to_owned();
+    use_memo(name, |name| {
+        (!name.trim().is_empty()).then(|| Device::named(name))
+    })
+}
+
+/// The input's verdict for the user's GPU. `None` without an input or a GPU.
+#[hook]
+pub fn use_verdict(open: Option<OpenDocument>) -> Option<Ptr<Answer>> {
+    let profile = use_context().and_then(|vulkan: VulkanDevice| vulkan.profile);
+    let named = use_named_gpu();
+    let answer = use_memo((open, named, profile), |(open, named, profile)| {
+        let session = open.as_ref()?.session();
+        let gpu = match profile {
+            Some(profile) => AskedGpu::of_profile(profile.clone()),
+            None => Option::clone(named)?.ok()?.into(),
+        };
+        let answer = Answer::new(&session.catalog, gpu, session.is_partial());
+        Some(Ptr::new(answer))
+    });
+    (*answer).clone()
 }
 
 fn headline(answer: &Answer, open: &OpenDocument) -> Html {
