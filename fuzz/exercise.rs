@@ -305,8 +305,15 @@ fn compare(old: &Catalog, new: &Catalog, allow_list: Option<AllowList>) {
     if let Some(list) = allow_list {
         list.apply(builds, &mut comparison);
     }
-    export::comparison::write(builds, ["old", "new"], &comparison, sink()).unwrap();
-    let markdown = export::comparison::as_markdown(builds, ["old", "new"], &comparison);
+    let report = export::comparison::ComparisonReport {
+        builds,
+        names: ["old", "new"],
+        comparison: &comparison,
+        lists_all: false,
+    };
+    report.write(&mut sink()).unwrap();
+    report.write_json(&mut sink()).unwrap();
+    let markdown = report.as_markdown();
     assert_printable(markdown.as_bytes());
 }
 

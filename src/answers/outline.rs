@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::extent::major_order;
+use super::workgroup::WorkgroupSize;
 use crate::model::{
-    Arg, ArgKind, Binding, Buffer, BufferKind, Kernel, Member, Module, NameOrigin, Scalar,
+    Arg, ArgKind, Binding, Buffer, BufferKind, Format, Kernel, Member, Module, NameOrigin, Scalar,
     ScalarKind, SpecConstant, words,
 };
 
@@ -49,7 +50,7 @@ pub struct Outline {
     pub args: Vec<Declaration>,
     /// Type names are comparable only if they have the same origin.
     pub names_from: Option<NameOrigin>,
-    /// The blocks and other descriptors that it uses.
+    /// Its [blocks](blocks_of), then the other descriptors that it uses.
     pub buffers: Vec<Declaration>,
     /// What else a host must know, in words and sorted. A change here never fails the gate.
     pub properties: Vec<String>,
@@ -57,6 +58,11 @@ pub struct Outline {
     pub vgpr_spills: Option<u64>,
     pub sgpr_spills: Option<u64>,
     pub dynamic_stack: Option<bool>,
+    /// The workgroup size that a launch must have, unless the application can specialise it.
+    pub required_size: Option<[u64; 3]>,
+    pub cluster_size: Option<[u64; 3]>,
+    /// Its format would record a launch bound, and it has none.
+    pub is_unbounded: bool,
 }
 
 /// All that a comparison needs from one module.
@@ -81,12 +87,7 @@ impl Outlines {
         }
         let mut distinct: Vec<_> = numbers.into_iter().collect();
         distinct.sort_by_key(|(_, number)| *number);
-        let variables = module
-            .constant_buffers
-            .iter()
-            .filter(|buffer| !is_block(buffer))
-            .flat_map(variables)
-            .collect();
+        let variables = variables_of(module).map(|(_, variable)| variable).collect();
         Self {
             distinct: distinct.into_iter().map(|(outline, _)| outline).collect(),
             by_kernel,
@@ -111,7 +112,8 @@ impl Outlines {
 }
 
 impl Outline {
-    fn of(module: &Module, index: usize, kernel: &Kernel) -> Self {
+    /// `index` is the kernel's place in the module.
+    pub fn of(module: &Module, index: usize, kernel: &Kernel) -> Self {
         let mut args: Vec<_> = kernel.args.iter().map(argument).collect();
         // Last first, so that an argument in pieces keeps the offset of its first.
         let slots = kernel
@@ -126,10 +128,6 @@ impl Outline {
                 }
             }
         }
-        let blocks = module
-            .constant_buffers
-            .iter()
-            .filter(|buffer| is_block(buffer) && buffer.is_used_by(index));
         let is_other = |binding: &&Binding| {
             !matches!(&*binding.kind, "uniform_buffer" | "storage_buffer")
                 && binding.used_by.contains(&index)
@@ -138,22 +136,52 @@ impl Outline {
         Self {
             args,
             names_from: kernel.names_from,
-            buffers: blocks
+            buffers: blocks_of(module, index)
                 .map(block)
                 .chain(module.bindings.iter().filter(is_other).map(descriptor))
                 .collect(),
             properties: properties(module, kernel),
             vgpr_spills: resources.vgpr_spills,
             sgpr_spills: resources.sgpr_spills,
-            dynamic_stack: resources.dynamic_stack,
+            dynamic_stack: dynamic_stack(module, kernel),
+            required_size: WorkgroupSize::of(kernel)
+                .filter(|size| !size.is_specialized())
+                .map(|size| size.extent),
+            cluster_size: kernel.cluster_size,
+            is_unbounded: kernel.max_workgroup_size.is_none()
+                && matches!(module.format, Format::Cubin | Format::Ptx | Format::Spirv),
         }
     }
 }
 
+/// Cubins and zebins mark only the kernels that have a dynamic stack. AMD's code objects before
+/// version 5 may have one without a mark.
+fn dynamic_stack(module: &Module, kernel: &Kernel) -> Option<bool> {
+    let resources = &kernel.resources;
+    let would_be_marked =
+        matches!(module.format, Format::Cubin | Format::Zebin) && resources.scratch_bytes.is_some();
+    resources.dynamic_stack.or(would_be_marked.then_some(false))
+}
+
+/// The blocks that the module's kernel of this index uses.
+pub fn blocks_of(module: &Module, kernel: usize) -> impl Iterator<Item = &Buffer> {
+    let buffers = module.constant_buffers.iter();
+    buffers.filter(move |buffer| is_block(buffer) && buffer.is_used_by(kernel))
+}
+
+/// The variables of the module's banks and data sections, each with its buffer.
+pub fn variables_of(module: &Module) -> impl Iterator<Item = (&Buffer, Declaration)> {
+    let buffers = module.constant_buffers.iter();
+    buffers
+        .filter(|buffer| !is_block(buffer))
+        .flat_map(|buffer| std::iter::repeat(buffer).zip(variables(buffer)))
+}
+
 fn properties(module: &Module, kernel: &Kernel) -> Vec<String> {
     let mut properties = Vec::new();
-    if let Some([x, y, z]) = kernel.required_workgroup_size {
-        properties.push(format!("has workgroups of {x} × {y} × {z}"));
+    if let Some(size) = WorkgroupSize::of(kernel).filter(|size| size.is_specialized()) {
+        let [x, y, z] = size.extent;
+        properties.push(format!("has workgroups of {x} × {y} × {z} by default"));
     }
     for _ in module.spirv_version.iter().chain(&module.ptx_version) {
         properties.push(format!("uses {}", module.format_with_version()));

@@ -3,17 +3,25 @@
 use std::path::{Path, PathBuf};
 use std::slice::from_ref;
 
+use itertools::Itertools;
+
 use super::one_module::in_file;
 use super::shell::{self, Status};
-use crate::answers::compare::Builds;
+use crate::answers::catalog::{Catalog, KernelId};
 use crate::answers::compare::allow::AllowList;
+use crate::answers::compare::{Builds, Comparison, SideBySide, Sides, find_kernels};
 use crate::bytes::{Error, Result};
-use crate::export::comparison;
+use crate::export::comparison::{ComparisonReport, write_side_by_side};
 use crate::format::ReadOptions;
+use crate::model::Detail;
+use crate::native::Opened;
+use crate::text::counted;
 
 const GATE: &str = "The status is 3 if a kernel or target is lost, \
 a declared argument or a buffer's layout changed,
+a launch bound fell, another workgroup size is required, a stack became dynamic,
 spills or scratch rose, or occupancy fell. Other changes are listed and pass.";
+const MOST_NAMED_KERNELS: usize = 5;
 
 #[derive(clap::Args)]
 #[command(after_help = GATE)]
@@ -25,9 +33,19 @@ pub struct Diff {
     /// Exceptions, one a line, as in 'spills,scratch gemm<*>' or 'lost@gfx906 legacy_*'
     #[arg(long, value_name = "FILE")]
     allow: Option<PathBuf>,
-    /// Print Markdown, for a review or an issue
+    /// List every kernel by its whole name, and sum up no template
     #[arg(long)]
+    all: bool,
+    /// Compare only these two kernels, side by side. Each is a name or a filter, such as
+    /// 'gemm<8> target:sm_90'
+    #[arg(long, num_args = 2, value_names = ["OLD_KERNEL", "NEW_KERNEL"], action = clap::ArgAction::Set)]
+    pair: Vec<String>,
+    /// Print Markdown, for a review or an issue
+    #[arg(long, conflicts_with = "json")]
     markdown: bool,
+    /// Print the answer as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Diff {
@@ -47,33 +65,94 @@ impl Diff {
         if builds.old.modules().is_empty() || builds.new.modules().is_empty() {
             return Ok(Status::Error);
         }
-        let mut found = builds.compare();
-        if let Some(list) = &allow_list {
-            for line in list.apply(builds, &mut found) {
-                shell::say(&format!(
-                    "warning: line {line} of the allow list was not needed"
-                ));
-            }
+        let chosen = self.chosen_kernels(builds)?;
+        let mut found = match chosen {
+            Some(kernels) => builds.compare_chosen(kernels),
+            None => builds.compare(),
+        };
+        for line in allow_list
+            .iter()
+            .flat_map(|list| list.apply(builds, &mut found))
+        {
+            shell::say(&format!(
+                "warning: line {line} of the allow list was not needed"
+            ));
         }
         let status = if old_status == Status::Error || new_status == Status::Error {
             Status::Error
-        } else if found.entries.iter().any(|entry| entry.fails()) {
+        } else if found.fails() {
             Status::CheckFailed
         } else {
             Status::Done
         };
-        let old_name = self.old.to_string_lossy();
-        let new_name = self.new.to_string_lossy();
-        let names = [&*old_name, &*new_name];
-        let printed = shell::print(|out| {
-            if self.markdown {
-                out.write_all(comparison::as_markdown(builds, names, &found).as_bytes())
-            } else {
-                comparison::write(builds, names, &found, out)
-            }
-        });
-        shell::keeping_status(printed, status)
+        let side_by_side = match chosen {
+            Some(kernels) => SideBySide::of(Sides {
+                old: &read_detail(&old, kernels.old)?,
+                new: &read_detail(&new, kernels.new)?,
+            }),
+            None => None,
+        };
+        shell::keeping_status(self.print(builds, &found, side_by_side), status)
     }
+
+    fn chosen_kernels(&self, builds: Builds<'_>) -> Result<Option<Sides<KernelId>>> {
+        let [old, new] = &self.pair[..] else {
+            return Ok(None);
+        };
+        Ok(Some(Sides {
+            old: only_kernel(builds.old, old).map_err(in_file(&self.old))?,
+            new: only_kernel(builds.new, new).map_err(in_file(&self.new))?,
+        }))
+    }
+
+    fn print(
+        &self,
+        builds: Builds<'_>,
+        comparison: &Comparison,
+        side_by_side: Option<SideBySide>,
+    ) -> Result<()> {
+        let report = ComparisonReport {
+            builds,
+            names: [&self.old.to_string_lossy(), &self.new.to_string_lossy()],
+            comparison,
+            lists_all: self.all,
+        };
+        shell::print(|out| {
+            if self.json {
+                return report.write_json(out);
+            }
+            if self.markdown {
+                return out.write_all(report.as_markdown().as_bytes());
+            }
+            report.write(out)?;
+            match &side_by_side {
+                Some(both) => write_side_by_side(both, out),
+                None => Ok(()),
+            }
+        })
+    }
+}
+
+fn only_kernel(catalog: &Catalog, text: &str) -> Result<KernelId> {
+    match find_kernels(catalog, text)?[..] {
+        [only] => Ok(only),
+        [] => Err(Error::usage(format_args!(
+            "no kernel matches \"{text}\"; `kernscope FILE` lists them"
+        ))),
+        ref several => {
+            let first = several.iter().take(MOST_NAMED_KERNELS);
+            Err(Error::usage(format_args!(
+                "\"{text}\" matches {}, such as {}; add a term such as target:NAME to choose one",
+                counted(several.len() as u64, "kernel"),
+                first.map(|&kernel| catalog.describe(kernel)).join("; ")
+            )))
+        }
+    }
+}
+
+fn read_detail(opened: &Opened, kernel: KernelId) -> Result<Detail> {
+    let module = opened.session.catalog.kernels()[kernel].module;
+    opened.ask(&opened.session.detail_query(module, Some(kernel))?)
 }
 
 fn read_allow_list(path: &Path) -> Result<AllowList> {

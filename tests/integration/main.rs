@@ -8,6 +8,7 @@ mod capabilities_occupancy;
 mod capabilities_runs_on;
 mod command;
 mod compare;
+mod compare_pairing;
 mod compilers;
 mod containers;
 mod corpus;

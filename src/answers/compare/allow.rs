@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Builds, ChangeKind, ChangeSubject, ChangedItem, Comparison};
+use super::{Bond, Builds, ChangeKind, ChangeSubject, Comparison};
 use crate::answers::allow::{AllowRule, parse_lines};
+use crate::answers::catalog::{Catalog, KernelId};
 use crate::bytes::Result;
 use crate::model::Target;
 
@@ -21,52 +22,105 @@ impl AllowList {
 
     /// Marks the failures that a rule covers. Gives the lines of the rules that covered none.
     pub fn apply(&self, builds: Builds<'_>, comparison: &mut Comparison) -> Vec<usize> {
-        let mut unused: BTreeSet<_> = self.rules.iter().map(|rule| rule.line).collect();
-        for entry in comparison.entries.iter_mut().filter(|entry| entry.fails()) {
-            let rules: Vec<_> = self
-                .rules
-                .iter()
-                .filter(|rule| names_item(rule, builds, entry))
-                .collect();
-            let variants = builds.targets(&entry.subject);
-            let mut targets: Vec<_> = variants
-                .iter()
-                .map(|variant| variant.target.clone())
-                .collect();
-            // A shader has no target, so a rule must match the empty name.
-            if targets.is_empty() {
-                targets.push(Target::from(""));
-            }
+        let mut check = Check {
+            rules: &self.rules,
+            builds,
+            unused: self.rules.iter().map(|rule| rule.line).collect(),
+        };
+        for entry in &mut comparison.entries {
             for change in entry.changes.iter_mut().filter(|change| change.fails()) {
-                let covers =
-                    |rule: &AllowRule, target: &Target| rule.covers(change.kind.word(), target);
-                for rule in &rules {
-                    if targets.iter().any(|target| covers(rule, target)) {
-                        unused.remove(&rule.line);
-                    }
-                }
-                change.is_allowed = targets
-                    .iter()
-                    .all(|target| rules.iter().any(|rule| covers(rule, target)));
+                change.is_allowed = check.allows(&entry.subject, change.kind);
             }
         }
         comparison.sort();
-        unused.into_iter().collect()
+        check.unused.into_iter().collect()
     }
 }
 
-fn names_item(rule: &AllowRule, builds: Builds<'_>, entry: &ChangedItem) -> bool {
-    let Some((catalog, kernel)) = builds.kernel(&entry.subject) else {
-        return match &entry.subject {
-            ChangeSubject::Target(variant) => rule.matches(&variant.target),
-            subject => rule.matches(&builds.name(subject)),
-        };
-    };
+struct Check<'a> {
+    rules: &'a [AllowRule],
+    builds: Builds<'a>,
+    /// The lines of the rules that have covered nothing so far.
+    unused: BTreeSet<usize>,
+}
+
+impl Check<'_> {
+    fn allows(&mut self, subject: &ChangeSubject, kind: ChangeKind) -> bool {
+        let builds = self.builds;
+        let (side, kernels) = builds.kernels(subject);
+        let catalog = builds.catalog(side);
+        match subject {
+            // A target that only some libraries have lost is also the loss of their kernels.
+            ChangeSubject::Target { variant, .. } => {
+                self.covers(kind, &variant.target, &[&variant.target])
+                    || (builds.new.number_of(variant).is_some()
+                        && self.covers_all(ChangeKind::Lost, catalog, &kernels, &[]))
+            }
+            ChangeSubject::Variable { name, .. } => {
+                self.covers(kind, &target_of(catalog, kernels[0]), &[name])
+            }
+            ChangeSubject::Pair {
+                kernels: pair,
+                bond,
+                ..
+            } => {
+                let old_names = names_of(builds.old, pair.old);
+                let names = match bond {
+                    Bond::Substitute => old_names.clone(),
+                    _ => [old_names.clone(), names_of(catalog, pair.new)].concat(),
+                };
+                // Whoever accepts the loss of a kernel accepts whatever takes its place.
+                self.covers_all(kind, catalog, &kernels, &names)
+                    || (*bond == Bond::Renamed
+                        && self.covers_all(ChangeKind::Lost, catalog, &kernels, &old_names))
+            }
+            _ => self.covers_all(kind, catalog, &kernels, &[]),
+        }
+    }
+
+    /// The kernels go by `names` or, without any, each by its own.
+    fn covers_all(
+        &mut self,
+        kind: ChangeKind,
+        catalog: &Catalog,
+        kernels: &[KernelId],
+        names: &[&str],
+    ) -> bool {
+        // Every kernel is tried, so that a rule for only some of them counts as needed.
+        let mut is_covered = true;
+        for &kernel in kernels {
+            let target = target_of(catalog, kernel);
+            is_covered &= match names {
+                [] => self.covers(kind, &target, &names_of(catalog, kernel)),
+                names => self.covers(kind, &target, names),
+            };
+        }
+        is_covered
+    }
+
+    fn covers(&mut self, kind: ChangeKind, target: &Target, names: &[&str]) -> bool {
+        let mut is_covered = false;
+        for rule in self.rules {
+            if rule.covers(kind.word(), target) && names.iter().any(|name| rule.matches(name)) {
+                self.unused.remove(&rule.line);
+                is_covered = true;
+            }
+        }
+        is_covered
+    }
+}
+
+/// A shader has no target, so a rule must match the empty name.
+fn target_of(catalog: &Catalog, kernel: KernelId) -> Target {
+    let variant = catalog.variant_of(kernel);
+    variant.map_or_else(|| "".into(), |variant| variant.target.clone())
+}
+
+fn names_of(catalog: &Catalog, kernel: KernelId) -> Vec<&str> {
     let name = catalog.name_of(kernel);
-    let names = [
-        Some(&*name.mangled),
-        Some(name.short()),
-        catalog.module_of(kernel).place(),
-    ];
-    names.into_iter().flatten().any(|name| rule.matches(name))
+    let place = catalog.module_of(kernel).place();
+    [&*name.mangled, name.short()]
+        .into_iter()
+        .chain(place)
+        .collect()
 }

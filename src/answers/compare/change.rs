@@ -8,21 +8,32 @@ use crate::text::grouped;
 
 words! {
     /// Declared worst first, which is the order of output. The words are those of allow lists.
+    /// The kinds before `Renamed` fail the gate.
     ChangeKind {
         Target = "target",
         Lost = "lost",
         Arguments = "arguments",
         Buffers = "buffers",
+        Launch = "launch",
+        Stack = "stack",
         Scratch = "scratch",
         Spills = "spills",
         Occupancy = "occupancy",
-        Stack = "stack",
-        Launch = "launch",
+        Renamed = "renamed",
+        Property = "property",
         Registers = "registers",
         Shared = "shared",
         Gained = "gained",
         Copies = "copies",
         Code = "code",
+    }
+}
+
+words! {
+    Effect {
+        Worse = "worse",
+        Better = "better",
+        Neutral = "neutral",
     }
 }
 
@@ -38,42 +49,38 @@ impl ChangeKind {
 
     /// Whether a change of this kind for the worse fails the gate.
     pub fn is_gated(self) -> bool {
-        match self {
-            Self::Target
-            | Self::Lost
-            | Self::Arguments
-            | Self::Buffers
-            | Self::Scratch
-            | Self::Spills
-            | Self::Occupancy => true,
-            Self::Stack
-            | Self::Launch
-            | Self::Registers
-            | Self::Shared
-            | Self::Gained
-            | Self::Copies
-            | Self::Code => false,
-        }
+        self < Self::Renamed
+    }
+
+    /// Whether it only matters to a caller that was built for the old kernel.
+    pub fn is_of_interface(self) -> bool {
+        matches!(self, Self::Arguments | Self::Buffers | Self::Launch)
+    }
+}
+
+impl Effect {
+    pub fn worse_if(is_worse: bool) -> Self {
+        if is_worse { Self::Worse } else { Self::Better }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     pub kind: ChangeKind,
-    pub is_worse: bool,
+    pub effect: Effect,
+    /// Whether it fails the gate if it is for the worse.
+    pub is_gated: bool,
     /// An allow list has made an exception for it.
     pub is_allowed: bool,
-    /// The buffer whose layout changed, by its name.
-    pub buffer: Option<String>,
-    what: Text,
+    pub(super) what: Text,
     /// Put into words only when shown: two libraries can differ in a million numbers.
-    numbers: Option<Numbers>,
+    pub numbers: Option<Numbers>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Numbers {
-    old: Option<u64>,
-    new: Option<u64>,
+pub struct Numbers {
+    pub old: Option<u64>,
+    pub new: Option<u64>,
     unit: Unit,
 }
 
@@ -84,12 +91,12 @@ pub(super) enum Unit {
 }
 
 impl Change {
-    pub fn said(kind: ChangeKind, is_worse: bool, what: impl Into<Text>) -> Self {
+    pub fn said(kind: ChangeKind, effect: Effect, what: impl Into<Text>) -> Self {
         Self {
             kind,
-            is_worse,
+            effect,
+            is_gated: kind.is_gated(),
             is_allowed: false,
-            buffer: None,
             what: what.into(),
             numbers: None,
         }
@@ -103,17 +110,20 @@ impl Change {
         old: Option<u64>,
         new: Option<u64>,
     ) -> Option<Self> {
-        let is_worse = match (kind, old.zip(new)) {
-            (ChangeKind::Launch, _) | (_, None) => false,
-            (ChangeKind::Occupancy, Some((old, new))) => new < old,
-            (_, Some((old, new))) => new > old,
+        let effect = match (kind, old.zip(new)) {
+            (ChangeKind::Property, _) | (_, None) => Effect::Neutral,
+            (ChangeKind::Occupancy | ChangeKind::Launch, Some((old, new))) => {
+                Effect::worse_if(new < old)
+            }
+            (_, Some((old, new))) => Effect::worse_if(new > old),
         };
         (old != new).then(|| Self {
             numbers: Some(Numbers { old, new, unit }),
-            ..Self::said(kind, is_worse, what)
+            ..Self::said(kind, effect, what)
         })
     }
 
+    /// `None` also for a column whose changes the outline shows.
     pub fn of_column(column: Column, old: Option<u64>, new: Option<u64>) -> Option<Self> {
         let (kind, what) = match column {
             Column::SpillBytes => (ChangeKind::Spills, "spilled bytes"),
@@ -127,9 +137,9 @@ impl Change {
             Column::Shared => (ChangeKind::Shared, "shared bytes"),
             Column::DynamicShared => (ChangeKind::Shared, "dynamic shared bytes"),
             Column::Barriers => (ChangeKind::Shared, "barriers"),
-            Column::Subgroup => (ChangeKind::Launch, "lanes"),
+            Column::Subgroup => (ChangeKind::Property, "lanes"),
             Column::MaxWorkgroup => (ChangeKind::Launch, "largest workgroup"),
-            Column::ArgBytes => (ChangeKind::Launch, "argument bytes"),
+            Column::ArgBytes => (ChangeKind::Property, "argument bytes"),
             Column::Code => (ChangeKind::Code, "code bytes"),
             _ => return None,
         };
@@ -146,7 +156,7 @@ impl Change {
     }
 
     pub fn fails(&self) -> bool {
-        self.is_worse && self.kind.is_gated() && !self.is_allowed
+        self.effect == Effect::Worse && self.is_gated && !self.is_allowed
     }
 
     /// How large it is: in registers, or in points of occupancy.

@@ -2,63 +2,81 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Change, ChangeKind};
+use super::pair::stable_hash_of;
+use super::{Change, ChangeKind, Effect, Side, Sides};
 use crate::answers::outline::{Declaration, Facts, Outline, TypeClass};
+use crate::model::demangle::Demangled;
 
-struct Differences<'a> {
+/// The indices that lead to a declaration: its own in the outermost list, then those of members.
+pub type Trail = Vec<usize>;
+
+/// What differs in one list of arguments, one buffer or one variable.
+pub struct Differences {
     kind: ChangeKind,
     /// Whether both sides spell type names alike.
     has_like_types: bool,
-    buffer: Option<String>,
-    changes: &'a mut Vec<Change>,
+    pub changes: Vec<Change>,
+    /// The declarations that the changes are about.
+    pub changed: Sides<Vec<Trail>>,
+    /// The declarations that are being compared.
+    trails: Sides<Trail>,
 }
 
-pub fn outlines(old: &Outline, new: &Outline, changes: &mut Vec<Change>) {
-    let mut found = Differences {
-        kind: ChangeKind::Arguments,
-        has_like_types: old.names_from == new.names_from,
-        buffer: None,
-        changes,
-    };
-    found.list(&old.args, &new.args, &|index, name| match name {
+/// A buffer or variable that changed, with its index in each list that has it.
+pub struct ChangedBuffer {
+    pub title: String,
+    pub indices: Sides<Option<usize>>,
+    pub differences: Differences,
+}
+
+pub fn arguments(outlines: Sides<&Outline>) -> Differences {
+    let mut found = Differences::new(ChangeKind::Arguments);
+    found.has_like_types = outlines.old.names_from == outlines.new.names_from;
+    let title = |index, name: Option<&str>| match name {
         Some(name) => format!("argument {index} ({name})"),
         None => format!("argument {index}"),
-    });
-    found.kind = ChangeKind::Buffers;
-    for pair in matched(&old.buffers, &new.buffers, |_, facts| facts.shape.clone()) {
-        let facts = &pair.either().declaration.facts;
-        found.buffer = facts.name.clone();
-        let title = facts.name.as_ref().or(facts.shape.as_ref());
-        found.pair(pair, title.map_or("", String::as_str));
-    }
+    };
+    found.list(&outlines.old.args, &outlines.new.args, &title);
+    found
 }
 
-/// Each variable that changed, by its name.
-pub fn variables(old: &[Declaration], new: &[Declaration]) -> Vec<(String, Vec<Change>)> {
-    let mut changed = Vec::new();
-    for pair in matched(old, new, |_, _| None::<()>) {
-        let mut changes = Vec::new();
-        let mut found = Differences {
-            kind: ChangeKind::Buffers,
-            has_like_types: false,
-            buffer: None,
-            changes: &mut changes,
-        };
-        match pair {
-            // Variables are found by name, so one more harms no caller.
-            Matched::Added(_) => {
-                found
-                    .changes
-                    .push(Change::said(ChangeKind::Gained, false, "variable added"))
-            }
-            pair => found.pair(pair, "variable"),
-        }
-        if !changes.is_empty() {
-            let name = pair.either().declaration.facts.name.clone();
-            changed.push((name.unwrap_or_default(), changes));
-        }
+pub fn buffers(old: &[Declaration], new: &[Declaration]) -> Vec<ChangedBuffer> {
+    let compare = |pair: Matched<'_>| {
+        let facts = &pair.either().declaration.facts;
+        let title = facts.name.as_ref().or(facts.shape.as_ref());
+        let title = title.cloned().unwrap_or_default();
+        let mut found = Differences::new(ChangeKind::Buffers);
+        found.pair(pair, &title);
+        found.of_buffer(pair, title)
+    };
+    let pairs = matched(old, new, |_, facts| facts.shape.clone());
+    pairs.into_iter().filter_map(compare).collect()
+}
+
+pub fn variables(old: &[Declaration], new: &[Declaration]) -> Vec<ChangedBuffer> {
+    if old == new {
+        return Vec::new();
     }
-    changed
+    let compare = |pair: Matched<'_>| {
+        let mut found = Differences::new(ChangeKind::Buffers);
+        found.pair(pair, "variable");
+        // Variables are found by name, so one more harms no caller.
+        if let Matched::Added(_) = pair {
+            let added = Change::said(ChangeKind::Gained, Effect::Neutral, "variable added");
+            found.changes = vec![added];
+        }
+        let name = pair.either().declaration.facts.name.clone();
+        found.of_buffer(pair, name.unwrap_or_default())
+    };
+    let stable_name = |_, facts: &Facts| {
+        let name = facts.name.as_deref()?;
+        let demangled = Demangled::of(name);
+        Some(stable_hash_of(
+            demangled.as_ref().map_or(name, |name| &name.signature),
+        ))
+    };
+    let pairs = matched(old, new, stable_name);
+    pairs.into_iter().filter_map(compare).collect()
 }
 
 /// A declaration with its position in its list.
@@ -81,6 +99,15 @@ impl<'a> Matched<'a> {
         match self {
             Self::Added(numbered) | Self::Removed(numbered) | Self::Both(_, numbered) => numbered,
         }
+    }
+
+    fn indices(self) -> Sides<Option<usize>> {
+        let (old, new) = match self {
+            Self::Added(new) => (None, Some(new.index)),
+            Self::Removed(old) => (Some(old.index), None),
+            Self::Both(old, new) => (Some(old.index), Some(new.index)),
+        };
+        Sides { old, new }
     }
 }
 
@@ -145,7 +172,25 @@ fn matched<'a, P: std::hash::Hash + Eq>(
     matches
 }
 
-impl Differences<'_> {
+impl Differences {
+    fn new(kind: ChangeKind) -> Self {
+        Self {
+            kind,
+            has_like_types: false,
+            changes: Vec::new(),
+            changed: Sides::default(),
+            trails: Sides::default(),
+        }
+    }
+
+    fn of_buffer(self, pair: Matched<'_>, title: String) -> Option<ChangedBuffer> {
+        (!self.changes.is_empty()).then(|| ChangedBuffer {
+            title,
+            indices: pair.indices(),
+            differences: self,
+        })
+    }
+
     fn list(
         &mut self,
         old: &[Declaration],
@@ -159,6 +204,13 @@ impl Differences<'_> {
             let Numbered { index, declaration } = pair.either();
             let facts = &declaration.facts;
             let title = title(index, facts.name.as_deref());
+            let outer = self.trails.clone();
+            for side in Side::BOTH {
+                match pair.indices()[side] {
+                    Some(index) => self.trails[side].push(index),
+                    None => self.trails[side].clear(),
+                }
+            }
             // Where the driver places arguments, their order is all that there is.
             if let Matched::Both(before, _) = pair
                 && before.index != index
@@ -167,6 +219,7 @@ impl Differences<'_> {
                 self.report_regression(format!("{title} moved from position {}", before.index));
             }
             self.pair(pair, &title);
+            self.trails = outer;
         }
     }
 
@@ -190,13 +243,13 @@ impl Differences<'_> {
         {
             // Only a typedef, a qualifier or a struct's name changed: the bytes are the same.
             let text = format!("{title} was {old} and is {new}");
-            self.changes.push(Change::said(self.kind, false, text));
+            self.report(Effect::Neutral, text);
         }
         // A build without debug information records no members.
         if !old.members.is_empty() && !new.members.is_empty() {
             self.list(&old.members, &new.members, &|index, name| match name {
                 Some(name) => format!("{title}.{name}"),
-                None => format!("{title}.{index}"),
+                None => format!("{title}, member {index}"),
             });
         }
     }
@@ -233,9 +286,16 @@ impl Differences<'_> {
     }
 
     fn report_regression(&mut self, text: String) {
-        let mut change = Change::said(self.kind, true, text);
-        change.buffer = self.buffer.clone();
-        self.changes.push(change);
+        self.report(Effect::Worse, text);
+    }
+
+    fn report(&mut self, effect: Effect, text: String) {
+        self.changes.push(Change::said(self.kind, effect, text));
+        for side in Side::BOTH {
+            if !self.trails[side].is_empty() {
+                self.changed[side].push(self.trails[side].clone());
+            }
+        }
     }
 }
 

@@ -1,256 +1,301 @@
 //! Gathering a comparison's entries: whole targets, paired kernels and unpaired kernels.
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::change::Unit;
-use super::pair::Pairing;
-use super::{Builds, Change, ChangeKind, ChangeSubject, ChangedItem, declarations};
-use crate::answers::catalog::{Catalog, KernelId, Variant};
-use crate::answers::outline::Outline;
-use crate::answers::row::Column;
-use crate::text::counted;
-
-/// The other columns are left out because the outline already covers them.
-const COMPARED_COLUMNS: [Column; 14] = [
-    Column::SpillBytes,
-    Column::Scratch,
-    Column::Occupancy,
-    Column::Vgprs,
-    Column::Agprs,
-    Column::Sgprs,
-    Column::Registers,
-    Column::Shared,
-    Column::DynamicShared,
-    Column::Barriers,
-    Column::Subgroup,
-    Column::MaxWorkgroup,
-    Column::ArgBytes,
-    Column::Code,
-];
+use super::libraries::Libraries;
+use super::matching::Numbers;
+use super::pair::{Pairing, Shortfall};
+use super::renames::Family;
+use super::targets::{Targets, is_covered, linked_variant};
+use super::{
+    Builds, Change, ChangeKind, ChangeSubject, ChangedItem, Effect, Side, Sides, declarations,
+};
+use crate::answers::catalog::{KernelId, Variant};
+use crate::text::{counted, grouped, listed};
 
 /// How many earlier entries of a kernel are searched for one with the same changes.
 const MOST_TARGETS: usize = 32;
 const PAIRS_BETWEEN_PAUSES: usize = 256;
 
-#[derive(Clone, Copy)]
-enum Side {
-    Old,
-    New,
+pub struct Gatherer<'a> {
+    builds: Builds<'a>,
+    libraries: &'a Libraries,
+    targets: &'a Targets<'a>,
+    families: Numbers<Family<'a>>,
+    pub entries: Vec<ChangedItem>,
 }
 
-impl Builds<'_> {
-    /// An entry for each target that only one build has.
-    pub(super) fn whole_targets(self) -> Vec<ChangedItem> {
-        let entry = |variant: &Variant, change| ChangedItem {
-            subject: ChangeSubject::Target(variant.clone()),
-            changes: vec![change],
+impl<'a> Gatherer<'a> {
+    pub fn new(builds: Builds<'a>, libraries: &'a Libraries, targets: &'a Targets<'a>) -> Self {
+        Self {
+            builds,
+            libraries,
+            targets,
+            families: Numbers::default(),
+            entries: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, subject: ChangeSubject, changes: Vec<Change>) {
+        let kernel = match &subject {
+            ChangeSubject::Template(kernels) => Some((Side::Old, kernels[0])),
+            subject => subject.kernel(),
         };
-        let mut entries = Vec::new();
-        for (variant, kernels) in variants_only_in(self.old, self.new) {
-            let change = match self.successor(variant) {
-                Some(successor) => {
-                    // Code that states no target feature loads in either mode, so nothing is lost.
-                    let is_worse = successor.target.as_str() != variant.target.processor();
-                    let text = format!("target replaced by {successor}");
-                    Change::said(ChangeKind::Target, is_worse, text)
+        let template = kernel.map(|(side, kernel)| {
+            let library = self.library(side, kernel);
+            let family = Family::of(self.builds.catalog(side), kernel, library);
+            self.families.of(family)
+        });
+        self.entries.push(ChangedItem {
+            subject,
+            changes,
+            template,
+        });
+    }
+
+    fn library(&self, side: Side, kernel: KernelId) -> usize {
+        let module = self.builds.catalog(side).kernels()[kernel].module;
+        self.libraries.homes[side][module].library
+    }
+
+    /// The other build's targets that stand for the module's. `None` if it has no target.
+    fn counterparts(&self, side: Side, module: usize) -> Option<(&'a Variant, Vec<&'a Variant>)> {
+        let variant = linked_variant(self.builds.catalog(side), module)?;
+        let library = self.libraries.homes[side][module].library;
+        let pairs = self.targets.pairs_of(side, library, variant);
+        Some((
+            variant,
+            pairs.iter().map(|pair| pair[side.other()]).collect(),
+        ))
+    }
+
+    /// Adds an entry for each target that the whole, or some of its libraries, lost or gained.
+    pub fn add_targets(&mut self) {
+        for side in Side::BOTH {
+            let catalog = self.builds.catalog(side);
+            let mut by_fate: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            for module in catalog.file_order() {
+                if let Some(fate) = self.counterparts(side, module) {
+                    by_fate.entry(fate).or_default().push(module);
                 }
-                None => {
-                    let text = format!("target lost, with {}", counted(kernels, "kernel"));
-                    Change::said(ChangeKind::Target, true, text)
+            }
+            for ((variant, counterparts), modules) in by_fate {
+                let entries = modules.iter().map(|&module| &catalog.modules()[module]);
+                let kernels = entries.map(|entry| entry.kernels.len() as u64).sum();
+                let is_elsewhere = self
+                    .builds
+                    .catalog(side.other())
+                    .number_of(variant)
+                    .is_some();
+                if kernels == 0 && is_elsewhere {
+                    continue;
                 }
-            };
-            entries.push(entry(variant, change));
+                if let Some(change) = target_change(side, variant, &counterparts, kernels) {
+                    let subject = ChangeSubject::Target {
+                        side,
+                        variant: variant.clone(),
+                        modules,
+                    };
+                    self.add(subject, vec![change]);
+                }
+            }
         }
-        for (variant, kernels) in variants_only_in(self.new, self.old) {
-            let text = format!("target gained, with {}", counted(kernels, "kernel"));
-            entries.push(entry(
-                variant,
-                Change::said(ChangeKind::Gained, false, text),
-            ));
-        }
-        entries
     }
 
     /// Adds the pairs that changed, and their modules' variables. Returns how many did not change.
-    pub(super) async fn add_pairs(
-        self,
-        pairs: &[(KernelId, KernelId)],
-        entries: &mut Vec<ChangedItem>,
-        pause: &impl AsyncFn(),
-    ) -> usize {
+    pub async fn add_pairs(&mut self, pairing: &Pairing, pause: &impl AsyncFn()) -> usize {
+        let Builds { old, new } = self.builds;
         let mut seen_modules = FxHashSet::default();
         let mut entries_by_name: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         let mut unchanged = 0;
-        for (index, &(old, new)) in pairs.iter().enumerate() {
+        for (index, &(kernels, bond)) in pairing.pairs.iter().enumerate() {
             if index % PAIRS_BETWEEN_PAUSES == 0 {
                 pause().await;
             }
-            let new_kernel = &self.new.kernels()[new];
-            if seen_modules.insert((self.old.kernels()[old].module, new_kernel.module)) {
-                self.add_variables(old, new, entries);
+            let old_kernel = &old.kernels()[kernels.old];
+            let new_kernel = &new.kernels()[kernels.new];
+            if seen_modules.insert((old_kernel.module, new_kernel.module)) {
+                self.add_variables(kernels);
             }
-            let changes = self.changes(old, new);
+            let changes = self.builds.changes(kernels, bond);
             if changes.is_empty() {
                 unchanged += 1;
                 continue;
             }
             // The targets of one kernel that changed in the same way share an entry.
-            let key = (new_kernel.name, self.new.module_of(new).place());
+            let place = new.module_of(kernels.new).place();
+            let library = self.library(Side::New, kernels.new);
+            let key = (old_kernel.name, new_kernel.name, place, library);
             let namesakes = entries_by_name.entry(key).or_default();
             let mut recent = namesakes.iter().rev().take(MOST_TARGETS);
-            if let Some(&twin) = recent.find(|&&other| entries[other].changes == changes)
-                && let ChangeSubject::Pair { also, .. } = &mut entries[twin].subject
-                && self.new.variant_of(new).is_some()
+            if let Some(&twin) = recent.find(|&&other| self.entries[other].changes == changes)
+                && let ChangeSubject::Pair { also, .. } = &mut self.entries[twin].subject
+                && new.variant_of(kernels.new).is_some()
             {
-                also.push(new);
+                also.push(kernels.new);
                 continue;
             }
-            namesakes.push(entries.len());
+            namesakes.push(self.entries.len());
             let subject = ChangeSubject::Pair {
-                old,
-                new,
+                kernels,
                 also: Vec::new(),
+                bond,
             };
-            entries.push(ChangedItem { subject, changes });
+            self.add(subject, changes);
         }
         unchanged
     }
 
     /// Adds the variables that differ between the modules of these two kernels.
-    fn add_variables(self, old: KernelId, new: KernelId, entries: &mut Vec<ChangedItem>) {
-        let before = &self.old.module_of(old).variables;
-        let after = &self.new.module_of(new).variables;
-        for (name, changes) in declarations::variables(before, after) {
-            let subject = ChangeSubject::Variable { name, beside: new };
-            entries.push(ChangedItem { subject, changes });
+    fn add_variables(&mut self, beside: Sides<KernelId>) {
+        let old = &self.builds.old.module_of(beside.old).variables;
+        let new = &self.builds.new.module_of(beside.new).variables;
+        for variable in declarations::variables(old, new) {
+            let name = variable.title;
+            let subject = ChangeSubject::Variable { name, beside };
+            self.add(subject, variable.differences.changes);
         }
     }
 
-    pub(super) async fn add_unpaired(
-        self,
-        pairing: &Pairing,
-        entries: &mut Vec<ChangedItem>,
-        pause: &impl AsyncFn(),
-    ) {
-        use ChangeKind::{Copies, Gained, Lost};
+    pub async fn add_unpaired(&mut self, pairing: &Pairing, pause: &impl AsyncFn()) {
+        use ChangeKind::{Copies, Gained, Lost, Renamed};
+        use Effect::{Neutral, Worse};
+        let lost = self.add_files(Side::Old, &pairing.unpaired.old);
+        let gained = self.add_files(Side::New, &pairing.unpaired.new);
+        let untraced = "no counterpart found among the template's new names";
         let lists = [
-            (&pairing.lost, Side::Old, Lost, "kernel lost"),
-            (&pairing.gained, Side::New, Gained, "kernel gained"),
-            (&pairing.fewer, Side::Old, Copies, "stored fewer times"),
-            (&pairing.more, Side::New, Copies, "stored more times"),
+            (&lost, Side::Old, Lost, Worse, "kernel lost"),
+            (&gained, Side::New, Gained, Neutral, "kernel gained"),
+            (&pairing.untraced, Side::Old, Renamed, Neutral, untraced),
+            (
+                &pairing.copies.old,
+                Side::Old,
+                Copies,
+                Neutral,
+                "stored fewer times",
+            ),
+            (
+                &pairing.copies.new,
+                Side::New,
+                Copies,
+                Neutral,
+                "stored more times",
+            ),
         ];
-        for (kernels, side, kind, text) in lists {
+        for (kernels, side, kind, effect, text) in lists {
             pause().await;
-            let (own, other) = match side {
-                Side::Old => (self.old, self.new),
-                Side::New => (self.new, self.old),
-            };
-            // A target that the other side lacks altogether has an entry already.
-            let needs_entry = |variant| {
-                other.number_of(variant).is_some()
-                    || (kind == Lost && self.successor(variant).is_some())
-            };
-            let kernels = kernels
-                .iter()
-                .copied()
-                .filter(|&kernel| own.variant_of(kernel).is_none_or(needs_entry));
-            for builds in group_by_name(kernels, own) {
-                let subject = match side {
-                    Side::Old => ChangeSubject::Lost(builds),
-                    Side::New => ChangeSubject::Gained(builds),
-                };
-                let changes = vec![Change::said(kind, kind == Lost, text)];
-                entries.push(ChangedItem { subject, changes });
+            for kernels in self.group_by_name(side, kernels) {
+                let subject = ChangeSubject::Unpaired { side, kernels };
+                self.add(subject, vec![Change::said(kind, effect, text)]);
             }
         }
+        for shortfall in &pairing.shortfalls {
+            let subject = ChangeSubject::Template(shortfall.untraced.clone());
+            self.add(subject, vec![shortfall_change(shortfall)]);
+        }
     }
 
-    fn changes(self, old: KernelId, new: KernelId) -> Vec<Change> {
-        let mut changes = outline_changes(self.old.outline(old), self.new.outline(new));
-        let before = &self.old.kernels()[old].row.values;
-        let after = &self.new.kernels()[new].row.values;
-        if before != after {
-            for column in COMPARED_COLUMNS {
-                changes.extend(Change::of_column(
-                    column,
-                    before.get(column),
-                    after.get(column),
-                ));
+    /// Adds an entry for each file of several kernels that only one build has. Gives the unpaired
+    /// kernels that still need an entry.
+    fn add_files(&mut self, side: Side, unpaired: &[KernelId]) -> Vec<KernelId> {
+        let catalog = self.builds.catalog(side);
+        let homes = &self.libraries.homes;
+        let in_other: FxHashSet<_> = homes[side.other()]
+            .iter()
+            .map(|home| home.library)
+            .collect();
+        let mut totals: FxHashMap<usize, usize> = FxHashMap::default();
+        let mut has_entry = Vec::new();
+        for (module, entry) in catalog.modules().iter().enumerate() {
+            // A target that only this build has is an entry already.
+            let fate = self.counterparts(side, module);
+            has_entry.push(fate.is_some_and(|(_, others)| others.is_empty()));
+            if !has_entry[module] && !entry.module.unlinked_copy {
+                *totals.entry(homes[side][module].library).or_default() += entry.kernels.len();
             }
         }
-        changes
+        let mut by_library: IndexMap<_, Vec<_>> = IndexMap::new();
+        for &kernel in unpaired {
+            if !has_entry[catalog.kernels()[kernel].module] {
+                let library = self.library(side, kernel);
+                by_library.entry(library).or_default().push(kernel);
+            }
+        }
+        let mut rest = Vec::new();
+        for (library, kernels) in by_library {
+            let is_whole = !in_other.contains(&library) && kernels.len() == totals[&library];
+            let mut names = kernels.iter().map(|&kernel| catalog.title_of(kernel));
+            if is_whole && !names.all_equal() {
+                let change = file_change(side, kernels.len() as u64);
+                self.add(ChangeSubject::File { side, kernels }, vec![change]);
+            } else {
+                rest.extend(kernels);
+            }
+        }
+        rest
+    }
+
+    /// Groups the builds of each kernel, in the order in which the kernels first occur.
+    fn group_by_name(&self, side: Side, kernels: &[KernelId]) -> Vec<Vec<KernelId>> {
+        let catalog = self.builds.catalog(side);
+        let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+        for &kernel in kernels {
+            let name = catalog.kernels()[kernel].name;
+            let place = catalog.module_of(kernel).place();
+            let key = (name, place, self.library(side, kernel));
+            groups.entry(key).or_default().push(kernel);
+        }
+        groups.into_values().collect()
     }
 }
 
-fn outline_changes(before: &Outline, after: &Outline) -> Vec<Change> {
-    let mut changes = Vec::new();
-    if before == after {
-        return changes;
-    }
-    declarations::outlines(before, after, &mut changes);
-    for property in &after.properties {
-        if before.properties.binary_search(property).is_err() {
-            let text = format!("now {property}");
-            changes.push(Change::said(ChangeKind::Launch, true, text));
+/// `None` for a target that stayed, and for a new one that replaces an old one.
+fn target_change(side: Side, own: &Variant, others: &[&Variant], kernels: u64) -> Option<Change> {
+    let kernels = counted(kernels, "kernel");
+    let (kind, effect, text) = match (side, others) {
+        (Side::Old, []) => {
+            let text = format!("target lost, with {kernels}");
+            (ChangeKind::Target, Effect::Worse, text)
         }
-    }
-    for property in &before.properties {
-        if after.properties.binary_search(property).is_err() {
-            let text = format!("no longer {property}");
-            changes.push(Change::said(ChangeKind::Launch, false, text));
+        (Side::New, []) => {
+            let text = format!("target gained, with {kernels}");
+            (ChangeKind::Gained, Effect::Better, text)
         }
-    }
-    let spills =
-        |what, old, new| Change::of_number(ChangeKind::Spills, what, Unit::Count, old, new);
-    changes.extend(spills(
-        "spilled VGPRs",
-        before.vgpr_spills,
-        after.vgpr_spills,
-    ));
-    changes.extend(spills(
-        "spilled SGPRs",
-        before.sgpr_spills,
-        after.sgpr_spills,
-    ));
-    if let Some(was_dynamic) = before.dynamic_stack
-        && let Some(is_dynamic) = after.dynamic_stack
-        && was_dynamic != is_dynamic
-    {
-        let text = if is_dynamic {
-            "now needs a dynamic stack"
-        } else {
-            "no dynamic stack now"
-        };
-        changes.push(Change::said(ChangeKind::Stack, is_dynamic, text));
-    }
-    changes
+        (Side::Old, others) if others != [own] => {
+            let names = listed(&others.iter().map(ToString::to_string).collect_vec());
+            if is_covered(&own.target, others) {
+                let text = format!("target replaced by {names}, so no GPU is lost");
+                (ChangeKind::Target, Effect::Neutral, text)
+            } else {
+                let text = format!("target replaced by {names}");
+                (ChangeKind::Target, Effect::Worse, text)
+            }
+        }
+        _ => return None,
+    };
+    Some(Change::said(kind, effect, text))
 }
 
-/// The variants that `other` lacks, sorted, each with its number of kernels.
-fn variants_only_in<'a>(own: &'a Catalog, other: &Catalog) -> Vec<(&'a Variant, u64)> {
-    let mut kernel_counts = vec![0; own.variants().len()];
-    for entry in own.modules() {
-        if let Some(variant) = entry.variant {
-            kernel_counts[variant] += entry.kernels.len() as u64;
-        }
-    }
-    let mut variants: Vec<_> = own.variants().iter().zip(kernel_counts).collect();
-    variants.retain(|(variant, _)| other.number_of(variant).is_none() && !variant.unlinked_copy);
-    variants.sort();
-    variants
+fn file_change(side: Side, kernels: u64) -> Change {
+    let (kind, effect) = match side {
+        Side::Old => (ChangeKind::Lost, Effect::Worse),
+        Side::New => (ChangeKind::Gained, Effect::Neutral),
+    };
+    let text = format!("file {kind}, with {}", counted(kernels, "kernel"));
+    Change::said(kind, effect, text)
 }
 
-/// Groups the builds of each kernel, in the order in which the kernels first occur.
-fn group_by_name(kernels: impl Iterator<Item = KernelId>, own: &Catalog) -> Vec<Vec<KernelId>> {
-    let mut groups: Vec<Vec<KernelId>> = Vec::new();
-    let mut indices = FxHashMap::default();
-    for kernel in kernels {
-        let key = (own.kernels()[kernel].name, own.module_of(kernel).place());
-        let index = *indices.entry(key).or_insert(groups.len());
-        if index == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[index].push(kernel);
-    }
-    groups
+fn shortfall_change(shortfall: &Shortfall) -> Change {
+    let Sides { old, new } = shortfall.instances.map(|count| count as u64);
+    let text = format!(
+        "at least {} lost, as {} old names gave way to {}",
+        counted(old - new, "instance"),
+        grouped(old),
+        counted(new, "new one"),
+    );
+    Change::said(ChangeKind::Lost, Effect::Worse, text)
 }

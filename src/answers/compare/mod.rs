@@ -10,20 +10,35 @@ pub mod allow;
 mod change;
 mod declarations;
 mod gather;
+mod kernel;
+mod libraries;
+mod lines;
+mod matching;
 mod pair;
 mod producers;
+mod renames;
+mod side_by_side;
+mod sides;
+mod subject;
+mod targets;
 
 use std::cmp::Reverse;
 use std::task::{Context, Poll, Waker};
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-pub use change::{Change, ChangeKind};
+pub use change::{Change, ChangeKind, Effect};
+pub use lines::{Line, Note, Standing};
 pub use producers::producers;
+pub use side_by_side::{Figure, LayoutPair, MarkedMap, SideBySide, find_kernels};
+pub use sides::{Side, Sides};
+pub use subject::{Bond, ChangeSubject};
 
-use crate::answers::catalog::{Catalog, KernelId, Variant};
-use crate::arch::gpu::Gpu;
-use crate::model::Target;
+use self::gather::Gatherer;
+use self::libraries::Libraries;
+use self::targets::Targets;
+use crate::answers::catalog::{Catalog, KernelId, Name};
 use crate::text::{counted, grouped};
 
 /// The two builds to compare. Both were read with
@@ -35,40 +50,26 @@ pub struct Builds<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum ChangeSubject {
-    /// A whole target that only one build has.
-    Target(Variant),
-    /// One kernel's builds, for one target or several, that only the old side has.
-    Lost(Vec<KernelId>),
-    Gained(Vec<KernelId>),
-    /// A variable of a bank or data section, with a new kernel of its module.
-    Variable {
-        name: String,
-        beside: KernelId,
-    },
-    /// With the new kernel's builds for other targets that changed in just the same way.
-    Pair {
-        old: KernelId,
-        new: KernelId,
-        also: Vec<KernelId>,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq)]
 pub struct ChangedItem {
     pub subject: ChangeSubject,
     /// Worst first, and never empty.
     pub changes: Vec<Change>,
+    /// Equal for the entries about one template of one library.
+    template: Option<usize>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Comparison {
     pub entries: Vec<ChangedItem>,
     /// Kernels that both builds have, and how many of those are the same.
     pub pairs: usize,
     pub unchanged: usize,
-    /// No kernel's name occurs on both sides.
+    /// Old kernels that may live on under another name, and so were not compared.
+    pub untraced: usize,
+    /// No kernel or template occurs on both sides.
     pub is_unrelated: bool,
+    /// Either build has its code in several files, so that each entry must name its own.
+    pub has_several_files: bool,
 }
 
 impl ChangedItem {
@@ -78,18 +79,30 @@ impl ChangedItem {
 }
 
 impl Comparison {
+    pub fn fails(&self) -> bool {
+        self.entries.iter().any(ChangedItem::fails)
+    }
+
+    pub fn regressions(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.fails()).count()
+    }
+
     /// The answer in one or two sentences.
     pub fn verdict(&self) -> String {
         if self.is_unrelated {
             return "The two inputs have nothing in common: no kernel's name occurs in both."
                 .into();
         }
-        let same = format!(
+        let mut same = format!(
             "{} of {} the same.",
             grouped(self.unchanged as u64),
             counted(self.pairs as u64, "paired kernel")
         );
-        let failures = self.entries.iter().filter(|entry| entry.fails()).count() as u64;
+        if self.untraced > 0 {
+            let kernels = counted(self.untraced as u64, "kernel");
+            same += &format!(" {kernels} of renamed templates could not be paired and compared.");
+        }
+        let failures = self.regressions() as u64;
         match (failures, self.entries.len() as u64 - failures) {
             (0, 0) => format!("No changes: {same}"),
             (0, others) => format!("No regressions; {}; {same}", counted(others, "change")),
@@ -119,9 +132,7 @@ impl Comparison {
 
     fn sort(&mut self) {
         for entry in &mut self.entries {
-            entry
-                .changes
-                .sort_by_key(|change| (!change.fails(), change.kind));
+            sort_changes(&mut entry.changes);
         }
         self.entries.sort_by_cached_key(|entry| {
             let worst = &entry.changes[0];
@@ -129,14 +140,25 @@ impl Comparison {
             let peers = entry
                 .changes
                 .iter()
-                .filter(|change| change.kind.tier() == tier && change.is_worse == worst.is_worse);
+                .filter(|change| change.kind.tier() == tier && change.effect == worst.effect);
             let weight = peers.map(Change::weight).max();
-            (!worst.fails(), !worst.is_worse, tier, Reverse(weight))
+            (!worst.fails(), worst.effect, tier, Reverse(weight))
         });
     }
 }
 
+fn sort_changes(changes: &mut [Change]) {
+    changes.sort_by_key(|change| (!change.fails(), change.kind));
+}
+
 impl<'a> Builds<'a> {
+    pub fn catalog(self, side: Side) -> &'a Catalog {
+        match side {
+            Side::Old => self.old,
+            Side::New => self.new,
+        }
+    }
+
     pub fn compare(self) -> Comparison {
         let work = std::pin::pin!(self.compare_pausing(&async || ()));
         let Poll::Ready(comparison) = work.poll(&mut Context::from_waker(Waker::noop())) else {
@@ -147,84 +169,62 @@ impl<'a> Builds<'a> {
 
     /// Calls `pause` often, so that a page can answer meanwhile.
     pub async fn compare_pausing(self, pause: &impl AsyncFn()) -> Comparison {
-        let pairing = pair::pair(self, pause).await;
-        let mut entries = self.whole_targets();
-        let unchanged = self.add_pairs(&pairing.pairs, &mut entries, pause).await;
-        self.add_unpaired(&pairing, &mut entries, pause).await;
+        let libraries = Libraries::of(self);
+        let targets = Targets::of(self, &libraries);
+        let pairing = pair::pair(self, &libraries, &targets, pause).await;
+        let mut gatherer = Gatherer::new(self, &libraries, &targets);
+        gatherer.add_targets();
+        let unchanged = gatherer.add_pairs(&pairing, pause).await;
+        gatherer.add_unpaired(&pairing, pause).await;
+        let bonds = pairing.pairs.iter().map(|(_, bond)| *bond);
         let both_have_kernels = !self.old.kernels().is_empty() && !self.new.kernels().is_empty();
+        let is_related = !pairing.pairs.is_empty() || pairing.shares_a_name || self.shares_a_template();
         let mut comparison = Comparison {
-            entries,
-            pairs: pairing.pairs.len(),
+            entries: gatherer.entries,
+            pairs: bonds.filter(|&bond| bond != Bond::Substitute).count(),
             unchanged,
-            is_unrelated: both_have_kernels && !pairing.shares_a_name,
+            untraced: pairing.untraced.iter().unique().count(),
+            is_unrelated: both_have_kernels && !is_related && pairing.untraced.is_empty(),
+            has_several_files: libraries.has_several_files,
         };
         comparison.sort();
         comparison
     }
 
-    /// The kernel that an entry is about, with its catalog: the new one where there are both.
-    pub fn kernel(&self, subject: &ChangeSubject) -> Option<(&Catalog, KernelId)> {
-        match subject {
-            ChangeSubject::Target(_) | ChangeSubject::Variable { .. } => None,
-            ChangeSubject::Lost(kernels) => Some((self.old, kernels[0])),
-            ChangeSubject::Gained(kernels) => Some((self.new, kernels[0])),
-            ChangeSubject::Pair { new, .. } => Some((self.new, *new)),
-        }
+    fn shares_a_template(self) -> bool {
+        let names = |side| self.catalog(side).names().iter().map(Name::template);
+        let old: FxHashSet<_> = names(Side::Old).collect();
+        names(Side::New).any(|template| old.contains(template))
     }
 
-    pub fn name(&self, subject: &ChangeSubject) -> String {
-        match (subject, self.kernel(subject)) {
-            (_, Some((catalog, kernel))) => {
-                let parts = [
-                    Some(catalog.name_of(kernel).short()),
-                    catalog.module_of(kernel).place(),
-                ];
-                parts.into_iter().flatten().join(" ")
-            }
-            (ChangeSubject::Variable { name, .. }, _) => name.clone(),
-            _ => "all kernels".into(),
-        }
-    }
-
-    pub fn targets<'s>(&'s self, subject: &'s ChangeSubject) -> Vec<&'s Variant> {
-        let variants = |catalog: &'s Catalog, kernels: &[KernelId]| {
-            kernels
-                .iter()
-                .filter_map(|&kernel| catalog.variant_of(kernel))
-                .sorted()
-                .dedup()
-                .collect()
+    /// Compares only two kernels that the user has chosen, as if they were one.
+    pub fn compare_chosen(self, kernels: Sides<KernelId>) -> Comparison {
+        let bond = Bond::Chosen;
+        let entry = ChangedItem {
+            subject: ChangeSubject::Pair {
+                kernels,
+                also: Vec::new(),
+                bond,
+            },
+            changes: self.changes(kernels, bond),
+            template: None,
         };
-        match subject {
-            ChangeSubject::Target(variant) => vec![variant],
-            ChangeSubject::Lost(kernels) => variants(self.old, kernels),
-            ChangeSubject::Gained(kernels) => variants(self.new, kernels),
-            ChangeSubject::Pair { new, also, .. } => {
-                variants(self.new, &[&[*new], &also[..]].concat())
-            }
-            ChangeSubject::Variable { beside, .. } => variants(self.new, &[*beside]),
-        }
-    }
-
-    pub fn targets_text(&self, subject: &ChangeSubject) -> String {
-        self.targets(subject).iter().join(", ")
-    }
-
-    /// For a target that only the old build has: the new build's other spelling of it, or its
-    /// generic target.
-    fn successor(self, variant: &Variant) -> Option<&'a Variant> {
-        if self.new.number_of(variant).is_some() {
-            return None;
-        }
-        let own = &variant.target;
-        let is_like = |other: &Target| {
-            let is_family = Gpu::of_target(own).is_some_and(|gpu| gpu.family == other.processor());
-            other.processor() == own.processor() || (is_family && other.is_generic())
+        let is_same = entry.changes.is_empty();
+        let mut comparison = Comparison {
+            entries: if is_same { Vec::new() } else { vec![entry] },
+            pairs: 1,
+            unchanged: is_same.into(),
+            ..Comparison::default()
         };
-        let is_gained = |other: &&Variant| self.old.number_of(other).is_none();
-        let gained = self.new.variants().iter().filter(is_gained);
-        gained
-            .filter(|other| other.format == variant.format && is_like(&other.target))
-            .min()
+        comparison.sort();
+        comparison
+    }
+
+    fn changes(self, kernels: Sides<KernelId>, bond: Bond) -> Vec<Change> {
+        let outlines = Sides::from_fn(|side| self.catalog(side).outline(kernels[side]));
+        let values = Sides::from_fn(|side| &self.catalog(side).kernels()[kernels[side]].row.values);
+        let mut changes = kernel::changes(outlines, values);
+        bond.qualify(&mut changes);
+        changes
     }
 }

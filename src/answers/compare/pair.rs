@@ -1,203 +1,213 @@
 //! Finding each kernel's counterpart in the other build.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
 
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Builds;
-use crate::answers::catalog::{Catalog, KernelId, ModuleEntry, Name};
+use super::libraries::Libraries;
+use super::matching::{Candidate, Numbers, take_pairs};
+use super::targets::{TargetPair, Targets};
+use super::{Bond, Builds, Side, Sides, renames};
+use crate::answers::catalog::{Catalog, KernelId, Name};
+use crate::answers::naming::version_free_hash;
 use crate::answers::outline::Outline;
-use crate::model::{Format, StepKind, Target, Text};
+use crate::model::{Format, Text};
 
 const NAMES_BETWEEN_PAUSES: usize = 1024;
 
-/// Each list is in file order.
+#[derive(Default)]
 pub struct Pairing {
-    pub pairs: Vec<(KernelId, KernelId)>,
-    pub lost: Vec<KernelId>,
-    pub gained: Vec<KernelId>,
+    pub pairs: Vec<(Sides<KernelId>, Bond)>,
+    /// The kernels that were lost, and those that were gained.
+    pub unpaired: Sides<Vec<KernelId>>,
     /// Further copies of a kernel that the same file still has, or already had, for that target.
-    pub fewer: Vec<KernelId>,
-    pub more: Vec<KernelId>,
+    pub copies: Sides<Vec<KernelId>>,
+    /// Instances of a template whose names have changed, which nothing ties to one new instance.
+    pub untraced: Vec<KernelId>,
+    pub shortfalls: Vec<Shortfall>,
     pub shares_a_name: bool,
 }
 
-/// A kernel in numbers that mean the same on both sides.
-#[derive(Clone, Copy)]
-struct NumberedKernel {
-    kernel: KernelId,
-    /// With the mangled name.
-    identity: Identity,
-    /// With a name that leaves out what changes from build to build.
-    likeness: Identity,
-    file: usize,
-    /// Without its folders, which often hold a version.
-    file_name: usize,
-    /// A hash of its numbers and its outline.
-    content: u64,
-    has_target: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Identity {
-    name: usize,
-    /// The number of its [`Context`].
-    context: usize,
+/// A template that has fewer instances under its new names than are untraced under its old ones.
+pub struct Shortfall {
+    pub untraced: Vec<KernelId>,
+    pub instances: Sides<usize>,
 }
 
 /// What must be equal, besides the name, for two kernels to be a pair.
 #[derive(PartialEq, Eq, Hash)]
 struct Context<'a> {
     stage: &'a Option<Text>,
-    target: Option<&'a Target>,
+    /// The number of its [`TargetPair`].
+    targets: Option<usize>,
     format: Format,
     label: Option<&'a str>,
 }
 
-/// An identity, a file and a content. A round that ignores one of the last two puts 0 there.
-type Key = (Identity, usize, u64);
+/// A name, a place and a content. A round that ignores one of the last two puts 0 there.
+type Key = (u64, usize, u64);
 /// One round of pairing. A kernel without a key does not take part in it.
-type Round<'a> = &'a dyn Fn(&NumberedKernel) -> Option<Key>;
+type Round<'a> = &'a dyn Fn(&Candidate) -> Option<Key>;
 
-pub async fn pair(builds: Builds<'_>, pause: &impl AsyncFn()) -> Pairing {
-    let mut numbering = Numbering::default();
-    let mut old = numbering.kernels(builds, builds.old, pause).await;
-    let mut new = numbering.kernels(builds, builds.new, pause).await;
-    let old_names: FxHashSet<_> = old.iter().map(|kernel| kernel.likeness.name).collect();
-    let shares_a_name = new
-        .iter()
-        .any(|kernel| old_names.contains(&kernel.likeness.name));
-    let old_places = old.iter().map(NumberedKernel::place).collect();
-    let new_places = new.iter().map(NumberedKernel::place).collect();
-
-    // Without a target, only its file distinguishes one changed `main` from another. So the last
-    // round takes such kernels only if there are at most two files in all.
-    let has_few_files = numbering.files.numbers.len() <= 2;
+pub async fn pair<'a>(
+    builds: Builds<'a>,
+    libraries: &Libraries,
+    targets: &Targets<'a>,
+    pause: &impl AsyncFn(),
+) -> Pairing {
+    let mut numbering = Numbering::new(libraries, targets);
+    let all = Sides {
+        old: numbering.candidates(builds.old, Side::Old, pause).await,
+        new: numbering.candidates(builds.new, Side::New, pause).await,
+    };
+    let mut pairing = Pairing {
+        shares_a_name: !numbering.names.old.is_disjoint(&numbering.names.new),
+        ..Pairing::default()
+    };
     // From the surest evidence to the weakest.
-    let rounds: [Round<'_>; 5] = [
-        &|kernel| Some((kernel.identity, kernel.file, kernel.content)),
-        &|kernel| Some((kernel.identity, kernel.file, 0)),
-        &|kernel| Some((kernel.likeness, kernel.file_name, 0)),
-        &|kernel| Some((kernel.likeness, 0, kernel.content)),
-        &|kernel| (kernel.has_target || has_few_files).then_some((kernel.likeness, 0, 0)),
+    let rounds: [Round<'_>; 7] = [
+        &|own| Some((own.name as u64, own.home.path, own.content)),
+        &|own| Some((own.name as u64, own.home.path, 0)),
+        &|own| Some((own.stable_name, own.home.path, 0)),
+        &|own| Some((own.stable_name, own.home.file_name, own.content)),
+        &|own| Some((own.stable_name, own.home.file_name, 0)),
+        &|own| Some((own.stable_name, 0, own.content)),
+        // Without a target, only its file distinguishes one changed `main` from another.
+        &|own| own.has_target.then_some((own.stable_name, 0, 0)),
     ];
-    let mut pairs = Vec::new();
+    let mut unpaired = all.clone();
     for round in rounds {
         pause().await;
-        pairs.extend(take_pairs(&mut old, &mut new, round));
+        let pairs = take_pairs(builds, &mut unpaired, |own| {
+            Some((own.context, round(own)?))
+        });
+        pairing.add(pairs, Bond::SameName);
     }
-
-    let (fewer, lost) = split_off_copies(&old, &new_places);
-    let (more, gained) = split_off_copies(&new, &old_places);
-    Pairing {
-        pairs,
-        lost,
-        gained,
-        fewer,
-        more,
-        shares_a_name,
-    }
+    pairing.split_off_copies(&all, &mut unpaired);
+    pause().await;
+    renames::trace(builds, &all, unpaired, &mut pairing);
+    pairing.tidy();
+    pairing
 }
 
-impl NumberedKernel {
-    fn place(&self) -> (Identity, usize) {
-        (self.likeness, self.file_name)
+impl Pairing {
+    pub fn add(&mut self, pairs: Vec<Sides<KernelId>>, bond: Bond) {
+        self.pairs
+            .extend(pairs.into_iter().map(|pair| (pair, bond)));
     }
-}
 
-/// Splits unpaired kernels into further copies of one that the other side has, and the rest.
-fn split_off_copies(
-    unpaired: &[NumberedKernel],
-    other_places: &FxHashSet<(Identity, usize)>,
-) -> (Vec<KernelId>, Vec<KernelId>) {
-    let mut copies = Vec::new();
-    let mut rest = Vec::new();
-    for kernel in unpaired {
-        if kernel.has_target && other_places.contains(&kernel.place()) {
-            copies.push(kernel.kernel);
-        } else {
-            rest.push(kernel.kernel);
+    fn split_off_copies(&mut self, all: &Sides<Vec<Candidate>>, rest: &mut Sides<Vec<Candidate>>) {
+        let place = |own: &Candidate| (own.stable_name, own.context, own.home.file_name);
+        for side in Side::BOTH {
+            if rest[side].is_empty() {
+                continue;
+            }
+            let others: FxHashSet<_> = all[side.other()].iter().map(place).collect();
+            let copies =
+                rest[side].extract_if(.., |own| own.has_target && others.contains(&place(own)));
+            self.copies[side] = copies.map(|own| own.kernel).collect();
         }
     }
-    (copies, rest)
+
+    /// Where one target stands for two, a kernel was a candidate twice. An old one is lost if
+    /// either target lacks it, and a new one is gained only if neither had it.
+    fn tidy(&mut self) {
+        let paired: FxHashSet<_> = self.pairs.iter().map(|(pair, _)| pair.new).collect();
+        self.unpaired.new.retain(|kernel| !paired.contains(kernel));
+        for side in Side::BOTH {
+            self.unpaired[side] = self.unpaired[side].iter().copied().unique().collect();
+        }
+    }
 }
 
 /// The numbers that both builds share.
-#[derive(Default)]
-struct Numbering<'a> {
+struct Numbering<'a, 'b> {
+    libraries: &'b Libraries,
+    targets: &'b Targets<'a>,
+    /// The stable names of each build.
+    names: Sides<FxHashSet<u64>>,
     mangled_names: Numbers<&'a str>,
-    stable_names: Numbers<String>,
+    target_pairs: Numbers<TargetPair<'a>>,
     contexts: Numbers<Context<'a>>,
-    files: Numbers<Vec<&'a str>>,
-    file_names: Numbers<Option<&'a str>>,
     /// By the outline's address, since many kernels share one outline.
     outline_hashes: FxHashMap<usize, u64>,
 }
 
-impl<'a> Numbering<'a> {
+impl<'a, 'b> Numbering<'a, 'b> {
+    fn new(libraries: &'b Libraries, targets: &'b Targets<'a>) -> Self {
+        Self {
+            libraries,
+            targets,
+            names: Sides::default(),
+            mangled_names: Numbers::default(),
+            target_pairs: Numbers::default(),
+            contexts: Numbers::default(),
+            outline_hashes: FxHashMap::default(),
+        }
+    }
+
     /// The kernels of one build, in file order.
-    async fn kernels(
+    async fn candidates(
         &mut self,
-        builds: Builds<'a>,
         catalog: &'a Catalog,
+        side: Side,
         pause: &impl AsyncFn(),
-    ) -> Vec<NumberedKernel> {
+    ) -> Vec<Candidate> {
         let names = self.names(catalog, pause).await;
-        let targets: Vec<_> = catalog
-            .variants()
-            .iter()
-            .map(|variant| &builds.successor(variant).unwrap_or(variant).target)
-            .collect();
-        let mut numbered = Vec::with_capacity(catalog.kernels().len());
-        for index in catalog.file_order() {
-            let entry = &catalog.modules()[index];
-            // An unlinked copy never runs.
-            if entry.module.unlinked_copy {
-                continue;
-            }
-            let target = entry.variant.map(|variant| targets[variant]);
-            let path = file_of(entry);
-            let base_name = path.last().and_then(|name| name.rsplit('/').next());
-            let file_name = self.file_names.of(base_name);
-            let file = self.files.of(path);
-            for kernel in entry.kernels.clone() {
-                let own = &catalog.kernels()[kernel];
-                let context = self.contexts.of(Context {
-                    stage: &own.row.stage,
-                    target,
-                    format: entry.module.format,
-                    label: entry.module.label.as_deref(),
-                });
-                let (mangled, stable) = names[own.name];
-                let outline = self.outline_hash(catalog.outline(kernel));
-                numbered.push(NumberedKernel {
-                    kernel,
-                    identity: Identity {
-                        name: mangled,
+        self.names[side] = names.iter().map(|&(_, stable)| stable).collect();
+        let mut candidates = Vec::with_capacity(catalog.kernels().len());
+        for module in catalog.file_order() {
+            let entry = &catalog.modules()[module];
+            for targets in self.target_pairs(catalog, side, module) {
+                for kernel in entry.kernels.clone() {
+                    let own = &catalog.kernels()[kernel];
+                    let context = self.contexts.of(Context {
+                        stage: &own.row.stage,
+                        targets,
+                        format: entry.module.format,
+                        label: entry.module.label.as_deref(),
+                    });
+                    let (name, stable_name) = names[own.name];
+                    let outline = self.outline_hash(catalog.outline(kernel));
+                    candidates.push(Candidate {
+                        kernel,
+                        name,
+                        stable_name,
                         context,
-                    },
-                    likeness: Identity {
-                        name: stable,
-                        context,
-                    },
-                    file,
-                    file_name,
-                    content: FxBuildHasher.hash_one((&own.row.values, outline)),
-                    has_target: target.is_some(),
-                });
+                        home: self.libraries.homes[side][module],
+                        content: FxBuildHasher.hash_one((&own.row.values, outline)),
+                        has_target: targets.is_some(),
+                    });
+                }
             }
             pause().await;
         }
-        numbered
+        candidates
     }
 
-    /// For each of the catalog's names, the numbers of its mangled and its stable form.
-    async fn names(&mut self, catalog: &'a Catalog, pause: &impl AsyncFn()) -> Vec<(usize, usize)> {
+    /// The numbers of the target pairs in which the module takes part. `None` stands for no target.
+    fn target_pairs(&mut self, catalog: &Catalog, side: Side, module: usize) -> Vec<Option<usize>> {
+        let entry = &catalog.modules()[module];
+        // An unlinked copy never runs.
+        if entry.module.unlinked_copy {
+            return Vec::new();
+        }
+        let Some(variant) = entry.variant else {
+            return vec![None];
+        };
+        let library = self.libraries.homes[side][module].library;
+        let variant = &catalog.variants()[variant];
+        let pairs = self.targets.searched_by(side, library, variant).into_iter();
+        pairs.map(|pair| Some(self.target_pairs.of(pair))).collect()
+    }
+
+    /// For each of the catalog's names, the number of its mangled form and its stable hash.
+    async fn names(&mut self, catalog: &'a Catalog, pause: &impl AsyncFn()) -> Vec<(usize, u64)> {
         let mut names = Vec::new();
         for batch in catalog.names().chunks(NAMES_BETWEEN_PAUSES) {
             for name in batch {
-                let mangled = self.mangled_names.of(&name.mangled);
-                names.push((mangled, self.stable_names.of(stable_name(name))));
+                names.push((self.mangled_names.of(&name.mangled), stable_hash(name)));
             }
             pause().await;
         }
@@ -213,92 +223,22 @@ impl<'a> Numbering<'a> {
     }
 }
 
-/// The name without the hashes and library versions that compilers put in it.
-fn stable_name(name: &Name) -> String {
-    let mut text = name
-        .demangled
-        .as_ref()
-        .map_or(&*name.mangled, |name| &name.signature);
+fn stable_hash(name: &Name) -> u64 {
+    let demangled = name.demangled.as_ref();
+    stable_hash_of(demangled.map_or(&name.mangled, |name| &name.signature))
+}
+
+/// A hash of a name without the hashes that compilers put in it, and without library versions.
+pub fn stable_hash_of(mut name: &str) -> u64 {
+    const INTERNAL: &str = "_INTERNAL_";
     for suffix in [" [clone ", ".intern.", ".static.", "__intern__"] {
-        if let Some((before, _)) = text.split_once(suffix) {
-            text = before;
+        if let Some((before, _)) = name.split_once(suffix) {
+            name = before;
         }
     }
-    let is_unstable = |word: &str| {
-        word.starts_with("_INTERNAL_")
-            || (word.ends_with("_NS") && word.contains(|letter: char| letter.is_ascii_digit()))
-    };
-    if !text.contains("_NS") && !text.contains("_INTERNAL_") {
-        return text.into();
+    if !name.contains(INTERNAL) {
+        return version_free_hash(name);
     }
-    let words = text.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    words
-        .filter(|word| !is_unstable(word.trim_end_matches(':')))
-        .collect()
-}
-
-/// The module's file or archive member, without the input's own folder, which is named differently
-/// on each side.
-fn file_of(entry: &ModuleEntry) -> Vec<&str> {
-    let names = entry.module.path.iter().filter_map(|step| match step.kind {
-        StepKind::File => Some(
-            step.name
-                .split_once('/')
-                .map_or(step.name.as_str(), |(_, inside)| inside),
-        ),
-        StepKind::Member => Some(&step.name),
-        _ => None,
-    });
-    names.collect()
-}
-
-/// Pairs kernels with equal keys in file order, and removes them from both lists.
-fn take_pairs(
-    old: &mut Vec<NumberedKernel>,
-    new: &mut Vec<NumberedKernel>,
-    key: Round<'_>,
-) -> Vec<(KernelId, KernelId)> {
-    // The first free old kernel of each key, and for each old kernel the next of its key.
-    let mut first = FxHashMap::default();
-    let mut next = vec![None; old.len()];
-    for (index, kernel) in old.iter().enumerate().rev() {
-        if let Some(key) = key(kernel) {
-            next[index] = first.insert(key, Some(index)).flatten();
-        }
-    }
-    let mut pairs = Vec::new();
-    let mut is_paired = vec![false; old.len()];
-    new.retain(|kernel| {
-        let Some(free) = key(kernel).and_then(|key| first.get_mut(&key)) else {
-            return true;
-        };
-        let Some(partner) = *free else { return true };
-        *free = next[partner];
-        is_paired[partner] = true;
-        pairs.push((old[partner].kernel, kernel.kernel));
-        false
-    });
-    let mut is_paired = is_paired.into_iter();
-    old.retain(|_| is_paired.next() != Some(true));
-    pairs
-}
-
-/// Gives equal values equal numbers.
-struct Numbers<T> {
-    numbers: FxHashMap<T, usize>,
-}
-
-impl<T> Default for Numbers<T> {
-    fn default() -> Self {
-        Self {
-            numbers: FxHashMap::default(),
-        }
-    }
-}
-
-impl<T: Hash + Eq> Numbers<T> {
-    fn of(&mut self, value: T) -> usize {
-        let next = self.numbers.len();
-        *self.numbers.entry(value).or_insert(next)
-    }
+    let words = name.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    version_free_hash(&words.filter(|word| !word.starts_with(INTERNAL)).join(""))
 }

@@ -7,7 +7,7 @@ mod template;
 mod words;
 
 pub use label::{Label, Sibling, cut_in_the_middle, labels};
-pub use template::{TemplateName, version_free_hash};
+pub use template::{TemplateName, version_free_hash, version_in};
 pub use words::without_namespaces;
 
 /// No row or link shows more of a name than this; the rest would only cost layout time.

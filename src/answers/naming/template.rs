@@ -144,6 +144,11 @@ pub(super) fn is_version(part: &str) -> bool {
     is_inline_namespace || (is_macro_made && has_release())
 }
 
+/// The first of a name's own namespaces that only carries a version.
+pub fn version_in(name: &str) -> Option<&str> {
+    top_level_parts(name).find(|part| is_version(part))
+}
+
 /// A hash of a demangled name that stays the same when only a library's version changes.
 pub fn version_free_hash(name: &str) -> u64 {
     let mut hasher = FxHasher::default();

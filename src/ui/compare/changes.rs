@@ -1,11 +1,16 @@
 //! The verdict, and the list of changes.
 
 use itertools::Itertools;
+use web_sys::Element;
 use yew::prelude::*;
 
-use super::grids::{DrawnLayout, Grids};
 use super::pair::BuildPair;
-use crate::answers::compare::{Builds, Change, ChangeKind, ChangeSubject, ChangedItem, Comparison};
+use super::pairing::{KernelChoice, Pairing};
+use super::rows::Rows;
+use crate::answers::catalog::KernelId;
+use crate::answers::compare::{
+    Builds, Change, ChangeKind, ChangeSubject, ChangedItem, Comparison, Effect, Note, Side, Sides,
+};
 use crate::answers::filter::{Extent, WantedTarget};
 use crate::text::grouped;
 use crate::text::typed::{bare, folded};
@@ -13,26 +18,36 @@ use crate::ui::hooks::typed;
 use crate::ui::state::Ptr;
 use crate::ui::widgets::{nothing, titled_table, use_paging};
 
-const ENTRIES_AT_ONCE: usize = 60;
-/// A closed row lists at most this many changes.
-const CHANGES_IN_A_ROW: usize = 8;
-/// A row shows no more of a name than this; the rest would only cost layout time.
-const SHOWN_NAME_BYTES: usize = 300;
+const LINES_AT_ONCE: usize = 60;
+
+/// What the user has typed and chosen. The pair keeps it while other views are shown.
+#[derive(Clone, Default, PartialEq)]
+pub struct Choices {
+    kind: Option<ChangeKind>,
+    query: String,
+    is_pairing: bool,
+    kernels: Sides<KernelChoice>,
+}
 
 /// What stands above the list, whatever the filter.
 struct Summary {
     verdict: String,
     /// Each kind of change that fails, with its count.
     failures: Vec<(ChangeKind, usize)>,
-    is_unrelated: bool,
+    /// All was compared, and nothing fails.
+    is_fine: bool,
+    /// The worst entry that has layouts to show.
+    first_open: Option<usize>,
 }
 
 impl Summary {
     fn of(comparison: &Comparison) -> Self {
+        let mut first_page = comparison.entries.iter().take(LINES_AT_ONCE);
         Self {
             verdict: comparison.verdict(),
             failures: comparison.failures(),
-            is_unrelated: comparison.is_unrelated,
+            is_fine: !comparison.fails() && !comparison.is_unrelated && comparison.untraced == 0,
+            first_open: first_page.position(has_grids),
         }
     }
 }
@@ -44,79 +59,134 @@ pub struct ChangeListProps {
 
 #[component]
 pub fn ChangeList(ChangeListProps { pair }: &ChangeListProps) -> Html {
-    let kind = use_state(|| None::<ChangeKind>);
-    let query = use_state(String::new);
+    let redraw = use_force_update();
+    let choices = pair.choices.borrow().clone();
+    let onchoose = use_callback(pair.clone(), move |choices, pair| {
+        pair.choices.replace(choices);
+        redraw.force_update();
+    });
     let summary = use_memo((), |()| {
         pair.with_comparison(|_, comparison| Summary::of(comparison))
     });
-    let matching = use_memo((*kind, folded(&query)), |(kind, query)| {
-        let words = query.split_whitespace().map(Sought::of).collect_vec();
-        pair.with_comparison(|builds, comparison| {
-            let is_match = |entry: &ChangedItem| matches_filter(builds, entry, *kind, &words);
-            comparison.entries.iter().positions(is_match).collect_vec()
-        })
+    let lines = use_memo((choices.kind, folded(&choices.query)), |(kind, query)| {
+        matching_lines(pair, *kind, query)
     });
-    // The worst change of layout opens by itself.
-    let opened = use_state(|| {
-        pair.with_comparison(|_, comparison| {
-            let mut first_page = comparison.entries.iter().take(ENTRIES_AT_ONCE);
-            first_page.position(has_grids)
-        })
+    let (shown, more) = use_paging(lines.len(), LINES_AT_ONCE);
+    let top = use_node_ref();
+    let onpair = use_callback((pair.clone(), top.clone()), {
+        let onchoose = onchoose.clone();
+        move |(side, kernel), (pair, top)| {
+            onchoose.emit(pairing_with(pair, side, kernel));
+            top.cast::<Element>().inspect(Element::scroll_into_view);
+        }
     });
-    let (shown, more) = use_paging(matching.len(), ENTRIES_AT_ONCE);
-    let is_fine = summary.failures.is_empty() && !summary.is_unrelated;
-    let chips = summary
-        .failures
-        .iter()
-        .map(|&(own, count)| kind_chip(own, count, &kind))
-        .collect_vec();
-    let rows = pair.with_comparison(|builds, comparison| {
-        let draw = |&index: &usize| {
-            let is_open = *opened == Some(index);
-            let opened = opened.setter();
-            let ontoggle = Callback::from(move |_| opened.set((!is_open).then_some(index)));
-            row(pair, builds, &comparison.entries[index], is_open, ontoggle)
-        };
-        matching[..shown].iter().map(draw).collect_vec()
+    let rows = lines[..shown].iter().map(|entries| {
+        let key = format!("{} {}", entries[0], entries.len());
+        let first_open = summary.first_open;
+        let onpair = onpair.clone();
+        html! { <Rows {key} pair={pair.clone()} entries={entries.clone()} {first_open} {onpair} /> }
     });
-    let is_narrowed = kind.is_some() || !query.is_empty();
-    let oninput = move |event: InputEvent| query.set(typed(&event));
+    let is_narrowed = choices.kind.is_some() || !choices.query.is_empty();
     html! {
         <>
-            <p class={classes!("notice", "verdict", is_fine.then_some("fine"))}>
+            <p ref={top} class={classes!("notice", "verdict", summary.is_fine.then_some("fine"))}>
                 <strong>{&summary.verdict}</strong>
             </p>
-            if !matching.is_empty() || is_narrowed {
-                <div class="toolbar">
-                    {for chips}
-                    <span class="actions">
-                        <input
-                            aria-label="Filter changes"
-                            placeholder="Filter by name or target"
-                            {oninput}
-                        />
-                    </span>
-                </div>
+            {toolbar(&summary, &choices, &onchoose, !lines.is_empty() || is_narrowed)}
+            if choices.is_pairing {
+                <Pairing
+                    documents={pair.documents()}
+                    choices={choices.kernels.clone()}
+                    onchange={editor(&choices, &onchoose, |own, kernels| own.kernels = kernels)}
+                />
             }
             {titled_table("Changes", &["Gate", "Kernel", "Target", "What changed"], rows)}
-            if matching.is_empty() && is_narrowed {
-                {nothing("No change matches. This filter takes only names and targets.")}
+            if lines.is_empty() && is_narrowed {
+                {nothing("No change matches. This filter takes only names, files and targets.")}
             }
             {more}
         </>
     }
 }
 
-/// A button that limits the list to one kind of change, or lifts that limit.
-fn kind_chip(kind: ChangeKind, count: usize, chosen: &UseStateHandle<Option<ChangeKind>>) -> Html {
-    let is_chosen = **chosen == Some(kind);
-    let chosen = chosen.setter();
-    let onclick = move |_| chosen.set((!is_chosen).then_some(kind));
+/// A handler that changes one of the choices.
+fn editor<T: 'static>(
+    choices: &Choices,
+    onchoose: &Callback<Choices>,
+    edit: impl Fn(&mut Choices, T) + 'static,
+) -> Callback<T> {
+    let choices = choices.clone();
+    onchoose.reform(move |value| {
+        let mut choices = choices.clone();
+        edit(&mut choices, value);
+        choices
+    })
+}
+
+/// Starts a pairing with this kernel, and offers its template's instances on the other side.
+fn pairing_with(pair: &BuildPair, side: Side, kernel: KernelId) -> Choices {
+    let mut choices = pair.choices.borrow().clone();
+    choices.is_pairing = true;
+    choices.kernels = Sides::default();
+    choices.kernels[side].kernel = Some(kernel);
+    pair.with_comparison(|builds, _| {
+        let function = &builds.catalog(side).template_of(kernel).function;
+        let mut templates = builds.catalog(side.other()).templates().all.iter();
+        if templates.any(|template| template.name.function == *function) {
+            choices.kernels[side.other()].filter = function.clone();
+        }
+    });
+    choices
+}
+
+fn toolbar(
+    summary: &Summary,
+    choices: &Choices,
+    onchoose: &Callback<Choices>,
+    has_filter: bool,
+) -> Html {
+    // A chip limits the list to one kind of change, or lifts that limit.
+    let chip = |&(kind, count): &(ChangeKind, usize)| {
+        let is_chosen = choices.kind == Some(kind);
+        let toggle = move |own: &mut Choices, _| own.kind = (!is_chosen).then_some(kind);
+        let onclick = editor(choices, onchoose, toggle);
+        html! {
+            <button class="button" aria-pressed={is_chosen.to_string()} {onclick}>
+                {format!("{kind} {}", grouped(count as u64))}
+            </button>
+        }
+    };
+    let onclick = editor(choices, onchoose, |own, _| own.is_pairing = !own.is_pairing);
+    let oninput = editor(choices, onchoose, |own, event: InputEvent| {
+        own.query = typed(&event)
+    });
     html! {
-        <button class="button" aria-pressed={is_chosen.to_string()} {onclick}>
-            {format!("{kind} {}", grouped(count as u64))}
-        </button>
+        <div class="toolbar">
+            {for summary.failures.iter().map(chip)}
+            <span class="actions">
+                <button class="button" aria-expanded={choices.is_pairing.to_string()} {onclick}>
+                    {"Pair two kernels"}
+                </button>
+                if has_filter {
+                    <input
+                        aria-label="Filter changes"
+                        placeholder="Name, file or target"
+                        value={choices.query.clone()}
+                        {oninput}
+                    />
+                }
+            </span>
+        </div>
     }
+}
+
+/// The entries of each line that the filter leaves.
+fn matching_lines(pair: &BuildPair, kind: Option<ChangeKind>, query: &str) -> Vec<Vec<usize>> {
+    let words = query.split_whitespace().map(Sought::of).collect_vec();
+    pair.with_comparison(|builds, comparison| {
+        let is_match = |entry: &ChangedItem| matches_filter(builds, entry, kind, &words);
+        comparison.by_template(comparison.entries.iter().positions(is_match))
+    })
 }
 
 /// One typed word, as part of a name and as a target or a GPU.
@@ -135,7 +205,8 @@ impl Sought {
     }
 }
 
-/// Whether the entry fails on a change of this kind, and has every word in its name or targets.
+/// Whether the entry fails on a change of this kind, and has every word in its name, files or
+/// targets.
 fn matches_filter(
     builds: Builds<'_>,
     entry: &ChangedItem,
@@ -143,9 +214,10 @@ fn matches_filter(
     words: &[Sought],
 ) -> bool {
     let name_has = |word: &str| {
-        let Some((catalog, kernel)) = builds.kernel(&entry.subject) else {
-            return false;
+        let Some((side, kernel)) = entry.subject.kernel() else {
+            return folded(&builds.name(&entry.subject, true)).contains(word);
         };
+        let catalog = builds.catalog(side);
         if catalog.name_of(kernel).searchable().contains(word) {
             return true;
         }
@@ -162,96 +234,42 @@ fn matches_filter(
             .iter()
             .any(|change| change.kind == kind && change.fails())
     };
-    let has = |word: &Sought| name_has(&word.text) || has_target(&word.target);
+    let file_has = |word: &str| {
+        let files = builds.files(&entry.subject);
+        files.iter().any(|file| folded(file).contains(word))
+    };
+    let has =
+        |word: &Sought| name_has(&word.text) || has_target(&word.target) || file_has(&word.text);
     kind.is_none_or(fails_on) && words.iter().all(has)
 }
 
 fn has_grids(entry: &ChangedItem) -> bool {
-    matches!(entry.subject, ChangeSubject::Pair { .. }) && layout_change(entry).is_some()
+    let calls_for_grids = |change: &Change| {
+        matches!(
+            change.kind,
+            ChangeKind::Arguments | ChangeKind::Buffers | ChangeKind::Lost
+        )
+    };
+    let has_both_sides = matches!(
+        entry.subject,
+        ChangeSubject::Pair { .. } | ChangeSubject::Variable { .. }
+    );
+    has_both_sides && entry.changes.iter().any(calls_for_grids)
 }
 
-fn layout_change(entry: &ChangedItem) -> Option<&Change> {
-    entry
-        .changes
-        .iter()
-        .find(|change| matches!(change.kind, ChangeKind::Arguments | ChangeKind::Buffers))
-}
-
-/// The layout that the entry's first change of layout is about.
-fn drawn_layout(entry: &ChangedItem) -> DrawnLayout {
-    match layout_change(entry) {
-        Some(change) if change.kind == ChangeKind::Buffers => {
-            DrawnLayout::Buffer(change.buffer.clone())
-        }
-        _ => DrawnLayout::Arguments,
+pub fn effect_class(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Worse => "worse",
+        Effect::Better => "good",
+        Effect::Neutral => "quiet",
     }
 }
 
-fn change_item(change: &Change) -> Html {
-    let class = if change.fails() {
+pub fn note_item(note: &Note) -> Html {
+    let class = if note.change.fails() {
         "bad"
-    } else if change.is_worse {
-        ""
     } else {
-        "quiet"
+        effect_class(note.change.effect)
     };
-    html! { <li {class}>{change.to_string()}</li> }
-}
-
-fn row(
-    pair: &Ptr<BuildPair>,
-    builds: Builds<'_>,
-    entry: &ChangedItem,
-    is_open: bool,
-    ontoggle: Callback<MouseEvent>,
-) -> Html {
-    let name = builds.name(&entry.subject);
-    let name = &name[..name.floor_char_boundary(SHOWN_NAME_BYTES)];
-    let listed = if is_open {
-        entry.changes.len()
-    } else {
-        entry.changes.len().min(CHANGES_IN_A_ROW)
-    };
-    let unlisted = entry.changes.len() - listed;
-    let paired = match entry.subject {
-        ChangeSubject::Pair { old, new, .. } => Some([old, new]),
-        _ => None,
-    };
-    let opened_kernels = if is_open { paired } else { None };
-    html! {
-        <>
-            <tr class={classes!(is_open.then_some("chosen"))}>
-                if entry.fails() {
-                    <td class="bad unbroken">{"✕ fails"}</td>
-                } else {
-                    <td class="quiet">{"passes"}</td>
-                }
-                <td class="code name" title={name.to_owned()}>
-                    if paired.is_some() {
-                        <button class="link" aria-expanded={is_open.to_string()} onclick={ontoggle}>
-                            {name}
-                        </button>
-                    } else {
-                        {name}
-                    }
-                </td>
-                <td class="code">{builds.targets_text(&entry.subject)}</td>
-                <td>
-                    <ul>
-                        {for entry.changes[..listed].iter().map(change_item)}
-                        if unlisted > 0 {
-                            <li class="quiet">{format!("and {unlisted} more")}</li>
-                        }
-                    </ul>
-                </td>
-            </tr>
-            if let Some(kernels) = opened_kernels {
-                <tr>
-                    <td colspan="4" class="grids">
-                        <Grids pair={pair.clone()} {kernels} layout={drawn_layout(entry)} />
-                    </td>
-                </tr>
-            }
-        </>
-    }
+    html! { <li {class}>{&note.text}</li> }
 }

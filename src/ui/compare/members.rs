@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use crate::model::path_text;
 use crate::ui::hooks::typed;
+use crate::ui::route::use_navigator;
 use crate::ui::state::{OpenDocument, use_actions, while_opening};
 use crate::ui::widgets::options_with;
 use crate::web::input::PickedInput;
@@ -12,6 +13,9 @@ use crate::web::member::take_out;
 
 /// An archive with more files gets no picker, since the list would be too long to use.
 const MOST_MEMBERS: usize = 500;
+/// The route keeps each choice as a path, so that it outlasts the view and means nothing in
+/// another archive.
+const ROUTE_KEYS: [&str; 2] = ["old_file", "new_file"];
 
 #[derive(Properties, PartialEq)]
 pub struct MemberPickerProps {
@@ -23,7 +27,7 @@ pub struct MemberPickerProps {
 #[component]
 pub fn MemberPicker(MemberPickerProps { open, onpair }: &MemberPickerProps) -> Html {
     let actions = use_actions();
-    let chosen = use_state(|| [0, 1]);
+    let navigator = use_navigator();
     let session = open.session();
     let members = if session.is_done() {
         session.catalog.members()
@@ -33,18 +37,16 @@ pub fn MemberPicker(MemberPickerProps { open, onpair }: &MemberPickerProps) -> H
     if !(2..=MOST_MEMBERS).contains(&members.len()) {
         return Html::default();
     }
+    let paths: Vec<_> = members.iter().map(|(_, path)| path_text(path)).collect();
+    let chosen = [0, 1].map(|side| {
+        let wanted = navigator.get(ROUTE_KEYS[side]);
+        paths.iter().position(|path| path == wanted).unwrap_or(side)
+    });
     let select = |side: usize, label: &'static str| {
-        let options = members
-            .iter()
-            .enumerate()
-            .map(|(index, (_, path))| (index.to_string(), path_text(path)));
-        let options = options_with(&chosen[side].to_string(), options);
-        let chosen = chosen.clone();
-        let onchange = move |event: Event| {
-            let mut sides = *chosen;
-            sides[side] = typed(&event).parse().unwrap_or(0);
-            chosen.set(sides);
-        };
+        let options = paths.iter().map(|path| (path.clone(), path.clone()));
+        let options = options_with(&paths[chosen[side]], options);
+        let navigator = navigator.clone();
+        let onchange = move |event: Event| navigator.amend(&[(ROUTE_KEYS[side], &typed(&event))]);
         html! { <select aria-label={label} {onchange}>{options}</select> }
     };
     let sides = chosen.map(|index| {
@@ -62,13 +64,16 @@ pub fn MemberPicker(MemberPickerProps { open, onpair }: &MemberPickerProps) -> H
             Ok(())
         });
     };
+    let title = format!("Or compare two files of {}", open.input.name);
     html! {
-        <div class="toolbar members" role="group" aria-label="Two files of this archive">
-            <strong>{"Two files of this archive"}</strong>
-            {select(0, "Old file")}
-            {"→"}
-            {select(1, "New file")}
-            <button class="button" {onclick}>{"Compare these"}</button>
-        </div>
+        <section class="other-way" aria-label={title.clone()}>
+            <h3>{title}</h3>
+            <div class="toolbar members">
+                {select(0, "Old file")}
+                {"→"}
+                {select(1, "New file")}
+                <button class="button" {onclick}>{"Compare these"}</button>
+            </div>
+        </section>
     }
 }

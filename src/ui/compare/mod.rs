@@ -1,9 +1,11 @@
 //! The Compare view: what changed between two builds.
 
 mod changes;
-mod grids;
 mod members;
 pub mod pair;
+mod pairing;
+mod rows;
+mod side_by_side;
 
 use std::rc::Rc;
 
@@ -12,12 +14,13 @@ use yew::prelude::*;
 use self::changes::ChangeList;
 use self::members::MemberPicker;
 use self::pair::{BuildPair, CompareContext};
+use self::pairing::Pairing;
 use super::diagnostics::describe;
 use super::hooks::use_answer;
 use super::state::{Actions, OpenDocument, OptionalDocumentProps, Ptr, use_actions};
 use super::widgets::{CopyButton, PickButton, nothing};
-use crate::answers::compare::producers;
-use crate::export::comparison::as_markdown;
+use crate::answers::compare::{Sides, producers};
+use crate::export::comparison::ComparisonReport;
 use crate::model::Severity;
 use crate::web::document::Document;
 use crate::web::input::PickedInput;
@@ -67,10 +70,38 @@ pub fn Compare(props: &OptionalDocumentProps) -> Html {
     };
     html! {
         <div class="compare" {ondrop}>
-            if let Some(open) = props.open.clone() {
-                <MemberPicker {open} onpair={context.onpair} />
-            }
             {content}
+            if let Some(open) = props.open.clone() {
+                <MemberPicker open={open.clone()} onpair={context.onpair} />
+                if context.pair.is_none() && open.session().is_done() {
+                    <WithinOneInput document={open.document.clone()} />
+                }
+            }
+        </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+struct WithinOneInputProps {
+    document: Ptr<Document>,
+}
+
+/// Two kernels of the open input, such as two instances of a template or two targets' builds.
+#[component]
+fn WithinOneInput(WithinOneInputProps { document }: &WithinOneInputProps) -> Html {
+    let choices = use_state(Sides::default);
+    if document.session().catalog.kernels().len() < 2 {
+        return Html::default();
+    }
+    let setter = choices.setter();
+    html! {
+        <div class="other-way">
+            <h3>{format!("Or compare two kernels of {}", document.input.name)}</h3>
+            <Pairing
+                documents={Sides::from_fn(|_| document.clone())}
+                choices={(*choices).clone()}
+                onchange={move |chosen| setter.set(chosen)}
+            />
         </div>
     }
 }
@@ -110,8 +141,15 @@ fn result(pair: &Ptr<BuildPair>, onswap: &Callback<()>) -> Html {
     let markdown = {
         let pair = pair.clone();
         move |()| {
-            let names = pair.names();
-            Ok(pair.with_comparison(|builds, comparison| as_markdown(builds, names, comparison)))
+            Ok(pair.with_comparison(|builds, comparison| {
+                let report = ComparisonReport {
+                    builds,
+                    names: pair.names(),
+                    comparison,
+                    lists_all: false,
+                };
+                report.as_markdown()
+            }))
         }
     };
     html! {

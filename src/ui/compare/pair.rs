@@ -1,11 +1,12 @@
 //! The two builds that are being compared, and their comparison.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use yew::prelude::*;
 
-use crate::answers::compare::{Builds, Comparison};
+use super::changes::Choices;
+use crate::answers::compare::{Builds, Comparison, Sides};
 use crate::format::ReadOptions;
 use crate::ui::state::Ptr;
 use crate::web::document::{Document, Update};
@@ -29,6 +30,7 @@ pub struct BuildPair {
     /// The old, then the new.
     pub sides: [Rc<Document>; 2],
     comparison: OnceCell<Comparison>,
+    pub(super) choices: RefCell<Choices>,
 }
 
 impl BuildPair {
@@ -43,6 +45,7 @@ impl BuildPair {
         Self {
             sides: inputs.map(open),
             comparison: OnceCell::new(),
+            choices: RefCell::default(),
         }
     }
 
@@ -51,7 +54,13 @@ impl BuildPair {
         Self {
             sides: [new, old],
             comparison: OnceCell::new(),
+            choices: RefCell::default(),
         }
+    }
+
+    pub fn documents(&self) -> Sides<Ptr<Document>> {
+        let [old, new] = self.sides.clone().map(Ptr);
+        Sides { old, new }
     }
 
     pub fn names(&self) -> [&str; 2] {

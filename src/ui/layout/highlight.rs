@@ -1,6 +1,7 @@
 //! What a layout's grid and table share: the map, and which of its fields are highlighted.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use yew::prelude::*;
 
@@ -14,6 +15,8 @@ pub struct HighlightProps {
     pub chosen: Range<usize>,
     /// The fields under the pointer.
     pub hovered: Range<usize>,
+    /// The fields that differ from another build's, sorted.
+    pub changed: Rc<[usize]>,
     pub onchoose: Callback<usize>,
     pub onhover: Callback<Option<usize>>,
 }
@@ -22,6 +25,7 @@ impl HighlightProps {
     pub fn classes(&self, field: usize) -> Classes {
         classes!(
             self.chosen.contains(&field).then_some("chosen"),
+            self.changed.binary_search(&field).ok().map(|_| "changed"),
             self.hovered.contains(&field).then_some("hovered")
         )
     }

@@ -17,11 +17,13 @@ pub fn FieldTable(props: &HighlightProps) -> Html {
     let (shown, more) = use_paging(map.fields.len(), FIELDS_AT_ONCE);
     let has_types = map.fields.iter().any(|field| !field.type_name.is_empty());
     let row = |(index, field)| field_row(props, index, field, has_types);
-    let rows = map
-        .fields
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| *index < shown || *index == props.chosen.start);
+    let rows = map.fields.iter().enumerate().filter(|(index, _)| {
+        let is_changed = props
+            .changed
+            .binary_search(index)
+            .is_ok_and(|rank| rank < shown);
+        *index < shown || *index == props.chosen.start || is_changed
+    });
     html! {
         if !map.fields.is_empty() {
             <div class="scroll">

@@ -1,6 +1,8 @@
 //! The one component that draws any payload or buffer: a 16-byte grid and a table, linked by hover
 //! and click.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
@@ -31,6 +33,9 @@ pub struct LayoutProps {
     pub badge: Option<&'static str>,
     #[prop_or_default]
     pub note: Option<String>,
+    /// The fields that differ from another build's, sorted.
+    #[prop_or_default]
+    pub changed: Rc<[usize]>,
     /// Called with a typed offset that is not in this map, and may lie in another bank.
     #[prop_or_default]
     pub onlookup: Callback<Place>,
@@ -81,6 +86,7 @@ pub fn Layout(props: &LayoutProps) -> Html {
         map: map.clone(),
         chosen: family(chosen),
         hovered: family(*hovered),
+        changed: props.changed.clone(),
         onchoose: onchoose.into(),
         onhover: Callback::from(move |field| hovered.set(field)),
     };

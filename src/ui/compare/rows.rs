@@ -1,0 +1,177 @@
+//! The rows of the list of changes: one for an entry, or one for a template that opens on its own.
+
+use yew::prelude::*;
+
+use super::changes::note_item;
+use super::pair::BuildPair;
+use super::side_by_side::{Focus, TwoKernels};
+use crate::answers::catalog::KernelId;
+use crate::answers::compare::{ChangeSubject, Line, Side, Standing};
+use crate::answers::naming::clipped;
+use crate::text::{counted, grouped};
+use crate::ui::state::Ptr;
+use crate::ui::widgets::use_paging;
+
+const INSTANCES_AT_ONCE: usize = 20;
+/// A closed row lists at most this many changes.
+const CHANGES_IN_A_ROW: usize = 8;
+/// A closed row gives only the number of more targets than this.
+const TARGETS_IN_A_ROW: usize = 3;
+
+#[derive(Properties, PartialEq)]
+pub struct RowsProps {
+    pub pair: Ptr<BuildPair>,
+    /// One entry of the comparison, or several of one template.
+    pub entries: Vec<usize>,
+    /// The entry that is open at first, if it is among these.
+    #[prop_or_default]
+    pub first_open: Option<usize>,
+    /// It stands under its template's row.
+    #[prop_or_default]
+    pub is_instance: bool,
+    /// Called with a kernel for which the user wants to choose a counterpart.
+    pub onpair: Callback<(Side, KernelId)>,
+}
+
+#[component]
+pub fn Rows(props: &RowsProps) -> Html {
+    let pair = &props.pair;
+    let is_open = use_state(|| props.entries[..] == *props.first_open.as_slice());
+    let line = use_memo(props.entries.clone(), |entries| {
+        pair.with_comparison(|builds, comparison| comparison.line(builds, entries, false))
+    });
+    let (shown, more) = use_paging(props.entries.len(), INSTANCES_AT_ONCE);
+    let subject = match props.entries[..] {
+        [only] => Some(pair.with_comparison(|_, all| all.entries[only].subject.clone())),
+        _ => None,
+    };
+    let ontoggle = {
+        let is_open = is_open.clone();
+        Callback::from(move |_| is_open.set(!*is_open))
+    };
+    let instance = |&entry: &usize| {
+        let onpair = props.onpair.clone();
+        html! { <Rows key={entry} pair={pair.clone()} entries={vec![entry]} is_instance=true {onpair} /> }
+    };
+    let class = classes!(
+        is_open.then_some("chosen"),
+        props.is_instance.then_some("instance")
+    );
+    html! {
+        <>
+            <tr {class}>
+                {gate_cell(line.standing)}
+                <td class="code name">
+                    <button class="link" aria-expanded={is_open.to_string()} onclick={ontoggle}>
+                        {clipped(&line.name)}
+                    </button>
+                    if !line.files.is_empty() && !props.is_instance {
+                        <div class="quiet">{line.files_text()}</div>
+                    }
+                </td>
+                {target_cell(&line, *is_open)}
+                {notes_cell(&line, *is_open)}
+            </tr>
+            if *is_open {
+                if let Some(subject) = &subject {
+                    <tr>
+                        <td colspan="4" class="opened">{opened(props, subject, &line)}</td>
+                    </tr>
+                } else {
+                    <>{for props.entries[..shown].iter().map(instance)}</>
+                    if shown < props.entries.len() {
+                        <tr><td colspan="4" class="opened">{more}</td></tr>
+                    }
+                }
+            }
+        </>
+    }
+}
+
+fn gate_cell(standing: Standing) -> Html {
+    match standing {
+        Standing::Fails => html! { <td class="bad unbroken">{"✕ fails"}</td> },
+        Standing::Better => html! { <td class="good unbroken">{"✓ better"}</td> },
+        Standing::Passes => html! { <td class="quiet">{"passes"}</td> },
+    }
+}
+
+fn target_cell(line: &Line, is_open: bool) -> Html {
+    let all = line.targets.join(", ");
+    if is_open || line.targets.len() <= TARGETS_IN_A_ROW {
+        return html! { <td class="code targets">{all}</td> };
+    }
+    let count = counted(line.targets.len() as u64, "target");
+    html! { <td class="unbroken" title={all}>{count}</td> }
+}
+
+fn notes_cell(line: &Line, is_open: bool) -> Html {
+    let most = if is_open {
+        usize::MAX
+    } else {
+        CHANGES_IN_A_ROW
+    };
+    let unlisted = line.notes.len().saturating_sub(most);
+    html! {
+        <td>
+            <ul class="notes">
+                {for line.notes.iter().take(most).map(note_item)}
+                if unlisted > 0 {
+                    <li class="quiet">{format!("and {} more", grouped(unlisted as u64))}</li>
+                }
+            </ul>
+        </td>
+    }
+}
+
+/// What stands under the row of one entry once it is open.
+fn opened(props: &RowsProps, subject: &ChangeSubject, line: &Line) -> Html {
+    let documents = props.pair.documents();
+    let whole_name = props
+        .pair
+        .with_comparison(|builds, _| builds.name(subject, true));
+    let content = match subject {
+        &ChangeSubject::Pair { kernels, .. } => {
+            html! { <TwoKernels {documents} {kernels} focus={Focus::Kernels} /> }
+        }
+        ChangeSubject::Variable { name, beside } => {
+            let focus = Focus::Variable(name.clone());
+            html! { <TwoKernels {documents} kernels={*beside} {focus} /> }
+        }
+        ChangeSubject::Unpaired { side, kernels } => {
+            let own = (*side, kernels[0]);
+            let other = side.other().title().to_lowercase();
+            html! {
+                <button class="button more" onclick={props.onpair.reform(move |_| own)}>
+                    {format!("Pair with a kernel of the {other} build")}
+                </button>
+            }
+        }
+        _ => props.pair.with_comparison(|builds, _| {
+            let (side, kernels) = builds.kernels(subject);
+            let templates = builds.catalog(side).by_template(kernels);
+            let names = templates.iter().map(|template| clipped(&template.name));
+            names_of_many(names)
+        }),
+    };
+    html! {
+        <>
+            if whole_name != clipped(&line.name) {
+                <details class="whole-name">
+                    <summary>{"Whole name"}</summary>
+                    <p class="code">{whole_name}</p>
+                </details>
+            }
+            {content}
+        </>
+    }
+}
+
+fn names_of_many<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Html {
+    let unlisted = names.len().saturating_sub(INSTANCES_AT_ONCE);
+    let mut text = Vec::from_iter(names.take(INSTANCES_AT_ONCE)).join(", ");
+    if unlisted > 0 {
+        text += &format!(", and {} more", grouped(unlisted as u64));
+    }
+    html! { <p class="code whole-name">{text}</p> }
+}
