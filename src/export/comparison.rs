@@ -12,7 +12,7 @@ use crate::answers::compare::{
 use crate::text::{counted, grouped, printable};
 
 /// A longer row of the old layout pushes the new one aside, and does not widen the column.
-const WIDEST_LAYOUT: usize = 56;
+const WIDEST_LAYOUT: usize = 72;
 
 pub struct ComparisonReport<'a> {
     pub builds: Builds<'a>,
@@ -167,6 +167,7 @@ fn line_json(line: Line) -> Value {
         "targets": line.targets,
         "files": line.files,
         "entries": line.entries,
+        "regressions": line.regressions,
         "changes": line.notes.iter().map(note_json).collect_vec(),
     })
 }
@@ -190,7 +191,7 @@ pub fn write_side_by_side(both: &SideBySide, out: &mut dyn Write) -> io::Result<
 }
 
 fn write_layouts(layout: &LayoutPair, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "\n{}", printable(&layout.title))?;
+    writeln!(out)?;
     let rows = layout.maps.as_ref().map(|map| match map {
         Some(map) => layout_rows(map),
         None => vec!["  absent".into()],
@@ -204,8 +205,14 @@ fn write_layouts(layout: &LayoutPair, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn layout_rows(MarkedMap { map, changed }: &MarkedMap) -> Vec<String> {
-    let mut rows = Vec::from_iter(map.size_text().map(|size| format!("  {size}")));
+fn layout_rows(marked: &MarkedMap) -> Vec<String> {
+    let MarkedMap {
+        title,
+        map,
+        changed,
+    } = marked;
+    let mut rows = vec![printable(title).into_owned()];
+    rows.extend(map.size_text().map(|size| format!("  {size}")));
     for (index, field) in map.fields.iter().enumerate() {
         let mark = changed.binary_search(&index).map_or(' ', |_| '*');
         let offset = field

@@ -184,7 +184,7 @@ fn a_renamed_template_is_one_line_and_no_loss() {
     assert_ends(
         &run,
         0,
-        &["cub::sort<…> [sm_80 PTX]: renamed in 300 instances\n"],
+        &["cub::sort<…> [sm_80 PTX]: 300 instances renamed\n"],
     );
     assert_eq!(run.stdout.lines().count(), 5);
     let all = diff_of(old(), sorts("_V_300500", "selector", 0..300), &["--all"]);
@@ -192,7 +192,7 @@ fn a_renamed_template_is_one_line_and_no_loss() {
     all.assert_prints(&["hub<int>, 7> → cub::_V_300500::sort<cub::_V_300500::selector<int>, 7>"]);
 
     let unversioned = diff_of(sorts("v", "hub", 0..9), sorts("v", "selector", 0..9), &[]);
-    assert_ends(&unversioned, 0, &["renamed in 9 instances"]);
+    assert_ends(&unversioned, 0, &["9 instances renamed"]);
 }
 
 #[test]
@@ -207,7 +207,7 @@ fn renamed_instances_are_lost_only_if_there_are_fewer() {
         &["9 kernels of renamed templates could not be paired"],
     );
     assert_ends(&run(20..26, &[]), 3, &["at least 3 instances lost"]);
-    assert_ends(&run(0..8, &[]), 3, &["kernel lost in 1 instance"]);
+    assert_ends(&run(0..8, &[]), 3, &["1 instance lost"]);
     assert_eq!(
         allowing("lost cub::_V_300102::*", |options| run(20..26, options)),
         0
@@ -235,7 +235,7 @@ fn another_instance_is_no_new_name() {
 fn any_two_kernels_stand_side_by_side() {
     let pair = |old, new| diff_builds("old.hipfb", "new.hipfb", &["--pair", old, new]);
     let run = pair("dropped target:gfx1100", "ninth");
-    assert_ends(&run, 3, &["dropped → ninth [gfx1100]", "\nArguments\n"]);
+    assert_ends(&run, 3, &["dropped → ninth [gfx1100]", "|  Arguments\n"]);
     let words = |line: &str| Vec::from_iter(line.split_whitespace()).join(" ");
     assert!(
         run.stdout

@@ -20,10 +20,11 @@ words! {
         Spills = "spills",
         Occupancy = "occupancy",
         Renamed = "renamed",
+        Untraced = "untraced",
+        Gained = "gained",
         Property = "property",
         Registers = "registers",
         Shared = "shared",
-        Gained = "gained",
         Copies = "copies",
         Code = "code",
     }

@@ -162,7 +162,7 @@ impl<'a> Gatherer<'a> {
     }
 
     pub async fn add_unpaired(&mut self, pairing: &Pairing, pause: &impl AsyncFn()) {
-        use ChangeKind::{Copies, Gained, Lost, Renamed};
+        use ChangeKind::{Copies, Gained, Lost, Untraced};
         use Effect::{Neutral, Worse};
         let lost = self.add_files(Side::Old, &pairing.unpaired.old);
         let gained = self.add_files(Side::New, &pairing.unpaired.new);
@@ -170,7 +170,7 @@ impl<'a> Gatherer<'a> {
         let lists = [
             (&lost, Side::Old, Lost, Worse, "kernel lost"),
             (&gained, Side::New, Gained, Neutral, "kernel gained"),
-            (&pairing.untraced, Side::Old, Renamed, Neutral, untraced),
+            (&pairing.untraced, Side::Old, Untraced, Neutral, untraced),
             (
                 &pairing.copies.old,
                 Side::Old,

@@ -30,6 +30,8 @@ pub struct Line {
     pub files: Vec<String>,
     /// How many entries it stands for.
     pub entries: usize,
+    /// How many of them fail.
+    pub regressions: usize,
     /// Worst first.
     pub notes: Vec<Note>,
 }
@@ -138,6 +140,7 @@ impl Comparison {
             targets: targets.sorted().dedup().map(ToString::to_string).collect(),
             files: files.unique().collect(),
             entries: entries.len(),
+            regressions: entries.iter().filter(|entry| entry.fails()).count(),
             notes,
         }
     }
@@ -210,7 +213,7 @@ fn instances<'a>(builds: Builds<'_>, subjects: impl Iterator<Item = &'a ChangeSu
     kernels.map(identity).unique().count() as u64
 }
 
-/// `occupancy % fell in 3 instances, such as 100 → 75 in gemm<8> on sm_90`
+/// `occupancy % fell in 3 instances (such as gemm<8> on sm_90: occupancy % 100 → 75)`
 fn tally(builds: Builds<'_>, occurrences: &[Occurrence<'_>], is_one_kernel: bool) -> Note {
     let subjects = occurrences.iter().map(|&(subject, _)| subject);
     let changes = occurrences.iter().map(|&(_, change)| change);
@@ -223,37 +226,54 @@ fn tally(builds: Builds<'_>, occurrences: &[Occurrence<'_>], is_one_kernel: bool
     if !changes.clone().map(|change| change.effect).all_equal() {
         note.change.effect = Effect::Neutral;
     }
-    let extent = match instances(builds, subjects.clone()) {
-        // It is about the whole template already.
-        0 => return note,
+    let count = instances(builds, subjects.clone());
+    // A change that is about no instance is about the whole template already.
+    if count == 0 {
+        return note;
+    }
+    let is_uniform = changes.clone().all_equal();
+    let topic = match example.numbers {
+        _ if is_uniform => Change {
+            is_allowed: false,
+            ..example.clone()
+        }
+        .to_string(),
+        Some(_) => format!("{} {}", example.what, direction(changes)),
+        None => topic_of(example.kind),
+    };
+    let count = counted(count, "instance");
+    note.text = match example.kind {
         _ if is_one_kernel => {
             let targets = subjects
                 .flat_map(|subject| builds.targets(subject))
                 .unique();
-            format!("on {}", counted(targets.count().max(1) as u64, "target"))
+            format!(
+                "{topic} on {}",
+                counted(targets.count().max(1) as u64, "target")
+            )
         }
-        count => format!("in {}", counted(count, "instance")),
-    };
-    let is_uniform = changes.clone().all_equal();
-    let topic = match (example.numbers, example.kind) {
-        (Some(_), _) if !is_uniform => format!("{} {}", example.what, direction(changes)),
-        (_, _) if is_uniform => String::new(),
-        (_, ChangeKind::Property) => "properties changed".into(),
-        (_, ChangeKind::Launch) => "launch size changed".into(),
-        (_, kind) => format!("{kind} changed"),
-    };
-    note.text = match topic.as_str() {
-        "" => format!("{example} {extent}"),
-        topic => format!("{topic} {extent}"),
+        ChangeKind::Lost | ChangeKind::Gained | ChangeKind::Renamed => {
+            format!("{count} {}", example.kind)
+        }
+        ChangeKind::Untraced => format!("{count} not traced to a new name"),
+        _ => format!("{topic} in {count}"),
     };
     if example.fails() {
         note.text += &witness(builds, subject, (!is_uniform).then_some(example));
-    } else if example.is_allowed && !is_uniform {
+    } else if example.is_allowed {
         note.text += " (allowed)";
-    } else if example.kind == ChangeKind::Property && !is_uniform {
+    } else if !is_uniform && example.kind == ChangeKind::Property && example.numbers.is_none() {
         note.text += &format!(" (such as: {example})");
     }
     note
+}
+
+fn topic_of(kind: ChangeKind) -> String {
+    match kind {
+        ChangeKind::Property => "properties changed".into(),
+        ChangeKind::Launch => "launch size changed".into(),
+        kind => format!("{kind} changed"),
+    }
 }
 
 fn direction<'a>(changes: impl Iterator<Item = &'a Change>) -> &'static str {
@@ -273,10 +293,10 @@ fn witness(builds: Builds<'_>, subject: &ChangeSubject, change: Option<&Change>)
         }
         subject => builds.name(subject, false),
     };
+    if let Some(target) = builds.targets(subject).first() {
+        text += &format!(" on {target}");
+    }
     if let Some(change) = change {
-        if let Some(target) = builds.targets(subject).first() {
-            text += &format!(" on {target}");
-        }
         text += &format!(": {change}");
     }
     format!(" (such as {text})")

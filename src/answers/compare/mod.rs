@@ -142,7 +142,14 @@ impl Comparison {
                 .iter()
                 .filter(|change| change.kind.tier() == tier && change.effect == worst.effect);
             let weight = peers.map(Change::weight).max();
-            (!worst.fails(), worst.effect, tier, Reverse(weight))
+            let is_target = matches!(entry.subject, ChangeSubject::Target { .. });
+            (
+                !worst.fails(),
+                !is_target,
+                worst.effect,
+                tier,
+                Reverse(weight),
+            )
         });
     }
 }
@@ -178,7 +185,8 @@ impl<'a> Builds<'a> {
         gatherer.add_unpaired(&pairing, pause).await;
         let bonds = pairing.pairs.iter().map(|(_, bond)| *bond);
         let both_have_kernels = !self.old.kernels().is_empty() && !self.new.kernels().is_empty();
-        let is_related = !pairing.pairs.is_empty() || pairing.shares_a_name || self.shares_a_template();
+        let is_related =
+            !pairing.pairs.is_empty() || pairing.shares_a_name || self.shares_a_template();
         let mut comparison = Comparison {
             entries: gatherer.entries,
             pairs: bonds.filter(|&bond| bond != Bond::Substitute).count(),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::declarations::{self, ChangedBuffer, Trail};
-use super::{Change, Effect, Side, Sides, kernel, sort_changes};
+use super::{Change, Effect, Sides, kernel, sort_changes};
 use crate::answers::catalog::{Catalog, KernelId};
 use crate::answers::filter::Filter;
 use crate::answers::layout::ByteMap;
@@ -29,7 +29,6 @@ pub struct Figure {
 }
 
 pub struct LayoutPair {
-    pub title: String,
     /// The name of the variable that it is about, if it is about one.
     pub variable: Option<String>,
     pub is_changed: bool,
@@ -38,6 +37,7 @@ pub struct LayoutPair {
 }
 
 pub struct MarkedMap {
+    pub title: String,
     pub map: ByteMap,
     /// The indices of the fields that changed, sorted.
     pub changed: Vec<usize>,
@@ -102,10 +102,9 @@ fn arguments(kernels: Sides<&Kernel>, outlines: Sides<&Outline>) -> Option<Layou
         };
         let paths = found.changed[side].iter().filter_map(names).collect_vec();
         let map = ByteMap::of_arguments(kernels[side]);
-        (!map.fields.is_empty()).then(|| MarkedMap::new(map, &paths))
+        (!map.fields.is_empty()).then(|| MarkedMap::new("Arguments".into(), map, &paths))
     });
     (maps.old.is_some() || maps.new.is_some()).then(|| LayoutPair {
-        title: "Arguments".into(),
         variable: None,
         is_changed: !found.changes.is_empty(),
         maps,
@@ -115,19 +114,20 @@ fn arguments(kernels: Sides<&Kernel>, outlines: Sides<&Outline>) -> Option<Layou
 fn blocks(details: Sides<&Detail>, outlines: Sides<&Outline>) -> Vec<LayoutPair> {
     let blocks = details.map(|detail| blocks_of(&detail.module, detail.index).collect_vec());
     let draw = |changed: ChangedBuffer| {
-        let block = |side: Side| blocks[side].get(changed.indices[side]?).copied();
         let maps = Sides::from_fn(|side| {
-            let declaration = &outlines[side].buffers[changed.indices[side]?];
+            let index = changed.indices[side]?;
+            // An image or a sampler has no bytes to draw.
+            let block = blocks[side].get(index)?;
             let trails = changed.differences.changed[side].iter();
-            let paths = trails.map(|trail| member_names(declaration, trail));
+            let paths = trails.map(|trail| member_names(&outlines[side].buffers[index], trail));
+            let map = ByteMap::of_buffer(block);
             Some(MarkedMap::new(
-                ByteMap::of_buffer(block(side)?),
+                block.description(),
+                map,
                 &paths.collect_vec(),
             ))
         });
-        // An image or a sampler has no bytes to draw.
-        Some(LayoutPair {
-            title: block(Side::New).or(block(Side::Old))?.description(),
+        (maps.old.is_some() || maps.new.is_some()).then_some(LayoutPair {
             variable: None,
             is_changed: true,
             maps,
@@ -149,12 +149,12 @@ fn variables(details: Sides<&Detail>) -> Vec<LayoutPair> {
             let inner = trails.map(|trail| [name.clone(), member_names(&variables[index], trail)]);
             let paths = inner.map(|parts| parts.concat()).chain([name.clone()]);
             Some(MarkedMap::new(
+                buffers[index].title(),
                 ByteMap::of_buffer(buffers[index]),
                 &paths.collect_vec(),
             ))
         });
         LayoutPair {
-            title: format!("Variable {}", changed.title),
             variable: Some(changed.title),
             is_changed: true,
             maps,
@@ -183,7 +183,7 @@ fn member_names(mut outer: &Declaration, trail: &[usize]) -> Vec<String> {
 impl MarkedMap {
     /// Marks the fields with these paths of names. A struct whose members are not told apart is
     /// marked with them all.
-    fn new(map: ByteMap, paths: &[Vec<String>]) -> Self {
+    fn new(title: String, map: ByteMap, paths: &[Vec<String>]) -> Self {
         let paths: FxHashSet<_> = paths.iter().map(Vec::as_slice).collect();
         let mut named = Vec::new();
         let mut path = Vec::new();
@@ -209,7 +209,11 @@ impl MarkedMap {
                 changed.extend(family.filter(|&own| !map.fields[own].role.is_gap()));
             }
         }
-        Self { map, changed }
+        Self {
+            title,
+            map,
+            changed,
+        }
     }
 }
 

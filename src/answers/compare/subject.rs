@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::libraries::file_of;
 use super::{Builds, Change, ChangeKind, Effect, Side, Sides};
 use crate::answers::catalog::{KernelId, ModuleEntry, Variant};
+use crate::answers::naming::version_in;
 use crate::model::demangle::Demangled;
 
 /// A longer name gives way to its function and the arguments that set it apart.
@@ -113,7 +114,7 @@ impl<'a> Builds<'a> {
         modules.collect()
     }
 
-    /// Unless `is_whole`, a long name is abridged.
+    /// Unless `is_whole`, a name that is long or holds a version is abridged.
     pub fn name(self, subject: &ChangeSubject, is_whole: bool) -> String {
         let name = |side, kernel| self.kernel_name(side, kernel, is_whole);
         match subject {
@@ -139,7 +140,7 @@ impl<'a> Builds<'a> {
     pub fn kernel_name(self, side: Side, kernel: KernelId, is_whole: bool) -> String {
         let catalog = self.catalog(side);
         let name = catalog.name_of(kernel).short();
-        if !is_whole && name.len() > LONGEST_WHOLE_NAME {
+        if !is_whole && (name.len() > LONGEST_WHOLE_NAME || version_in(name).is_some()) {
             return catalog.brief_name(kernel);
         }
         let place = catalog.module_of(kernel).place();

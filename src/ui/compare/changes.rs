@@ -86,10 +86,15 @@ pub fn ChangeList(ChangeListProps { pair }: &ChangeListProps) -> Html {
         let onpair = onpair.clone();
         html! { <Rows {key} pair={pair.clone()} entries={entries.clone()} {first_open} {onpair} /> }
     });
+    let has_error = pair
+        .sides
+        .iter()
+        .any(|side| side.session().log().has_error());
+    let is_fine = summary.is_fine && !has_error;
     let is_narrowed = choices.kind.is_some() || !choices.query.is_empty();
     html! {
         <>
-            <p ref={top} class={classes!("notice", "verdict", summary.is_fine.then_some("fine"))}>
+            <p ref={top} class={classes!("notice", "verdict", is_fine.then_some("fine"))}>
                 <strong>{&summary.verdict}</strong>
             </p>
             {toolbar(&summary, &choices, &onchoose, !lines.is_empty() || is_narrowed)}

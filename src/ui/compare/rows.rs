@@ -68,8 +68,11 @@ pub fn Rows(props: &RowsProps) -> Html {
                     if !line.files.is_empty() && !props.is_instance {
                         <div class="quiet">{line.files_text()}</div>
                     }
+                    if line.entries > 1 {
+                        <div class="quiet count">{count_text(&line)}</div>
+                    }
                 </td>
-                {target_cell(&line, *is_open)}
+                {target_cell(&line, *is_open && subject.is_some())}
                 {notes_cell(&line, *is_open)}
             </tr>
             if *is_open {
@@ -85,6 +88,20 @@ pub fn Rows(props: &RowsProps) -> Html {
                 }
             }
         </>
+    }
+}
+
+/// How many rows a template's row opens on.
+fn count_text(line: &Line) -> String {
+    let others = (line.entries - line.regressions) as u64;
+    match line.regressions as u64 {
+        0 => counted(others, "change"),
+        failing if others == 0 => counted(failing, "regression"),
+        failing => format!(
+            "{}, {}",
+            counted(failing, "regression"),
+            counted(others, "other change")
+        ),
     }
 }
 

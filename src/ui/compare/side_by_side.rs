@@ -42,15 +42,11 @@ pub struct TwoKernelsProps {
 struct Drawing {
     changes: Vec<Note>,
     figures: Vec<Figure>,
-    layouts: Vec<DrawnPair>,
-}
-
-struct DrawnPair {
-    title: String,
-    maps: Sides<Option<DrawnMap>>,
+    layouts: Vec<Sides<Option<DrawnMap>>>,
 }
 
 struct DrawnMap {
+    title: String,
     map: Ptr<ByteMap>,
     changed: Rc<[usize]>,
 }
@@ -126,24 +122,19 @@ impl Drawing {
         Self {
             changes: both.changes.iter().map(Note::of).collect(),
             figures: both.figures,
-            layouts: both.layouts.into_iter().map(DrawnPair::of).collect(),
+            layouts: both.layouts.into_iter().map(drawn_maps).collect(),
         }
     }
 }
 
-impl DrawnPair {
-    fn of(pair: LayoutPair) -> Self {
-        let maps = pair.maps.map(|marked| {
-            marked.map(|marked| DrawnMap {
-                map: Ptr::new(marked.map),
-                changed: marked.changed.into(),
-            })
-        });
-        Self {
-            title: pair.title,
-            maps,
-        }
-    }
+fn drawn_maps(pair: LayoutPair) -> Sides<Option<DrawnMap>> {
+    pair.maps.map(|marked| {
+        marked.map(|marked| DrawnMap {
+            title: marked.title,
+            map: Ptr::new(marked.map),
+            changed: marked.changed.into(),
+        })
+    })
 }
 
 fn figure_table(props: &TwoKernelsProps, figures: &[Figure]) -> Html {
@@ -191,13 +182,17 @@ fn figure_table(props: &TwoKernelsProps, figures: &[Figure]) -> Html {
     }
 }
 
-fn layouts(pair: &DrawnPair) -> Html {
-    let draw = |side: Side| match &pair.maps[side] {
-        Some(DrawnMap { map, changed }) => html! {
+fn layouts(maps: &Sides<Option<DrawnMap>>) -> Html {
+    let draw = |side: Side| match &maps[side] {
+        Some(DrawnMap {
+            title,
+            map,
+            changed,
+        }) => html! {
             <Layout
                 map={map.clone()}
                 changed={changed.clone()}
-                label={format!("{}: {}", side.title(), pair.title)}
+                label={format!("{}: {title}", side.title())}
                 titled=true
             />
         },
