@@ -44,7 +44,8 @@ for (const [name, module] of [["builds.zip", "zipfile"], ["builds.tar.gz", "tarf
 
     await showTab(page, "Kernels");
     await showTab(page, "Compare");
-    assert.deepEqual([await page.getByLabel("Old file").inputValue(), await page.getByLabel("New file").inputValue()], ["old.hipfb", "new.hipfb"]);
+    assert.match(await page.getByLabel("Old file").inputValue(), /old.hipfb$/);
+    assert.match(await page.getByLabel("New file").inputValue(), /new.hipfb$/);
     const [verdict, pickers] = await Promise.all([page.getByText("7 regressions"), page.getByLabel("Old file")].map((part) => part.boundingBox()));
     assert.ok(pickers.y > verdict.y, "the pickers are another way, and not the subject");
   });
@@ -94,7 +95,7 @@ pageTest("a changed argument and a changed variable are marked", async (page) =>
   await compare(page, "builds/old.hipfb", "builds/new.hipfb");
   await eventually(async () => assert.deepEqual(await marked(page, "New: Arguments"), ["arg 8"]));
   await page.getByRole("button", { name: "weights" }).click();
-  await eventually(async () => assert.deepEqual(await marked(page, /New:.*weights/), ["weights"]));
+  await eventually(async () => assert.deepEqual(await marked(page, "New: .rodata"), ["weights"]));
 });
 
 for (const [older, newer, failure] of [

@@ -56,8 +56,8 @@ impl Check<'_> {
                     || (builds.new.number_of(variant).is_some()
                         && self.covers_all(ChangeKind::Lost, catalog, &kernels, &[]))
             }
-            ChangeSubject::Variable { name, .. } => {
-                self.covers(kind, &target_of(catalog, kernels[0]), &[name])
+            ChangeSubject::Variable { name, beside } => {
+                self.covers(kind, &target_of(catalog, beside.new), &[name])
             }
             ChangeSubject::Pair {
                 kernels: pair,

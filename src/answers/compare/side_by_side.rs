@@ -104,7 +104,7 @@ fn arguments(kernels: Sides<&Kernel>, outlines: Sides<&Outline>) -> Option<Layou
         let map = ByteMap::of_arguments(kernels[side]);
         (!map.fields.is_empty()).then(|| MarkedMap::new("Arguments".into(), map, &paths))
     });
-    (maps.old.is_some() || maps.new.is_some()).then(|| LayoutPair {
+    (maps.old.is_some() || maps.new.is_some()).then_some(LayoutPair {
         variable: None,
         is_changed: !found.changes.is_empty(),
         maps,
