@@ -38,7 +38,8 @@ pub struct Diff {
     all: bool,
     /// Compare only these two kernels, side by side. Each is a name or a filter, such as
     /// 'gemm<8> target:sm_90'
-    #[arg(long, num_args = 2, value_names = ["OLD_KERNEL", "NEW_KERNEL"], action = clap::ArgAction::Set)]
+    #[arg(long, num_args = 2, action = clap::ArgAction::Set)]
+    #[arg(value_names = ["OLD_KERNEL", "NEW_KERNEL"])]
     pair: Vec<String>,
     /// Print Markdown, for a review or an issue
     #[arg(long, conflicts_with = "json")]

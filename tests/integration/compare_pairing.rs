@@ -215,6 +215,23 @@ fn renamed_instances_are_lost_only_if_there_are_fewer() {
 }
 
 #[test]
+fn an_instance_with_a_new_type_is_not_taken_for_a_renamed_one() {
+    let sorts = |version: &str, types: [&str; 2]| {
+        ptx(types.map(|types| format!("_ZN3cub9_V_{version}4sortI{types}EEvi")))
+    };
+    // `sort<short, short>` is gone, and `sort<short, float>` is new.
+    let run = diff_of(
+        sorts("300102", ["ss", "ii"]),
+        sorts("300500", ["sf", "iii"]),
+        &["--all"],
+    );
+    run.assert_prints(&[
+        "<short, short> [sm_80 PTX]: no counterpart",
+        "<int, int> → ",
+    ]);
+}
+
+#[test]
 fn another_instance_is_no_new_name() {
     let run = |options: &[&str]| diff_of(gemms(&[8]), gemms(&[10]), options);
     assert_ends(

@@ -131,8 +131,8 @@ pageTest("a library that drops a target is named", async (page, context) => {
 pageTest("a renamed template is one row, which opens on its instances", async (page, context) => {
   const sorts = (version, policy) => ptx([1, 2, 3, 4, 5].map((tile) => `_ZN3cub9_V_${version}4sortINS0_${policy}IiEELi${tile}EEEvi`));
   await compareContents(page, context, sorts("300102", "3hub"), sorts("300500", "8selector"));
-  assert.deepEqual(await changes(page), [["passes", "cub::sort<…>5 changes", "sm_80 PTX", "5 instances renamed"]]);
-  await page.getByRole("button", { name: "cub::sort<…>" }).click();
+  assert.deepEqual(await changes(page), [["passes", "sort cub5 changes", "sm_80 PTX", "5 instances renamed"]]);
+  await page.getByRole("button", { name: "sort" }).click();
   await eventually(async () => assert.equal((await changes(page)).length, 6));
 });
 

@@ -201,12 +201,14 @@ fn unqualified(term: &str) -> &str {
 fn links(names: &Sides<Vec<&str>>) -> Vec<Sides<usize>> {
     let terms = Sides::from_fn(|side| names[side].iter().map(|name| terms_of(name)).collect_vec());
     let holders = Sides::from_fn(|side| terms[side].iter().flatten().copied().counts());
+    // A term that all of one side's names have, and all or none of the other's, sets nothing apart.
     let is_telling = |term: &&str| {
-        let varies = |side: Side| holders[side][term] < names[side].len();
-        Side::BOTH
-            .iter()
-            .all(|&side| holders[side].contains_key(term))
-            && Side::BOTH.into_iter().any(varies)
+        let varies = |side: Side| {
+            holders[side]
+                .get(term)
+                .is_some_and(|&count| count < names[side].len())
+        };
+        Side::BOTH.into_iter().any(varies)
     };
     let mut by_terms: FxHashMap<_, Sides<Vec<usize>>> = FxHashMap::default();
     for side in Side::BOTH {

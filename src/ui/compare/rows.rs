@@ -6,12 +6,15 @@ use super::changes::note_item;
 use super::pair::BuildPair;
 use super::side_by_side::{Focus, TwoKernels};
 use crate::answers::catalog::KernelId;
-use crate::answers::compare::{ChangeSubject, Line, Side, Standing};
+use crate::answers::compare::{Bond, ChangeSubject, Line, Side, Standing};
 use crate::answers::naming::clipped;
 use crate::text::{counted, grouped};
+use crate::ui::name::{instance_name, kernel_name, template_name};
 use crate::ui::state::Ptr;
 use crate::ui::widgets::use_paging;
 
+/// A longer name may be cut in its row.
+const SURELY_SHOWN_LETTERS: usize = 40;
 const INSTANCES_AT_ONCE: usize = 20;
 /// A closed row lists at most this many changes.
 const CHANGES_IN_A_ROW: usize = 8;
@@ -45,13 +48,10 @@ pub fn Rows(props: &RowsProps) -> Html {
         [only] => Some(pair.with_comparison(|_, all| all.entries[only].subject.clone())),
         _ => None,
     };
-    let ontoggle = {
-        let is_open = is_open.clone();
-        Callback::from(move |_| is_open.set(!*is_open))
-    };
     let instance = |&entry: &usize| {
         let onpair = props.onpair.clone();
-        html! { <Rows key={entry} pair={pair.clone()} entries={vec![entry]} is_instance=true {onpair} /> }
+        let entries = vec![entry];
+        html! { <Rows key={entry} pair={pair.clone()} {entries} is_instance=true {onpair} /> }
     };
     let class = classes!(
         is_open.then_some("chosen"),
@@ -61,17 +61,7 @@ pub fn Rows(props: &RowsProps) -> Html {
         <>
             <tr {class}>
                 {gate_cell(line.standing)}
-                <td class="code name">
-                    <button class="link" aria-expanded={is_open.to_string()} onclick={ontoggle}>
-                        {clipped(&line.name)}
-                    </button>
-                    if !line.files.is_empty() && !props.is_instance {
-                        <div class="quiet">{line.files_text()}</div>
-                    }
-                    if line.entries > 1 {
-                        <div class="quiet count">{count_text(&line)}</div>
-                    }
-                </td>
+                {name_cell(props, &line, &is_open)}
                 {target_cell(&line, *is_open && subject.is_some())}
                 {notes_cell(&line, *is_open)}
             </tr>
@@ -89,6 +79,61 @@ pub fn Rows(props: &RowsProps) -> Html {
             }
         </>
     }
+}
+
+fn name_cell(props: &RowsProps, line: &Line, is_open: &UseStateHandle<bool>) -> Html {
+    let toggled = is_open.clone();
+    let onclick = move |_| toggled.set(!*toggled);
+    html! {
+        <td class="code name">
+            <button
+                class="kernel-name"
+                title={clipped(&line.name).to_owned()}
+                aria-expanded={is_open.to_string()}
+                {onclick}
+            >
+                {name(props, line)}
+            </button>
+            if !line.files.is_empty() && !props.is_instance {
+                <div class="quiet">{line.files_text()}</div>
+            }
+            if line.entries > 1 {
+                <div class="quiet count">{count_text(line)}</div>
+            }
+        </td>
+    }
+}
+
+fn name(props: &RowsProps, line: &Line) -> Html {
+    props.pair.with_comparison(|builds, comparison| {
+        let mut subjects = props
+            .entries
+            .iter()
+            .map(|&entry| &comparison.entries[entry].subject);
+        let is_substitute = |subject: &ChangeSubject| {
+            line.entries == 1
+                && matches!(
+                    subject,
+                    ChangeSubject::Pair {
+                        bond: Bond::Substitute,
+                        ..
+                    }
+                )
+        };
+        let kernel =
+            subjects.find_map(|subject| subject.kernel().filter(|_| !is_substitute(subject)));
+        let Some((side, kernel)) = kernel else {
+            return html! { <span class="function">{clipped(&line.name)}</span> };
+        };
+        let catalog = builds.catalog(side);
+        if line.entries > 1 {
+            template_name(catalog, kernel)
+        } else if props.is_instance && !catalog.label_of(kernel).arguments.is_empty() {
+            instance_name(catalog, kernel)
+        } else {
+            kernel_name(catalog, kernel)
+        }
+    })
 }
 
 /// How many rows a template's row opens on.
@@ -173,7 +218,7 @@ fn opened(props: &RowsProps, subject: &ChangeSubject, line: &Line) -> Html {
     };
     html! {
         <>
-            if whole_name != clipped(&line.name) {
+            if whole_name != line.name || whole_name.len() > SURELY_SHOWN_LETTERS {
                 <details class="whole-name">
                     <summary>{"Whole name"}</summary>
                     <p class="code">{whole_name}</p>
