@@ -268,7 +268,7 @@ fn view_table(catalog: &Catalog, filter: &Filter, sort: Option<Sort>) {
     for kernel in table.kernels() {
         catalog.brief_name(kernel);
     }
-    let mut text = markdown::kernels(catalog, &table).into_bytes();
+    let mut text = markdown::kernels("input", catalog, &table).into_bytes();
     export::table::write(catalog, &table, &mut text).unwrap();
     export::csv::write(catalog, &table, &mut text).unwrap();
     assert_printable(&text);

@@ -32,8 +32,7 @@ try {
   const app = await import(js);
   await app.default({ module_or_path: wasm });
   app.startPage();
-  // Without it the page only fails to load offline, so a refusal needs no words.
-  navigator.serviceWorker?.register("offline.js").catch(() => {});
+  import("./keep-offline.js").catch(() => {});
 } catch (error) {
   const cause = error instanceof Error ? error.message : error;
   document.getElementById("app")?.append(alertOf(`kernscope cannot start: ${cause}`));

@@ -2,13 +2,17 @@
 
 use std::borrow::Borrow;
 
+use itertools::Itertools;
+
 use crate::answers::catalog::{Catalog, Table};
 use crate::answers::layout::{ByteMap, Field};
 use crate::answers::row::Column;
-use crate::text::{counted, grouped, printable};
+use crate::model::{Module, path_text};
+use crate::text::{counted, grouped, listed, printable};
 
 /// An issue holds about 65,000 characters.
 const MOST_ROWS: usize = 200;
+const MOST_NAMED_SOURCES: usize = 3;
 const DEEPEST_INDENT: usize = 16;
 
 /// A code span, whatever backticks the text holds.
@@ -73,6 +77,51 @@ fn table_line(cells: &[impl Borrow<str>]) -> String {
     format!("| {} |\n", cells.join(" | "))
 }
 
+/// Where an answer comes from, so that its reader can find it again.
+#[derive(Clone, PartialEq)]
+pub struct Provenance {
+    input_name: String,
+    paths: Vec<String>,
+    compilers: Vec<String>,
+}
+
+impl Provenance {
+    pub fn of<'a>(input_name: &str, modules: impl IntoIterator<Item = &'a Module>) -> Self {
+        let modules: Vec<_> = modules.into_iter().collect();
+        let paths = modules.iter().map(|module| path_text(&module.path));
+        let compilers = modules
+            .iter()
+            .filter_map(|module| module.producer.clone().or(module.toolkit_version.clone()));
+        Self {
+            input_name: input_name.into(),
+            paths: paths.filter(|path| !path.is_empty()).unique().collect(),
+            compilers: compilers.unique().collect(),
+        }
+    }
+
+    /// The paragraph that follows a table.
+    pub fn paragraph(&self) -> String {
+        let mut text = format!("\nFrom {}", code(&self.input_name));
+        if !self.paths.is_empty() {
+            text += &format!(", at {}", first_few(&self.paths));
+        }
+        if self.compilers.is_empty() {
+            text + ". The file does not record its compiler.\n"
+        } else {
+            format!("{text}. Built by {}.\n", first_few(&self.compilers))
+        }
+    }
+}
+
+fn first_few(names: &[String]) -> String {
+    let named = names.iter().take(MOST_NAMED_SOURCES);
+    let mut items: Vec<_> = named.map(|name| code(name)).collect();
+    if names.len() > items.len() {
+        items.push(counted((names.len() - items.len()) as u64, "other"));
+    }
+    listed(&items)
+}
+
 pub fn layout(title: &str, map: &ByteMap) -> String {
     let row = |field: &Field| {
         let name = if field.role.is_gap() {
@@ -104,7 +153,7 @@ pub fn layout(title: &str, map: &ByteMap) -> String {
 }
 
 /// A row for each kernel and target.
-pub fn kernels(catalog: &Catalog, shown: &Table) -> String {
+pub fn kernels(input_name: &str, catalog: &Catalog, shown: &Table) -> String {
     let kernels: Vec<_> = shown.kernels().collect();
     let columns: Vec<_> = Column::ALL
         .iter()
@@ -133,5 +182,11 @@ pub fn kernels(catalog: &Catalog, shown: &Table) -> String {
         }
         cells
     };
-    table(&headings, kernels.iter().map(row))
+    let entries = kernels
+        .iter()
+        .map(|&kernel| catalog.kernels()[kernel].module);
+    let modules = entries
+        .unique()
+        .map(|index| &catalog.modules()[index].module);
+    table(&headings, kernels.iter().map(row)) + &Provenance::of(input_name, modules).paragraph()
 }

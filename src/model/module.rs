@@ -157,6 +157,8 @@ records! {
     pub struct Fact {
         pub label: String,
         pub value: Option<String>,
+        /// What the value means, in our words.
+        pub meaning: Option<String>,
         pub children: Vec<Fact>,
     }
 }
@@ -246,15 +248,15 @@ impl Fact {
         Self {
             label: label.into(),
             value: Some(value.to_string()),
-            children: Vec::new(),
+            ..Self::default()
         }
     }
 
     pub fn group(label: impl Into<String>, children: Vec<Fact>) -> Self {
         Self {
             label: label.into(),
-            value: None,
             children,
+            ..Self::default()
         }
     }
 

@@ -1,5 +1,7 @@
 //! The root: the frame, which view is shown, and drops anywhere on the page.
 
+use std::rc::Rc;
+
 use web_sys::DataTransfer;
 use yew::prelude::*;
 
@@ -8,12 +10,14 @@ use super::compare::Compare;
 use super::compare::pair::CompareContext;
 use super::described_gpu::VulkanDevice;
 use super::diagnostics::Alerts;
+use super::drafts::Drafts;
 use super::header::Header;
 use super::hooks::use_window_event;
 use super::hosted::Hosted;
-use super::inputs::{InputController, handler};
+use super::inputs::{InputController, Origin, handler};
 use super::kernels::Kernels;
 use super::layout::LinkedLayout;
+use super::offer::OfferBar;
 use super::overview::Overview;
 use super::planners::Planners;
 use super::rehearsal::rehearse;
@@ -22,6 +26,7 @@ use super::start::Start;
 use super::state::{Actions, OpenDocument, Ptr};
 use super::view::{View, current_view, tabs_of};
 use super::widgets::{Tab, TabPanel, Tabs};
+use crate::web::address;
 use crate::web::input::PickedInput;
 
 const KERNELS: &str = "kernels";
@@ -55,13 +60,7 @@ pub fn App() -> Html {
     let redraw = use_force_update();
     let controller = use_memo((), |()| InputController::new(redraw, navigator.clone()));
     // Callbacks compare by pointer, so those that go into contexts are made only once.
-    let actions = use_memo((), |()| Actions {
-        open: Callback::from({
-            let controller = controller.clone();
-            move |picked| yew::platform::spawn_local(controller.clone().take(picked))
-        }),
-        show_error: handler(&controller, InputController::show_error),
-    });
+    let actions = use_memo((), |()| root_actions(&controller));
     let idle_comparison = use_memo((), |()| CompareContext {
         pair: None,
         is_busy: false,
@@ -72,6 +71,8 @@ pub fn App() -> Html {
     let onremove = use_memo((), |()| {
         handler(&controller, InputController::remove_vulkan_profile)
     });
+    let onhistory = handler(&controller, InputController::follow_history);
+    use_window_event("popstate", move |_: &Event| onhistory.emit(()));
     let is_dragging = use_drop_target(&actions);
     use_effect_with(actions.clone(), {
         let navigator = navigator.clone();
@@ -97,13 +98,14 @@ pub fn App() -> Html {
     let oncompare = comparison.onpick.clone();
     let onclose = handler(&controller, InputController::close);
     let oncancel = handler(&controller, InputController::cancel);
-    let ondismiss = handler(&controller, InputController::dismiss_error);
+    let drafts = Ptr(inputs.drafts.clone());
     html! {
         <ContextProvider<Navigator> context={navigator.clone()}>
             <ContextProvider<Actions> context={(*actions).clone()}>
                 <Header
                     open={open.clone()}
                     progress={inputs.progress()}
+                    wait={controller.waits.label()}
                     {oncompare}
                     {onclose}
                     {oncancel}
@@ -113,19 +115,15 @@ pub fn App() -> Html {
                         label="Views"
                         tabs={tabs_of(VIEWS)}
                         current={view.tab.key}
-                        onselect={navigator.setter(route::VIEW)}
+                        onselect={view_selector(&navigator, open.is_some())}
                     />
-                    <Hosted />
-                    <Alerts
-                        {open}
-                        is_busy={inputs.progress().is_some()}
-                        error={inputs.error.clone()}
-                        {ondismiss}
-                    />
+                    {notices(&controller)}
                     <TabPanel key={inputs.opened_count} tab={view.tab.key}>
                         <ContextProvider<CompareContext> context={comparison}>
                             <ContextProvider<VulkanDevice> context={vulkan}>
-                                {content}
+                                <ContextProvider<Ptr<Drafts>> context={drafts}>
+                                    {content}
+                                </ContextProvider<Ptr<Drafts>>>
                             </ContextProvider<VulkanDevice>>
                         </ContextProvider<CompareContext>>
                     </TabPanel>
@@ -135,11 +133,69 @@ pub fn App() -> Html {
     }
 }
 
+fn root_actions(controller: &Rc<InputController>) -> Actions {
+    Actions {
+        open: opener(controller, Origin::User),
+        open_sample: Callback::from({
+            let controller = controller.clone();
+            move |sample| controller.take_sample(sample)
+        }),
+        show_error: handler(controller, InputController::show_error),
+        waits: Ptr(controller.waits.clone()),
+    }
+}
+
+fn opener(controller: &Rc<InputController>, origin: Origin) -> Callback<PickedInput> {
+    let controller = controller.clone();
+    Callback::from(move |picked| controller.take(picked, origin))
+}
+
+/// What stands above every view.
+fn notices(controller: &Rc<InputController>) -> Html {
+    let inputs = controller.inputs();
+    let open = inputs.open_document();
+    html! {
+        <>
+            <Hosted
+                onopen={opener(controller, Origin::Address)}
+                has_url={address::hosted_file().is_some()}
+            />
+            <Alerts
+                open={open.clone()}
+                is_busy={inputs.progress().is_some()}
+                error={inputs.error.clone()}
+                ondismiss={handler(controller, InputController::dismiss_error)}
+            />
+            if let Some(open) = open && let Some(offer) = inputs.offer.clone() {
+                <OfferBar
+                    {open}
+                    offer={Ptr(offer)}
+                    onpair={handler(controller, InputController::compare)}
+                    ondismiss={handler(controller, InputController::dismiss_offer)}
+                />
+            }
+        </>
+    }
+}
+
+/// With an input open, the Kernels tab leads to its table, and not to a linked layout.
+fn view_selector(navigator: &Navigator, has_input: bool) -> Callback<&'static str> {
+    let navigator = navigator.clone();
+    Callback::from(move |view| {
+        if has_input {
+            navigator.go(&[(route::VIEW, view), (route::LAYOUT, "")]);
+        } else {
+            navigator.go(&[(route::VIEW, view)]);
+        }
+    })
+}
+
 /// A layout that the link holds takes the place of the Kernels view.
 fn view_content(view: &View, route: &Route, open: Option<OpenDocument>) -> Html {
     let link = route.get(route::LAYOUT);
     if view.tab.key == KERNELS && !link.is_empty() {
-        return html! { <LinkedLayout link={link.to_owned()} /> };
+        let input_name = open.map(|open| open.input.name.clone());
+        return html! { <LinkedLayout link={link.to_owned()} {input_name} /> };
     }
     (view.draw)(open).unwrap_or_else(|| html! { <Start /> })
 }

@@ -2,12 +2,14 @@
 
 use yew::prelude::*;
 
+use super::next_step::next_step;
 use super::route::{self, use_navigator};
 use super::state::OpenDocument;
 use crate::model::{Diagnostic, Severity};
 use crate::text::counted;
 
 const MOST_SHOWN: usize = 3;
+const ONLY_A_PART: &str = "The table and every count hold only the part that could be read. ";
 
 #[derive(Properties, PartialEq)]
 pub struct AlertsProps {
@@ -33,6 +35,10 @@ pub fn Alerts(props: &AlertsProps) -> Html {
         .collect();
     let warnings = log.diagnostics.len() - errors.len();
     let unshown = log.diagnostics.len() - errors.len().min(MOST_SHOWN);
+    let has_modules = props
+        .open
+        .as_ref()
+        .is_some_and(|open| !open.session().catalog.modules().is_empty());
     let overview = navigator.with(&[(route::VIEW, "overview")]).href();
     html! {
         <div class="alerts">
@@ -49,6 +55,12 @@ pub fn Alerts(props: &AlertsProps) -> Html {
                     if unshown > 0 {
                         <a href={overview}>{format!("{unshown} more on the Overview")}</a>
                     }
+                    <p class="next-step">
+                        if has_modules {
+                            <strong>{ONLY_A_PART}</strong>
+                        }
+                        {next_step(&log, has_modules)}
+                    </p>
                 </div>
             } else if warnings > 0 && navigator.get(route::VIEW) != "overview" {
                 <div class="notice">
@@ -59,7 +71,7 @@ pub fn Alerts(props: &AlertsProps) -> Html {
             if props.open.as_ref().is_some_and(|open| open.is_stopped()) {
                 <div class="notice" role="alert">
                     <strong>{"Reading was cancelled. "}</strong>
-                    {"This is only a part of the input; open it again to see all of it."}
+                    {"This is only a part of the input. Open it again to see all of it."}
                 </div>
             }
         </div>

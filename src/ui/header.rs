@@ -6,12 +6,15 @@ use super::state::{Actions, OpenDocument, use_actions};
 use super::widgets::PickButton;
 use crate::export::{Export, ExportKind};
 use crate::web::document::Progress;
+use crate::web::download;
 use crate::web::input::PickedInput;
 
 #[derive(Properties, PartialEq)]
 pub struct HeaderProps {
     pub open: Option<OpenDocument>,
     pub progress: Option<Progress>,
+    /// Names other work that the user waits for, whose length is not known.
+    pub wait: Option<&'static str>,
     pub oncompare: Callback<PickedInput>,
     pub onclose: Callback<()>,
     pub oncancel: Callback<()>,
@@ -22,6 +25,7 @@ pub fn Header(props: &HeaderProps) -> Html {
     let HeaderProps {
         open,
         progress,
+        wait,
         oncompare,
         onclose,
         oncancel,
@@ -51,17 +55,7 @@ pub fn Header(props: &HeaderProps) -> Html {
                 </span>
             }
             <span class="totals" role="status">{totals}</span>
-            if let Some(Progress { label, share }) = *progress {
-                <span class="activity">
-                    <progress
-                        role="progressbar"
-                        aria-label={label}
-                        max="100"
-                        value={format!("{:.0}", 100.0 * share)}
-                    />
-                    <button class="button" onclick={oncancel.reform(drop)}>{"Cancel"}</button>
-                </span>
-            }
+            {activity(*progress, *wait, oncancel)}
             <span class="actions">
                 <PickButton label="Open…" onpick={actions.open.clone()} />
                 <PickButton label="Open folder…" folder=true onpick={actions.open} />
@@ -75,13 +69,37 @@ pub fn Header(props: &HeaderProps) -> Html {
     }
 }
 
+/// The progress bar, with Cancel.
+fn activity(
+    progress: Option<Progress>,
+    wait: Option<&'static str>,
+    oncancel: &Callback<()>,
+) -> Option<Html> {
+    let label = progress.map(|progress| progress.label).or(wait)?;
+    let value = progress.map(|progress| format!("{:.0}", 100.0 * progress.share));
+    Some(html! {
+        <span class="activity">
+            if progress.is_none() {
+                <span class="quiet">{label}{"…"}</span>
+            }
+            <progress role="progressbar" aria-label={label} max="100" {value} />
+            <button class="button" onclick={oncancel.reform(drop)}>{"Cancel"}</button>
+        </span>
+    })
+}
+
 fn export_button(open: OpenDocument, running: Option<Progress>, actions: Actions) -> Html {
     let can_export = running.is_none() && open.session().is_done();
     let onclick = move |_| {
         let name = format!("{}.json", open.input.name);
         let open = open.clone();
-        let report = async move { open.export(Export::new(ExportKind::Json)).await };
-        actions.save(name, report);
+        // The document shows this work's progress, and cancels it.
+        actions.attempt("save that", async move {
+            match open.export(Export::new(ExportKind::Json)).await {
+                Some(report) => download::save(&name, &report?),
+                None => Ok(()),
+            }
+        });
     };
     html! { <button class="button" disabled={!can_export} {onclick}>{"Export JSON"}</button> }
 }

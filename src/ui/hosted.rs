@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::route::use_navigator;
-use super::state::use_actions;
+use super::state::{Actions, use_actions};
 use super::widgets::error_notice;
 use crate::web::address::{self, Look};
 use crate::web::input::PickedInput;
@@ -11,35 +11,35 @@ use crate::web::input::PickedInput;
 const MAIN_PAGE: &str = "index.html";
 const REMOTE_PAGE: &str = "remote.html";
 
+#[derive(Properties, PartialEq)]
+pub struct HostedProps {
+    pub onopen: Callback<PickedInput>,
+    /// Redraws the notice when another input has taken `?url=` out of the address.
+    pub has_url: bool,
+}
+
 #[component]
-pub fn Hosted() -> Html {
+pub fn Hosted(props: &HostedProps) -> Html {
     let actions = use_actions();
+    let actions = Actions {
+        open: props.onopen.clone(),
+        ..actions
+    };
     // The links below hold the route, so they must be redrawn when it changes.
     let _navigator = use_navigator();
-    let file = use_memo((), |()| address::hosted_file());
-    let is_fetching = use_state(|| false);
+    let file = address::hosted_file();
     let is_remote = address::is_remote();
-
-    let to_fetch = match &*file {
-        Some(Ok(file)) if is_remote || file.other_host.is_none() => {
-            Some((file.name.clone(), file.url.clone()))
+    use_effect_with((), move |()| {
+        if let Some(Ok(file)) = address::hosted_file()
+            && (is_remote || file.other_host.is_none())
+        {
+            actions.open_later(async move {
+                PickedInput::from_url(file.name, &file.url).await.map(Some)
+            });
         }
-        _ => None,
-    };
-    let fetching = is_fetching.setter();
-    use_effect_with(to_fetch, move |file| {
-        let Some((name, url)) = file.clone() else {
-            return;
-        };
-        fetching.set(true);
-        actions.open_later(async move {
-            let picked = PickedInput::from_url(name, &url).await;
-            fetching.set(false);
-            picked.map(Some)
-        });
     });
 
-    let notice = match &*file {
+    let notice = match &file {
         Some(Err(reason)) => error_notice(format!("Cannot open that: {reason}.")),
         Some(Ok(file)) => host_notice(file.other_host.as_deref()),
         None => host_notice(None),
@@ -48,9 +48,6 @@ pub fn Hosted() -> Html {
     html! {
         <div class="alerts">
             {notice}
-            if *is_fetching {
-                <p class="nothing">{"Downloading…"}</p>
-            }
             if address::is_embedded() {
                 <a class="escape" target="_blank" href={address::link(own_page, Look::Whole)}>
                     {"Open in kernscope ↗"}
@@ -71,7 +68,7 @@ fn host_notice(other_host: Option<&str>) -> Html {
                     {". "}
                 }
                 if !address::is_embedded() {
-                    {"This page can reach other hosts, so it takes no files of yours: use "}
+                    {"This page can reach other hosts, so it takes no files of yours. For those, use "}
                     <a href={MAIN_PAGE}>{"the main page"}</a>
                     {"."}
                 }
@@ -83,7 +80,7 @@ fn host_notice(other_host: Option<&str>) -> Html {
     };
     html! {
         <p class="notice" role="alert">
-            {"This page talks to no other host, so that your own files are safe here. "}
+            {"This page contacts no other host, which keeps your own files private. "}
             <a href={address::link(REMOTE_PAGE, Look::current())}>
                 {format!("Open the file from {host} on a separate page")}
             </a>

@@ -1,37 +1,52 @@
 //! The inputs that are open in the page, and every action that changes them.
 
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use gloo::timers::callback::Timeout;
+use yew::platform::spawn_local;
 use yew::prelude::*;
 
 use super::compare::pair::BuildPair;
 use super::described_gpu::{read_listing, read_profile};
+use super::drafts::{Drafts, HOST_FILE};
+use super::offer::{Offer, copy_once_read};
 use super::route::{self, Navigator};
+use super::route_owner::{Owner, kept_route};
+use super::samples::{Sample, SampleFiles};
 use super::state::{OpenDocument, Ptr};
+use super::waits::{Wait, Waits};
 use crate::answers::vulkan::Profile;
 use crate::format::ReadOptions;
+use crate::web::address;
 use crate::web::document::{Document, Progress, Update};
 use crate::web::input::PickedInput;
 
 /// Redrawing takes time from the workers, so progress is shown no more often than this.
 const REDRAW_MS: u32 = 200;
-/// The keys of the route that only make sense for the input that they were set for.
-const KEYS_OF_ONE_INPUT: [&str; 5] = [
-    route::FILTER,
-    route::MODULE,
-    route::KERNEL,
-    route::TAB,
-    route::BUFFER,
-];
+
+/// How an input came to the page, which decides what becomes of the route.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    User,
+    /// `?url=` names it, so the route was written for it.
+    Address,
+    Sample(&'static Sample),
+}
 
 #[derive(Default)]
 pub struct OpenInputs {
     document: Option<Rc<Document>>,
+    origin: Origin,
+    /// The open input as it was when it was read, in case its files are rebuilt.
+    copy: Rc<OnceCell<PickedInput>>,
+    /// The comparison that the way in which the input was opened suggests.
+    pub offer: Option<Rc<Offer>>,
     /// The two builds of the Compare view.
     pub pair: Option<Rc<BuildPair>>,
+    pub drafts: Rc<Drafts>,
     /// How many inputs have been opened: a new one starts every view afresh.
     pub opened_count: u32,
     /// Why the user's last action failed.
@@ -74,11 +89,17 @@ pub struct InputController {
     vulkan_profile: RefCell<Option<Arc<Profile>>>,
     redraw: UseForceUpdateHandle,
     navigator: Navigator,
+    pub waits: Rc<Waits>,
 }
 
 impl InputController {
     pub fn new(redraw: UseForceUpdateHandle, navigator: Navigator) -> Self {
+        let onchange = {
+            let redraw = redraw.clone();
+            move |()| redraw.force_update()
+        };
         Self {
+            waits: Waits::new(onchange.into()).into(),
             inputs: RefCell::default(),
             vulkan_profile: RefCell::default(),
             redraw,
@@ -100,18 +121,63 @@ impl InputController {
     }
 
     /// Opens the input, unless it describes a GPU: that becomes the one to check against.
-    pub async fn take(self: Rc<Self>, picked: PickedInput) {
+    pub fn take(self: &Rc<Self>, picked: PickedInput, origin: Origin) {
+        let controller = self.clone();
+        spawn_local(async move {
+            let work = controller.look_at(picked, origin);
+            controller.waits.run(Wait::Input, work).await;
+        });
+    }
+
+    async fn look_at(&self, picked: PickedInput, origin: Origin) {
         if let Some(device) = read_listing(&picked).await {
             self.vulkan_profile.take();
             return self.show_verdict(&device.to_string());
         }
         match read_profile(&picked).await {
-            None => self.open(picked),
+            None => {
+                let offer = self.offer_for(&picked).await;
+                self.open(picked, origin, offer);
+            }
             Some(Err(error)) => self.show_error(format!("Cannot use {}: {error}", picked.name)),
             Some(Ok(profile)) => {
                 self.vulkan_profile.replace(Some(profile.into()));
                 self.show_verdict("");
             }
+        }
+    }
+
+    async fn offer_for(&self, new: &PickedInput) -> Option<Offer> {
+        let document = self.inputs().document.clone();
+        let rebuilt = document
+            .map(|document| document.picked())
+            .filter(|old| old.chosen_names() == new.chosen_names() && !old.is_same_build(new));
+        let Some(old) = rebuilt else {
+            return new.split_in_two().map(Offer::TwoBuilds);
+        };
+        let old = self.inputs().copy.get().cloned().unwrap_or(old);
+        Some(Offer::rebuilt(old).await)
+    }
+
+    pub fn take_sample(self: &Rc<Self>, sample: &'static Sample) {
+        let controller = self.clone();
+        spawn_local(async move {
+            match controller.waits.run(Wait::Input, sample.fetch()).await {
+                None => {}
+                Some(Ok(files)) => controller.open_sample(sample, files),
+                Some(Err(error)) => controller.show_error(format!("Cannot open that: {error}")),
+            }
+        });
+    }
+
+    fn open_sample(&self, sample: &'static Sample, files: SampleFiles) {
+        self.open(files.input, Origin::Sample(sample), None);
+        if let Some(host_file) = files.host_file {
+            let file = host_file.files.into_iter().next();
+            self.inputs().drafts.set(HOST_FILE.into(), file);
+        }
+        if let Some(new) = files.new_build {
+            self.compare_with(new);
         }
     }
 
@@ -121,28 +187,45 @@ impl InputController {
         self.dismiss_error(());
     }
 
-    fn open(&self, picked: PickedInput) {
+    fn open(&self, picked: PickedInput, origin: Origin, offer: Option<Offer>) {
         self.cancel(());
-        self.navigator.go(&[(route::LAYOUT, "")]);
-        let opened_count = self.inputs().opened_count;
-        // A link that was opened before any file still applies to the first one.
-        if opened_count > 0 {
-            self.navigator
-                .amend(&KEYS_OF_ONE_INPUT.map(|key| (key, "")));
-        }
+        self.pass_route_to(&Owner::Input(picked.chosen_names()), origin);
         let document = Document::open(picked, ReadOptions::ROWS, self.paced_redraw());
+        let copy = copy_once_read(&document);
         self.change(|inputs| {
             *inputs = OpenInputs {
                 document: Some(document),
-                opened_count: opened_count + 1,
+                origin,
+                copy,
+                offer: offer.map(Rc::new),
+                opened_count: inputs.opened_count + 1,
                 ..OpenInputs::default()
             }
         });
     }
 
+    fn pass_route_to(&self, owner: &Owner, origin: Origin) {
+        let route = match origin {
+            Origin::Address => return owner.claim(),
+            Origin::User => owner.inherited_route().with(&[(route::LAYOUT, "")]),
+            Origin::Sample(sample) => kept_route().with(&[(route::VIEW, "")]).with(sample.route),
+        };
+        owner.go(&self.navigator, route);
+        address::forget_hosted_file();
+    }
+
+    /// Called after Back, Forward or a link within the page.
+    pub fn follow_history(&self, (): ()) {
+        let document = self.inputs().document.clone();
+        if let Some(document) = document {
+            Owner::Input(document.picked().chosen_names()).take_over_entry(&self.navigator);
+        }
+    }
+
     /// Compares the open input, as the old build, with another.
     pub fn compare_with(&self, new: PickedInput) {
-        let old = self.inputs().document.as_deref().map(Document::picked);
+        let copy = self.inputs().copy.get().cloned();
+        let old = copy.or_else(|| self.inputs().document.as_deref().map(Document::picked));
         if let Some(old) = old {
             self.compare([old, new]);
         }
@@ -154,7 +237,14 @@ impl InputController {
         }
         self.navigator.go(&[(route::VIEW, "compare")]);
         let pair = BuildPair::open(sides, self.paced_redraw());
-        self.change(|inputs| inputs.pair = Some(pair.into()));
+        self.change(|inputs| {
+            inputs.pair = Some(pair.into());
+            inputs.offer = None;
+        });
+    }
+
+    pub fn dismiss_offer(&self, (): ()) {
+        self.change(|inputs| inputs.offer = None);
     }
 
     pub fn swap(&self, (): ()) {
@@ -162,6 +252,7 @@ impl InputController {
     }
 
     pub fn cancel(&self, (): ()) {
+        self.waits.cancel();
         for document in self.inputs().documents() {
             document.cancel();
         }
@@ -169,9 +260,16 @@ impl InputController {
 
     pub fn close(&self, (): ()) {
         self.cancel(());
+        let mut route = kept_route();
+        // A sample chose the view, and the user goes back to where the samples are.
+        if matches!(self.inputs().origin, Origin::Sample(_)) {
+            route = route.with(&[(route::VIEW, "")]);
+        }
+        Owner::NoInput.go(&self.navigator, route);
+        address::forget_hosted_file();
         self.change(|inputs| {
             *inputs = OpenInputs {
-                opened_count: inputs.opened_count,
+                opened_count: inputs.opened_count + 1,
                 ..OpenInputs::default()
             }
         });

@@ -7,23 +7,30 @@ mod compare;
 mod described_gpu;
 mod detail;
 mod diagnostics;
+mod drafts;
 mod header;
 mod hooks;
 mod hosted;
 mod inputs;
 mod kernels;
 mod layout;
+mod menu;
 mod name;
+mod next_step;
+mod offer;
 mod overview;
 mod planners;
 mod queries;
 mod rehearsal;
 mod route;
+mod route_owner;
+mod samples;
 mod selection;
 mod start;
 mod state;
 mod table_links;
 mod view;
+mod waits;
 mod widgets;
 
 pub fn start() {
@@ -31,6 +38,7 @@ pub fn start() {
         return;
     };
     let is_embedded = crate::web::address::is_embedded();
+    route_owner::claim_first_entry();
     root.set_inner_html("");
     root.set_class_name(if is_embedded { "embedded" } else { "" });
     yew::Renderer::<app::App>::with_root(root).render();

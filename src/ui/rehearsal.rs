@@ -82,7 +82,9 @@ fn HiddenViews(HiddenViewsProps { open, navigator }: &HiddenViewsProps) -> Html 
     });
     let no_actions = Actions {
         open: Callback::noop(),
+        open_sample: Callback::noop(),
         show_error: Callback::noop(),
+        waits: Ptr(Rc::default()),
     };
     html! {
         <ContextProvider<Navigator> context={navigator.clone()}>

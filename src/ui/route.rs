@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::hooks::typed;
 use crate::answers::catalog::{Catalog, KernelId};
+use crate::web::address::history_state;
 use gloo::events::EventListener;
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
@@ -18,6 +19,8 @@ pub const TAB: &str = "tab";
 pub const BUFFER: &str = "buffer";
 /// A whole layout, as `export::link` packs it.
 pub const LAYOUT: &str = "layout";
+/// Set while the panel "Check my struct" is open.
+pub const CHECK: &str = "check";
 /// The GPU that the user has named in the Capabilities view.
 pub const GPU: &str = "gpu";
 
@@ -44,7 +47,7 @@ impl KernelLocation {
 pub struct Route(Rc<BTreeMap<String, String>>);
 
 impl Route {
-    fn current() -> Self {
+    pub fn current() -> Self {
         let fragment = gloo::utils::window().location().hash().unwrap_or_default();
         let pairs = form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes());
         Self(Rc::new(pairs.into_owned().collect()))
@@ -62,6 +65,13 @@ impl Route {
             values.insert(key.into(), value.into());
         }
         values.retain(|_, value| !value.is_empty());
+        Self(Rc::new(values))
+    }
+
+    /// This route without any key but these.
+    pub fn only(&self, keys: &[&str]) -> Self {
+        let mut values = BTreeMap::clone(&self.0);
+        values.retain(|key, _| keys.contains(&key.as_str()));
         Self(Rc::new(values))
     }
 
@@ -99,15 +109,23 @@ impl Navigator {
     /// Changes the route in a new history entry, which Back undoes.
     pub fn go(&self, changes: &[(&str, &str)]) {
         self.change(changes, |url| {
-            gloo::utils::history().push_state_with_url(&JsValue::NULL, "", Some(url))
+            gloo::utils::history().push_state_with_url(&history_state(), "", Some(url))
         });
     }
 
     /// Changes the route in the current history entry. For small changes, such as a keystroke.
     pub fn amend(&self, changes: &[(&str, &str)]) {
         self.change(changes, |url| {
-            gloo::utils::history().replace_state_with_url(&JsValue::NULL, "", Some(url))
+            gloo::utils::history().replace_state_with_url(&history_state(), "", Some(url))
         });
+    }
+
+    /// Shows a whole other route, in the current history entry.
+    pub fn replace(&self, route: Route) {
+        gloo::utils::history()
+            .replace_state_with_url(&history_state(), "", Some(&route.href()))
+            .ok();
+        self.0.set(route);
     }
 
     /// A handler that sets one key to the value that it is given.

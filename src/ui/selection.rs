@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::state::Ptr;
 use crate::answers::catalog::KernelId;
+use crate::export::markdown::Provenance;
 use crate::model::Detail;
 use crate::web::document::Document;
 
@@ -41,4 +42,10 @@ pub struct DetailTabProps {
     pub detail: Ptr<Detail>,
     /// The document's revision. It redraws the tab when a demangled name comes after the detail.
     pub revision: u32,
+}
+
+impl DetailTabProps {
+    pub fn provenance(&self) -> Provenance {
+        Provenance::of(&self.document.input.name, [&self.detail.module])
+    }
 }

@@ -6,6 +6,8 @@ use web_sys::Blob;
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
+use super::samples::Sample;
+use super::waits::{Wait, Waits};
 use crate::bytes::Result;
 use crate::web::document::Document;
 use crate::web::input::PickedInput;
@@ -77,8 +79,10 @@ pub struct OptionalDocumentProps {
 #[derive(Clone, PartialEq)]
 pub struct Actions {
     pub open: Callback<PickedInput>,
+    pub open_sample: Callback<&'static Sample>,
     /// Shows what went wrong with something that the user asked for.
     pub show_error: Callback<String>,
+    pub waits: Ptr<Waits>,
 }
 
 #[hook]
@@ -97,11 +101,24 @@ impl Actions {
         });
     }
 
-    /// Opens the input once `picked` gives one.
+    /// Like [`Self::attempt`], for work that the user waits for and can cancel.
+    pub fn wait_for(
+        &self,
+        wait: Wait,
+        what: &'static str,
+        work: impl Future<Output = Result<()>> + 'static,
+    ) {
+        let waits = self.waits.clone();
+        self.attempt(what, async move {
+            waits.run(wait, work).await.unwrap_or(Ok(()))
+        });
+    }
+
+    /// Opens the input once `picked` gives one, unless the user has chosen another by then.
     pub fn open_later(&self, picked: impl Future<Output = Result<Option<PickedInput>>> + 'static) {
         let open = self.open.clone();
-        self.attempt("open that", async move {
-            if let Some(picked) = while_opening(picked).await? {
+        self.wait_for(Wait::Input, "open that", async move {
+            if let Some(picked) = picked.await? {
                 open.emit(picked);
             }
             Ok(())
@@ -114,7 +131,7 @@ impl Actions {
         name: String,
         content: impl Future<Output = Option<Result<Blob>>> + 'static,
     ) {
-        self.attempt("save that", async move {
+        self.wait_for(Wait::Save, "save that", async move {
             match content.await {
                 Some(blob) => download::save(&name, &blob?),
                 None => Ok(()),
@@ -127,18 +144,4 @@ impl Actions {
             Some(bytes.await.and_then(|bytes| blob_of_bytes(&bytes)))
         });
     }
-}
-
-/// Sets `data-opening` on the body while `work` runs, so that the style sheet can tell the user to
-/// wait. Listing a folder or fetching a file can take seconds.
-pub async fn while_opening<T>(work: impl Future<Output = T>) -> T {
-    let mark = |is_on| {
-        gloo::utils::body()
-            .toggle_attribute_with_force("data-opening", is_on)
-            .ok()
-    };
-    mark(true);
-    let outcome = work.await;
-    mark(false);
-    outcome
 }

@@ -3,11 +3,11 @@
 use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
 use web_sys::{FileList, HtmlElement, HtmlInputElement};
-use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use super::hooks::use_window_event;
-use super::state::{use_actions, while_opening};
+pub use super::menu::Menu;
+use super::state::{Actions, use_actions};
+use super::waits::Wait;
 use crate::answers::findings::Level;
 use crate::model::Buffer;
 use crate::text::grouped;
@@ -115,16 +115,21 @@ pub struct PickButtonProps {
     pub folder: bool,
     #[prop_or_default]
     pub class: Classes,
+    /// The kind of earlier choice that this one takes the place of.
+    #[prop_or_default]
+    pub wait: Wait,
 }
 
 /// A button that asks for files or for a folder.
 #[component]
 pub fn PickButton(props: &PickButtonProps) -> Html {
     let field = use_node_ref();
+    let actions = use_actions();
+    let wait = props.wait;
     let onpick = props.onpick.clone();
     let onchange = move |event: Event| {
         let field: HtmlInputElement = event.target_unchecked_into();
-        hand_over(field.files(), &onpick);
+        hand_over(&actions, wait, field.files(), onpick.clone());
         // Otherwise choosing the same file again would be no change.
         field.set_value("");
     };
@@ -152,13 +157,18 @@ pub fn PickButton(props: &PickButtonProps) -> Html {
 }
 
 /// Gives the files to `onpick`, if there are any.
-pub fn hand_over(files: Option<FileList>, onpick: &Callback<PickedInput>) {
+pub fn hand_over(
+    actions: &Actions,
+    wait: Wait,
+    files: Option<FileList>,
+    onpick: Callback<PickedInput>,
+) {
     let picked = PickedInput::from_list(files);
-    let onpick = onpick.clone();
-    spawn_local(async move {
-        if let Some(picked) = while_opening(picked).await {
+    actions.wait_for(wait, "open that", async move {
+        if let Some(picked) = picked.await {
             onpick.emit(picked);
         }
+        Ok(())
     });
 }
 
@@ -189,52 +199,6 @@ pub fn CopyButton(props: &CopyButtonProps) -> Html {
     };
     html! {
         <button class="button" {onclick}>{if *is_copied { "Copied" } else { &props.label }}</button>
-    }
-}
-
-#[derive(Properties, PartialEq)]
-pub struct MenuProps {
-    pub label: &'static str,
-    /// Buttons.
-    pub children: Html,
-}
-
-/// A button that opens a list of buttons. Escape or a click elsewhere closes it.
-#[component]
-pub fn Menu(props: &MenuProps) -> Html {
-    let menu = use_node_ref();
-    let onclick_anywhere = {
-        let menu = menu.clone();
-        move |event: &MouseEvent| {
-            let clicked = event.target_dyn_into::<web_sys::Node>();
-            if menu
-                .get()
-                .is_some_and(|menu| !menu.contains(clicked.as_ref()))
-            {
-                close_menu(&menu);
-            }
-        }
-    };
-    use_window_event("click", onclick_anywhere);
-    let onkeydown = {
-        let menu = menu.clone();
-        move |event: KeyboardEvent| {
-            if event.key() == "Escape" {
-                close_menu(&menu);
-            }
-        }
-    };
-    html! {
-        <details ref={menu} class="menu" {onkeydown}>
-            <summary class="button">{props.label}</summary>
-            <div>{props.children.clone()}</div>
-        </details>
-    }
-}
-
-fn close_menu(menu: &NodeRef) {
-    if let Some(menu) = menu.cast::<HtmlElement>() {
-        menu.remove_attribute("open").ok();
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the page's own address asks for: a hosted file, the embedded look, or the page for other
 //! hosts' files.
 
+use wasm_bindgen::JsValue;
 use web_sys::Url;
 
 use crate::bytes::{Error, Result};
@@ -50,6 +51,26 @@ pub fn hosted_file() -> Option<Result<HostedFile>> {
         name: js_sys::decode_uri_component(name).map_or_else(|_| name.into(), String::from),
         other_host: (!is_this_site).then(|| url.host()),
     }))
+}
+
+/// Takes `?url=` out of the current history entry, once the page shows something else.
+pub fn forget_hosted_file() {
+    if parameter("url").is_none() {
+        return;
+    }
+    let location = gloo::utils::window().location();
+    let path = location.pathname().unwrap_or_default();
+    let query = if is_embedded() { "?embed" } else { "" };
+    let fragment = location.hash().unwrap_or_default();
+    let address = format!("{path}{query}{fragment}");
+    gloo::utils::history()
+        .replace_state_with_url(&history_state(), "", Some(&address))
+        .ok();
+}
+
+/// What the current history entry holds beside its address. A reload keeps it, and a link does not.
+pub fn history_state() -> JsValue {
+    gloo::utils::history().state().unwrap_or(JsValue::NULL)
 }
 
 /// Whether a page is shown whole, or cut down for an iframe.

@@ -1,6 +1,7 @@
 //! Files and folders as the user hands them over.
 
 use futures::future::join_all;
+use itertools::Itertools;
 use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{
@@ -9,7 +10,7 @@ use web_sys::{
 };
 
 use super::address::is_remote;
-use super::js::{await_promise, fetch};
+use super::js::{await_promise, bytes_of, copy_of, fetch, slice_of};
 use super::pace::Pace;
 use crate::bytes::{Error, Result};
 use crate::text::counted;
@@ -18,7 +19,12 @@ use crate::text::counted;
 /// for a few at a time keeps the page responsive.
 const FILES_AT_ONCE: usize = 24;
 
+/// The largest input of which [`PickedInput::copied`] makes a copy.
+pub const MOST_COPIED_BYTES: u64 = 64_000_000;
+const MOST_COPIED_FILES: usize = 2000;
+
 /// One input, not yet read.
+#[derive(Clone)]
 pub struct PickedInput {
     pub name: String,
     pub is_collection: bool,
@@ -61,8 +67,7 @@ impl PickedInput {
             .collect();
         let chosen_names = files
             .iter()
-            .filter_map(|(path, _)| path.split('/').next())
-            .map(String::from)
+            .map(|(path, _)| top_name(path).into())
             .collect();
         Self::new(chosen_names, files)
     }
@@ -102,6 +107,75 @@ impl PickedInput {
             is_collection: false,
         }
     }
+
+    /// What the user chose, by name. A rebuilt file has the same as the one before.
+    pub fn chosen_names(&self) -> String {
+        let names = self.files.iter().map(|(path, _)| top_name(path));
+        names.dedup().join(", ")
+    }
+
+    /// Whether the files have the same paths, sizes and dates.
+    pub fn is_same_build(&self, other: &Self) -> bool {
+        let stamp = |(path, file): &(String, Blob)| (path.clone(), file.size(), modified(file));
+        let stamps = self.files.iter().map(stamp);
+        stamps.eq(other.files.iter().map(stamp))
+    }
+
+    /// A browser refuses to read a file that was overwritten after the user chose it.
+    pub async fn is_readable(&self) -> bool {
+        let first_byte = async |file| bytes_of(&slice_of(file, 0, 1)?).await;
+        for batch in self.files.chunks(FILES_AT_ONCE) {
+            let reads = join_all(batch.iter().map(|(_, file)| first_byte(file))).await;
+            if reads.iter().any(Result::is_err) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// A copy that outlives the next build. `None` if the input is too large, or cannot be read.
+    pub async fn copied(mut self) -> Option<Self> {
+        let bytes: f64 = self.files.iter().map(|(_, file)| file.size()).sum();
+        if bytes as u64 > MOST_COPIED_BYTES || self.files.len() > MOST_COPIED_FILES {
+            return None;
+        }
+        for (_, file) in &mut self.files {
+            *file = copy_of(file).await.ok()?;
+        }
+        Some(self)
+    }
+
+    /// The two files or folders that the user chose together, in the order of `files`.
+    pub fn split_in_two(&self) -> Option<[Self; 2]> {
+        // Files from different folders can have one name, so only a folder's files belong together.
+        let in_one_folder = |(left, _): &(String, Blob), (right, _): &(String, Blob)| {
+            left.contains('/') && top_name(left) == top_name(right)
+        };
+        let parts: [_; 2] = self.files.chunk_by(in_one_folder).collect_array()?;
+        Some(parts.map(|files| {
+            let (path, _) = &files[0];
+            Self {
+                name: top_name(path).into(),
+                is_collection: path.contains('/'),
+                files: files.to_vec(),
+            }
+        }))
+    }
+
+    /// When the newest of the files was written, in milliseconds.
+    pub fn last_modified(&self) -> Option<u64> {
+        let dates = self.files.iter().filter_map(|(_, file)| modified(file));
+        dates.max()
+    }
+}
+
+fn modified(file: &Blob) -> Option<u64> {
+    Some(file.dyn_ref::<File>()?.last_modified() as u64)
+}
+
+/// The name of the chosen file or folder that this path starts with.
+fn top_name(path: &str) -> &str {
+    path.split_once('/').map_or(path, |(folder, _)| folder)
 }
 
 /// The file's path in the chosen folder, or else its name.

@@ -2,13 +2,25 @@
 
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, RequestCache, RequestInit, Response};
+use web_sys::{AbortController, Blob, RequestCache, RequestInit, Response};
 
 use crate::bytes::{Error, Result};
 
+/// Ends its request when it is dropped. A browser would otherwise download all of a file that
+/// nobody waits for any more.
+struct Request(AbortController);
+
+impl Drop for Request {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
 /// Gets a file, never from a cache without asking the server first.
 pub async fn fetch(url: &str) -> Result<Blob> {
+    let running = Request(AbortController::new().map_err(js_error)?);
     let options = RequestInit::new();
+    options.set_signal(Some(&running.0.signal()));
     options.set_cache(RequestCache::NoCache);
     let request = gloo::utils::window().fetch_with_str_and_init(url, &options);
     let Ok(response) = await_promise::<Response>(request).await else {
@@ -57,6 +69,13 @@ pub async fn await_promise<T: JsCast>(promise: impl Into<JsValue>) -> Result<T> 
     let promise: js_sys::Promise = promise.into().unchecked_into();
     let value = JsFuture::from(promise).await.map_err(js_error)?;
     Ok(value.unchecked_into())
+}
+
+/// A blob that the browser holds itself, and so stays as it is when the file on the disk changes.
+/// Its bytes never enter wasm memory.
+pub async fn copy_of(blob: &Blob) -> Result<Blob> {
+    let buffer: JsValue = await_promise(blob.array_buffer()).await?;
+    blob_of(&js_sys::Array::of1(&buffer))
 }
 
 /// Reads all of a small blob.

@@ -197,7 +197,7 @@ fn the_descriptor_overrules_the_metadata_and_that_is_said() {
     );
     assert_eq!(
         described(6, 8, 104).verdict(launch(256)),
-        "7 waves on a SIMD (88%), limited by SGPRs."
+        "7 waves per SIMD (88%), limited by SGPRs."
     );
     assert_eq!(described(98, 104, 16).descriptor_note(), None);
 }
@@ -224,7 +224,7 @@ fn dynamic_shared_memory_counts_against_the_opt_in_limit() {
     assert!(refusal.contains("131,072 bytes of shared memory, and a block can have 101,376"));
     assert_eq!(
         demand.verdict(with(101_376)),
-        "1 block on an SM (8%), limited by shared memory."
+        "1 block per SM (8%), limited by shared memory."
     );
     assert!(demand.condition(with(101_376)).is_some());
     assert!(demand.condition(with(1024)).is_none());
@@ -235,7 +235,7 @@ fn the_next_step_is_the_least_change_that_helps() {
     let amd = described(98, 104, 16);
     assert_eq!(
         amd.verdict(launch(256)),
-        "4 waves on a SIMD (50%), limited by VGPRs."
+        "4 waves per SIMD (50%), limited by VGPRs."
     );
     assert_eq!(
         amd.next_step(launch(256)).unwrap(),
@@ -244,7 +244,7 @@ fn the_next_step_is_the_least_change_that_helps() {
     // A fifth wave on each SIMD would not hold another workgroup of 7 waves.
     assert_eq!(
         amd.verdict(launch(448)),
-        "3.5 waves on a SIMD (44%), limited by VGPRs."
+        "3.5 waves per SIMD (44%), limited by VGPRs."
     );
     assert_eq!(
         amd.next_step(launch(448)).unwrap(),

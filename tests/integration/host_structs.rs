@@ -207,7 +207,7 @@ fn the_likely_struct_is_found_and_matches() {
             KERNELS,
             "saxpy",
             "launch-clang.o",
-            "SaxpyArgs matches arguments",
+            "SaxpyArgs matches the kernel's arguments",
         ),
         (
             PARAMS,
@@ -225,7 +225,7 @@ fn the_likely_struct_is_found_and_matches() {
             PARAMS,
             "padded",
             "launch-rustc.o",
-            "launch::PaddedArgs matches arguments",
+            "launch::PaddedArgs matches the kernel's arguments",
         ),
         (
             KERNELS,

@@ -51,7 +51,7 @@ pageTest("a filter finds words, and puts the GPUs that say yes in view", async (
 pageTest("occupancy says when the descriptor overrules the metadata", async (page) => {
   await open(page, corpus("verdicts/tensile-gfx942.hsaco"));
   await showTab(page, "Resources");
-  await page.getByRole("strong").getByText("1 wave on a SIMD (13%), limited by VGPRs.").waitFor();
+  await page.getByRole("strong").getByText("1 wave per SIMD (13%), limited by VGPRs.").waitFor();
   await page.getByText("The metadata counts 256 VGPRs, but the hardware allocates the 512").waitFor();
 });
 
@@ -62,7 +62,7 @@ pageTest("a link keeps the picked columns and the filters", async (page) => {
   await page.getByLabel("gfx90a CDNA 2").check();
   await page.getByLabel("gfx942 CDNA 3").check();
   await page.getByLabel("Only rows that differ").check();
-  await page.getByLabel("How each row was established").check();
+  await page.getByLabel("Show each row’s evidence").check();
   await page.getByLabel("Filter capabilities").fill("MFMA 8-bit");
   await page.reload();
   assert.deepEqual(await cells(group(page, "Capability matrix")), [["–", "✓"]]);
@@ -112,7 +112,7 @@ pageTest("a shader is unchecked until a Vulkan device is dropped or pasted", asy
   const device = corpus("vulkan-devices/lavapipe-22.json");
   await open(page, corpus("verdicts/ray-query.spv"));
   await showTab(page, "Capabilities");
-  await page.getByText("Unchecked: this code is for no one vendor").waitFor();
+  await page.getByText("Unchecked: this code is not built for a particular GPU").waitFor();
   await drop(page, device);
   await page.getByText("It cannot run on llvmpipe").waitFor();
   await page.getByRole("button", { name: "Choose another GPU" }).click();
@@ -135,10 +135,10 @@ pageTest("occupancy follows the block size and dynamic shared memory", async (pa
   await page.getByRole("searchbox").fill("dynamic_shared");
   await page.getByRole("heading", { name: "dynamic_shared" }).waitFor();
   await showTab(page, "Resources");
-  await page.getByRole("strong").getByText("8 blocks on an SM (100%)").waitFor();
-  await page.getByLabel("Threads in a block").fill("8x8");
+  await page.getByRole("strong").getByText("8 blocks per SM (100%)").waitFor();
+  await page.getByLabel("Threads per block").fill("8x8");
   await page.getByLabel("Dynamic shared memory").fill("40k");
-  await page.getByRole("strong").getByText("4 blocks on an SM (13%), limited by shared memory.").waitFor();
+  await page.getByRole("strong").getByText("4 blocks per SM (13%), limited by shared memory.").waitFor();
   await page.getByLabel("Dynamic shared memory").fill("200k");
   await page.getByRole("strong").getByText("It cannot launch: it needs 204,800 bytes").waitFor();
 });

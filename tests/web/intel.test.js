@@ -12,7 +12,7 @@ pageTest("a zebin's payload is marked, and agrees with the prediction from its o
   await region(page, "Arguments").getByText("GRF +1; end of the inline data").waitFor();
   await page.getByRole("link", { name: "Compare with a prediction" }).click();
   await region(page, "Built for bmg").waitFor();
-  await page.getByRole("link", { name: "As built" }).click();
+  await page.getByRole("link", { name: "Those of the built kernel" }).click();
   await page.getByText("The prediction agrees").waitFor();
   await page.getByLabel("Compiler").selectOption("1");
   await page.getByText("The prediction differs").waitFor();
@@ -38,7 +38,7 @@ pageTest("a signature is built without a file, and kept in the link", async (pag
   await page.getByLabel("Type of argument 4").fill("float5");
   assert.match(await page.getByRole("alert").innerText(), /not a scalar or vector type/);
   await page.getByLabel("Type of argument 4").fill("long4");
-  await page.getByLabel("Order", { exact: true }).selectOption("curbe");
+  await page.getByLabel("Argument order", { exact: true }).selectOption("curbe");
   await page.reload();
   await row(page, "long4").waitFor();
   await page.getByText("No real file confirms the CURBE order").first().waitFor();

@@ -12,18 +12,6 @@ const bundle = readFileSync(corpus("amdhsa/containers/bundle.hipfb"));
 const status = (page) => page.getByRole("status").first().textContent();
 const exported = async (page) => (await download(page, "Export JSON")).bytes.toString();
 
-pageTest("every sample on the start view opens", async (page) => {
-  const samples = page.getByRole("group", { name: "samples" }).getByRole("button");
-  const count = await samples.count();
-  assert.ok(count > 0);
-  for (let index = 0; index < count; index++) {
-    await samples.nth(index).click();
-    await page.getByRole("region", { name: "Chosen kernel" }).locator(".cell").first().waitFor();
-    assert.equal(await page.getByRole("alert").count(), 0);
-    await page.getByRole("button", { name: "Close the file" }).click();
-  }
-});
-
 pageTest("a picked file exports the command's report", async (page) => {
   await page.locator("input[type=file]").first().setInputFiles(library);
   await eventually(async () => assert.equal(await status(page), "6 modules, 6 kernels"));

@@ -19,7 +19,7 @@ pageTest("a struct behind a pointer shows its stride", async (page) => {
 pageTest("OpenGL's uniforms have their locations", async (page) => {
   await open(page, corpus("layouts/gl.spv"));
   await page.getByText("atomic counter at offset 4").waitFor();
-  assert.deepEqual(await cells(page.getByRole("group", { name: "OpenGL's uniforms" })), [
+  assert.deepEqual(await cells(page.getByRole("group", { name: "OpenGL uniforms" })), [
     ["3", "view", "mat4"],
     ["7", "fade", "float[2]"],
   ]);

@@ -3,18 +3,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cells, corpus, download, eventually, kernscope, open, pageTests, scratch, showTab } from "./support.js";
+import { cells, copy, corpus, download, eventually, kernscope, open, pageTests, scratch, showTab, withClipboard } from "./support.js";
 
 const pageTest = pageTests();
-const withClipboard = { permissions: ["clipboard-read", "clipboard-write"] };
 const library = corpus("amdhsa/containers/libthree-bundles.so");
 const fields = (page) => cells(page.locator("table.fields"));
-
-async function copy(page, name) {
-  await page.evaluate(() => navigator.clipboard.writeText(""));
-  await page.getByRole("button", { name }).click();
-  return eventually(async () => (await page.evaluate(() => navigator.clipboard.readText())) || assert.fail("nothing was copied"));
-}
 
 pageTest("the filtered table leaves as CSV and as Markdown", async (page) => {
   await open(page, library);
@@ -22,7 +15,8 @@ pageTest("the filtered table leaves as CSV and as Markdown", async (page) => {
   await page.getByText("2 of 6 kernels match").waitFor();
   assert.equal((await download(page, "Save CSV")).bytes.toString(), kernscope("--csv", library, "-f", "scale target:gfx1100"));
   const lines = (await copy(page, "Copy Markdown")).trim().split("\n");
-  assert.equal(lines.length, 4);
+  assert.equal(lines.length, 6);
+  assert.match(lines[5], /^From `libthree-bundles.so`, at `.hip_fatbin > bundle 2 > gfx1100` and .* Built by `.*clang version/);
   assert.match(lines[2], /^\| `scale<float>` \| `gfx1100` \| 3 \| 280 \|/);
 }, withClipboard);
 

@@ -80,7 +80,16 @@ pageTest("after one visit the site loads with its server gone", async (page) => 
   await page.reload();
   await page.getByRole("button", { name: "Choose files" }).waitFor();
   await open(page, shader);
-  await page.getByText("Fits std140").waitFor();
+  await page.getByText("Its offsets follow std140").waitFor();
   await page.goto(`${site.url}manual/docs/compare.html`);
   await page.getByRole("heading", { name: "Compare builds" }).waitFor();
+});
+
+pageTest("a visit to the manual alone keeps the site for use offline", async (page) => {
+  const site = await serveSite();
+  await page.goto(`${site.url}manual/docs/compare.html`);
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
+  site.close();
+  await page.getByRole("navigation").getByRole("link", { name: "Using the page" }).click();
+  await page.getByRole("heading", { name: "Using the page" }).waitFor();
 });

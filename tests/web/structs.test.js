@@ -51,7 +51,7 @@ pageTest("a host file that is dropped in the box is checked, and not opened", as
   for (const type of ["dragEnter", "dragOver", "drop"]) {
     await session.send("Input.dispatchDragEvent", { type, x: box.x + box.width / 2, y: box.y + 20, data });
   }
-  await check.getByText("SaxpyArgs matches arguments.").waitFor();
+  await check.getByText("SaxpyArgs matches the kernel's arguments.").waitFor();
 });
 
 async function checkKernel(page, file, kernel, host) {
@@ -76,7 +76,7 @@ pageTest("a blind guess gets no verdict until the user confirms it", async (page
   await check.getByText("Node has the right shape, but no name in common").waitFor();
   assert.equal(await check.locator(".matches").count(), 0);
   await check.getByRole("button", { name: "check Node" }).click();
-  await check.getByText("Node matches arguments.").waitFor();
+  await check.getByText("Node matches the kernel's arguments.").waitFor();
 });
 
 pageTest("an element of a long array is found by its name and by its offset", async (page) => {

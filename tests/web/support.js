@@ -89,6 +89,15 @@ export async function download(page, name) {
   return { name: saved.suggestedFilename(), bytes: readFileSync(await saved.path()) };
 }
 
+export const withClipboard = { permissions: ["clipboard-read", "clipboard-write"] };
+
+/** Clicks a button, and gives what it copies. The test needs `withClipboard`. */
+export async function copy(page, name) {
+  await page.evaluate(() => navigator.clipboard.writeText(""));
+  await page.getByRole("button", { name }).click();
+  return eventually(async () => (await page.evaluate(() => navigator.clipboard.readText())) || assert.fail("nothing was copied"));
+}
+
 /** The text of each cell, row by row, without headings. */
 export async function cells(table) {
   await table.locator("td, [role=gridcell]").first().waitFor();

@@ -12,7 +12,7 @@ pageTest("a block size keeps its sides, and a refusal names its field", async (p
   await page.getByRole("searchbox").fill("dynamic_shared");
   await page.getByRole("heading", { name: "dynamic_shared" }).waitFor();
   await showTab(page, "Resources");
-  const size = page.getByLabel("Threads in a block");
+  const size = page.getByLabel("Threads per block");
   await size.fill("8,8");
   await page.getByText("For a block of 8×8.").waitFor();
   await size.fill("1x1x128");

@@ -10,6 +10,7 @@ use crate::text::counted;
 pub const ROW_BYTES: u64 = 16;
 /// The grid shows at most this many overlapping cells. The table shows all.
 const MOST_LANES: usize = 8;
+const NARROW_BYTES: u64 = 2;
 const MOST_CELLS_IN_A_BAND: usize = MOST_LANES * ROW_BYTES as usize;
 
 /// One row of the grid or, where nothing starts or ends in them, many rows folded into one.
@@ -99,6 +100,8 @@ impl ByteMap {
             Role::Padding if !is_folded => "",
             // The colour already shows that it is hidden, and a cell has little room.
             Role::Hidden => cell.label.trim_start_matches("hidden_"),
+            // A byte or two have room for a member's own name, but not for the path to it.
+            _ if piece.width <= NARROW_BYTES => own_name(&cell.label),
             _ => &cell.label,
         };
         let lead = if piece.continues && !name.is_empty() {
@@ -137,6 +140,11 @@ impl ByteMap {
         }
         lanes
     }
+}
+
+/// `mode, wrap` for the bit-fields `flags.mode, wrap`.
+fn own_name(label: &str) -> &str {
+    label.rsplit_once('.').map_or(label, |(_, name)| name)
 }
 
 fn marks(notes: &BTreeMap<u64, Vec<&str>>, start: u64, end: u64) -> Vec<Mark> {

@@ -161,6 +161,15 @@ impl ByteMap {
         totals.into_iter().filter(|&(_, bytes)| bytes > 0).collect()
     }
 
+    /// The roles that the declared bytes have here. Each is drawn in a colour of its own.
+    pub fn declared_roles(&self) -> Vec<Role> {
+        let is_drawn = |role: &Role| self.cells.iter().any(|cell| cell.role == *role);
+        let roles = Role::ALL.iter().copied();
+        roles
+            .filter(|role| role.counted_as() == Role::Value && is_drawn(role))
+            .collect()
+    }
+
     /// `16 bytes + 32 × n`
     pub fn size_text(&self) -> Option<String> {
         let tail = self

@@ -24,7 +24,7 @@ const LARGEST_AMOUNT: u64 = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Limit {
-    /// The core's places for waves and workgroups.
+    /// The most waves and workgroups that a core can hold.
     Slots,
     Registers,
     ScalarRegisters,
@@ -98,7 +98,7 @@ pub enum Refusal {
 pub struct Occupancy {
     /// The whole workgroups that the core holds.
     pub groups: u64,
-    /// Of the core's places for waves. Never 0.
+    /// Active waves, as a share of the most that the core can hold. Never 0.
     pub percent: u64,
 }
 

@@ -27,27 +27,27 @@ impl Demand {
                 group: "workgroup",
                 shared: "LDS",
                 is_estimate: false,
-                place: "a SIMD",
+                place: "SIMD",
                 register: "VGPR",
             },
             Design::Nvidia(_) => Terms {
                 group: "block",
                 shared: "shared memory",
                 is_estimate: false,
-                place: "an SM",
+                place: "SM",
                 register: "register",
             },
             Design::Intel(_) => Terms {
                 group: "work-group",
                 shared: "SLM",
                 is_estimate: true,
-                place: "an Xe-core",
+                place: "Xe-core",
                 register: "register",
             },
         }
     }
 
-    /// `4 waves on a SIMD (50%), limited by VGPRs.`, or why the launch fails.
+    /// `4 waves per SIMD (50%), limited by VGPRs.`, or why the launch fails.
     pub fn verdict(&self, launch: Launch) -> String {
         let occupancy = match self.at(launch) {
             Ok(occupancy) => occupancy,
@@ -57,7 +57,7 @@ impl Demand {
             }
         };
         let reason = if occupancy.percent == 100 {
-            "which is all that fit".into()
+            "the hardware's maximum".into()
         } else {
             let names: Vec<_> = LIMITS
                 .into_iter()
@@ -68,7 +68,7 @@ impl Demand {
         };
         let resident = self.resident(occupancy.groups, launch);
         let place = self.terms().place;
-        format!("{resident} on {place} ({}%), {reason}.", occupancy.percent)
+        format!("{resident} per {place} ({}%), {reason}.", occupancy.percent)
     }
 
     /// `8 fewer VGPRs would give 5 waves.`
@@ -200,7 +200,7 @@ impl Demand {
         let size = grouped(launch.group_size);
         let registers = counted(self.registers, self.terms().register);
         let Design::Nvidia(multiprocessor) = self.core.design else {
-            return format!("a {group} of {size} with {registers} does not fit on {place}");
+            return format!("a {group} of {size} with {registers} does not fit on one {place}");
         };
         let needed = grouped(self.registers * launch.group_size);
         let warps = self.group_waves(launch);

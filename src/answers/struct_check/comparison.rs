@@ -151,7 +151,11 @@ impl Comparison {
 
     pub fn headline(&self) -> String {
         let host = &self.host.name;
-        let gpu = &self.gpu.name;
+        let gpu = match self.gpu.name.as_str() {
+            "arguments" => "the kernel's arguments",
+            "per-thread data" => "the kernel's per-thread data",
+            name => name,
+        };
         if let Some(difference) = &self.first_difference {
             return format!("{host} does not match {gpu}: {}.", difference.what);
         }

@@ -1,6 +1,7 @@
 //! What the hardware is told about a kernel: the 64-byte descriptor, or version 2's
 //! `amd_kernel_code_t`.
 
+use super::descriptor_meanings::{REGISTER_MEANING, meaning};
 use super::user_sgprs::{self, UserSgprs, sgprs};
 use crate::bytes::elf::Elf;
 use crate::bytes::{Reader, Result};
@@ -289,15 +290,21 @@ impl RawDescriptor {
         let mut facts = Vec::new();
         if let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(self.decoded()) {
             for (key, value) in fields {
-                if value.is_number() {
-                    facts.push(Fact::new(key, value));
+                if let Some(number) = value.as_u64() {
+                    facts.push(Fact {
+                        meaning: meaning(&key, number).map(String::from),
+                        ..Fact::new(key, number)
+                    });
                 }
             }
         }
         let register_count = if self.kernel_code.is_some() { 2 } else { 3 };
         for (number, value) in (1..=register_count).zip(self.rsrc) {
             let label = format!("compute_pgm_rsrc{number}");
-            facts.push(Fact::new(label, format_args!("{value:#010x}")));
+            facts.push(Fact {
+                meaning: Some(REGISTER_MEANING.into()),
+                ..Fact::new(label, format_args!("{value:#010x}"))
+            });
         }
         facts
     }

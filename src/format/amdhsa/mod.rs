@@ -3,6 +3,7 @@
 
 mod builder;
 pub mod descriptor;
+mod descriptor_meanings;
 pub mod hidden;
 mod layout;
 mod messagepack_note;

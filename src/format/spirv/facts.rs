@@ -139,7 +139,7 @@ impl Describer<'_> {
             Fact {
                 label: label(mode.id(1), ExecutionMode::from_u32),
                 value,
-                children: Vec::new(),
+                ..Fact::default()
             }
         };
         let mut facts = vec![

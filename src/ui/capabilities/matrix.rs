@@ -144,12 +144,12 @@ pub fn vendor_matrix(
                     {usual_checkbox()}
                 }
                 {flag_checkbox("Only rows that differ", ONLY_DIFFERING, navigator)}
-                {flag_checkbox("How each row was established", SHOWS_HOW, navigator)}
+                {flag_checkbox("Show each row’s evidence", SHOWS_HOW, navigator)}
                 <span class="quiet push">{legend}</span>
             </div>
             {column_picker(&all_columns, &excerpt.columns, navigator)}
             if excerpt.rows.is_empty() || excerpt.columns.is_empty() {
-                {nothing("No capability is left with these columns and filters.")}
+                {nothing("No capability matches. Clear the filter, or pick more columns.")}
             } else {
                 {table(&excerpt, filter, navigator)}
             }
@@ -265,7 +265,7 @@ fn cell(cell: GpuCell) -> Html {
             {sign(cell.best)}
             <div class="needs">{" with "}<span class="code">{needed.target}</span></div>
             if let Cell::Number(_) = needed.without {
-                <div class="needs">{" else "}{sign(needed.without)}</div>
+                <div class="needs">{" otherwise "}{sign(needed.without)}</div>
             }
         </td>
     }

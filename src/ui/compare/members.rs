@@ -6,7 +6,8 @@ use yew::prelude::*;
 use crate::model::path_text;
 use crate::ui::hooks::typed;
 use crate::ui::route::use_navigator;
-use crate::ui::state::{OpenDocument, use_actions, while_opening};
+use crate::ui::state::{OpenDocument, use_actions};
+use crate::ui::waits::Wait;
 use crate::ui::widgets::options_with;
 use crate::web::input::PickedInput;
 use crate::web::member::take_out;
@@ -57,9 +58,9 @@ pub fn MemberPicker(MemberPickerProps { open, onpair }: &MemberPickerProps) -> H
     let onclick = move |_| {
         let [(old_file, old_path), (new_file, new_path)] = sides.clone();
         let onpair = onpair.clone();
-        actions.attempt("take those files out", async move {
+        actions.wait_for(Wait::Input, "take those files out", async move {
             let both = try_join(take_out(old_file, &old_path), take_out(new_file, &new_path));
-            let (old, new) = while_opening(both).await?;
+            let (old, new) = both.await?;
             onpair.emit([old, new]);
             Ok(())
         });

@@ -14,8 +14,8 @@ use crate::ui::selection::DetailTabProps;
 use crate::ui::state::Ptr;
 use crate::ui::widgets::{code_cell, nothing, number_cell, titled_table};
 
-const DRIVER_PLACES: &str = "The file records no offsets: the driver places the arguments. \
-    Each is drawn from its own byte 0.";
+const DRIVER_PLACES: &str = "The file records no offsets, because the driver places the arguments. \
+    Each one is drawn by itself, from offset 0.";
 
 #[component]
 pub fn Arguments(props: &DetailTabProps) -> Html {
@@ -33,7 +33,7 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
         kernel.flat_map(Block::of_kernel).collect()
     });
     let (Some(kernel), Some((map, per_thread))) = (&props.detail.kernel, &*maps) else {
-        return nothing("This module has no kernels, so no arguments.");
+        return nothing("This module has no kernels, and so it has no arguments.");
     };
     let is_predicted = kernel
         .payload
@@ -48,6 +48,7 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
             if !map.fields.is_empty() {
                 <Layout
                     map={map.clone()}
+                    provenance={props.provenance()}
                     label="Arguments"
                     note={note(kernel)}
                     {panel}
@@ -64,9 +65,10 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
                 {nothing("This kernel takes no arguments.")}
             }
             if let Some(map) = per_thread {
-                <h3 class="block">{"For each thread"}</h3>
+                <h3 class="block">{"Per-thread data"}</h3>
                 <Layout
                     map={map.clone()}
+                    provenance={props.provenance()}
                     label="Per-thread data"
                     note={kernel.thread_payload.as_ref().and_then(payload_note)}
                 />

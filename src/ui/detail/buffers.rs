@@ -12,7 +12,7 @@ use crate::answers::layout::{ByteMap, Place};
 use crate::export::file_name::file_name;
 use crate::format::rewrite::Rewrite;
 use crate::model::{Action, Buffer, BufferKind, Detail};
-use crate::text::grouped;
+use crate::text::{grouped, listed};
 use crate::ui::layout::Layout;
 use crate::ui::planners::links::amdil_planner_link;
 use crate::ui::route::{self, Navigator, use_navigator};
@@ -88,6 +88,8 @@ pub fn Buffers(props: &DetailTabProps) -> Html {
                     map={Ptr(map)}
                     label={buffer.title()}
                     titled=true
+                    provenance={props.provenance()}
+                    place="Buffers"
                     note={note(buffer)}
                     onlookup={bank_follower(&buffers, &navigator)}
                     {panel}
@@ -131,9 +133,9 @@ fn buffer_table(
         headings.extend(["#Set", "#Binding"]);
     }
     let last_heading = if has_capacities {
-        "Full"
+        "Capacity used"
     } else if has_packing {
-        "Fits"
+        "Layout rules"
     } else {
         "Remarks"
     };
@@ -155,7 +157,7 @@ fn buffer_table(
                         <span class="quiet">{", writable"}</span>
                     }
                     if is_unused {
-                        <span class="quiet">{", not used here"}</span>
+                        <span class="quiet">{", not used by this kernel"}</span>
                     }
                 </td>
                 if has_bindings {
@@ -165,7 +167,7 @@ fn buffer_table(
                 <td class="number">
                     {buffer.size.map(grouped)}
                     if buffer.members.iter().any(is_tail) {
-                        <span class="quiet">{" + array"}</span>
+                        <span class="quiet">{" + runtime array"}</span>
                     }
                 </td>
                 if has_capacities {
@@ -215,12 +217,17 @@ fn note(buffer: &Buffer) -> Option<String> {
         ));
     }
     if let Some(stride) = buffer.array_stride {
-        sentences.push(format!("In an array, its stride is {stride}."));
+        sentences.push(format!(
+            "As an array element, it has a stride of {stride} bytes."
+        ));
     }
     if !buffer.packing.is_empty() {
-        sentences.push(format!("Fits {}.", buffer.packing.join(", ")));
+        sentences.push(format!(
+            "Its offsets follow {}.",
+            listed(&buffer.packing.iter().map(|rule| &**rule).collect_vec())
+        ));
     } else if is_block {
-        sentences.push("No standard packing rule gives these offsets.".into());
+        sentences.push("These offsets follow none of the standard layout rules.".into());
     }
     if buffer.specialized {
         let caveat =
@@ -245,5 +252,5 @@ fn printf(detail: &Detail) -> Html {
             </tr>
         }
     });
-    titled_table("printf formats", &["Id", "Format", "Argument bytes"], rows)
+    titled_table("printf formats", &["ID", "Format", "Argument sizes"], rows)
 }

@@ -2,66 +2,86 @@
 
 use std::rc::Rc;
 
-use web_sys::HtmlTextAreaElement;
-use yew::platform::spawn_local;
 use yew::prelude::*;
 
-use crate::bytes::Result;
+use crate::bytes::{Error, Result};
 use crate::export::file_name::file_name;
 use crate::format::rewrite::Rewrite;
-use crate::ui::hooks::use_answer;
+use crate::ui::drafts::use_draft;
+use crate::ui::hooks::{typed, use_answer};
 use crate::ui::queries::rewritten;
 use crate::ui::selection::DetailTabProps;
+use crate::ui::state::{Actions, use_actions};
+use crate::ui::waits::Wait;
 use crate::ui::widgets::error_notice;
 use crate::web::document::Document;
 use crate::web::{blob_of_bytes, download};
 
+const HINT: &str = "The JSON has one object for each ELF note. Saving downloads a new file, and \
+    leaves the one that you opened as it is.";
+
 #[component]
 pub fn MetadataEditor(props: &DetailTabProps) -> Html {
-    let field = use_node_ref();
-    let save_error = use_state(|| None);
+    let actions = use_actions();
     let module = props.selection.module;
+    let edited = use_draft::<Option<String>>(format!("metadata of {module}"));
+    let save_error = use_state(|| None);
     let document = props.document.to_rc();
     let answer = use_answer(module, move |&module| {
         rewritten(document, module, Rewrite::ReadMetadata)
     });
-    let onclick = {
-        let document = props.document.to_rc();
-        let field = field.clone();
-        let save_error = save_error.setter();
-        let name = format!("edited-{}", file_name(&props.detail.module));
-        move |_| {
-            let field = field.cast::<HtmlTextAreaElement>();
-            let json = field.map(|field| field.value()).unwrap_or_default();
-            let saving = save_edited(document.clone(), module, json, name.clone());
-            let save_error = save_error.clone();
-            spawn_local(async move { save_error.set(saving.await.err()) });
+    let json = match answer.as_deref().map(|(_, json)| json) {
+        None => return html! { <p class="block quiet">{"Reading…"}</p> },
+        Some(Err(error)) => return error_notice(error.to_string()),
+        Some(Ok(original)) => {
+            Option::clone(&edited).unwrap_or_else(|| String::from_utf8_lossy(original).into_owned())
         }
     };
-    let content = match answer.as_deref().map(|(_, json)| json) {
-        None => html! { <p class="quiet">{"Reading…"}</p> },
-        Some(Err(error)) => error_notice(error.to_string()),
-        Some(Ok(json)) => html! {
-            <>
-                <textarea
-                    ref={field}
-                    aria-label="Metadata as JSON"
-                    spellcheck="false"
-                    defaultvalue={String::from_utf8_lossy(json).into_owned()}
-                />
-                if let Some(error) = &*save_error {
-                    {error_notice(format!("Not saved: {error}"))}
-                }
-                <p>
-                    <button class="button primary" {onclick}>{"Save edited module"}</button>
-                    <span class="quiet">
-                        {" One object for each note. The file that you opened stays as it is."}
-                    </span>
-                </p>
-            </>
-        },
+    let onsave = save_handler(actions, props, json.clone(), save_error.setter());
+    let set_edited = edited.setter();
+    let oninput = move |event: InputEvent| set_edited.set(Some(typed(&event)));
+    let set_edited = edited.setter();
+    let set_error = save_error.setter();
+    let ondiscard = move |_| {
+        set_edited.set(None);
+        set_error.set(None);
     };
-    html! { <div class="block editor">{content}</div> }
+    html! {
+        <div class="block editor">
+            <textarea aria-label="Metadata as JSON" spellcheck="false" value={json} {oninput} />
+            if let Some(error) = &*save_error {
+                {error_notice(format!("Not saved: {error}"))}
+            }
+            <p>
+                <button class="button primary" onclick={onsave}>{"Save edited module"}</button>
+                {" "}
+                <button class="button" disabled={edited.is_none()} onclick={ondiscard}>
+                    {"Discard edits"}
+                </button>
+            </p>
+            <p class="quiet">{HINT}</p>
+        </div>
+    }
+}
+
+/// A mistake in the JSON is shown beside it, and not at the top of the page.
+fn save_handler(
+    actions: Actions,
+    props: &DetailTabProps,
+    json: String,
+    save_error: UseStateSetter<Option<Error>>,
+) -> Callback<MouseEvent> {
+    let document = props.document.to_rc();
+    let module = props.selection.module;
+    let name = format!("edited-{}", file_name(&props.detail.module));
+    Callback::from(move |_| {
+        let saving = save_edited(document.clone(), module, json.clone(), name.clone());
+        let save_error = save_error.clone();
+        actions.wait_for(Wait::Save, "save that", async move {
+            save_error.set(saving.await.err());
+            Ok(())
+        });
+    })
 }
 
 async fn save_edited(

@@ -8,6 +8,7 @@ use super::struct_check::StructCheck;
 use crate::answers::block::Block;
 use crate::export::host::Language;
 use crate::model::Detail;
+use crate::ui::route::{self, use_navigator};
 use crate::ui::state::Ptr;
 use crate::ui::widgets::{CopyButton, Menu};
 
@@ -26,7 +27,7 @@ pub fn use_host_struct(
     let blocks: Rc<Vec<_>> = use_memo((detail.clone(), layout_index), |_| {
         blocks().into_iter().map(for_target).collect()
     });
-    let is_checking = use_state(|| false);
+    let navigator = use_navigator();
     if !blocks.iter().any(Block::has_bytes) {
         return Default::default();
     }
@@ -36,13 +37,14 @@ pub fn use_host_struct(
             <CopyButton label={language.title()} text={move |()| Ok(language.snippet(&blocks))} />
         }
     };
-    let is_open = *is_checking;
+    let is_open = !navigator.get(route::CHECK).is_empty();
+    let toggled = if is_open { "" } else { "1" };
     let buttons = html! {
         <>
             <button
                 class="button"
                 aria-expanded={is_open.to_string()}
-                onclick={move |_| is_checking.set(!is_open)}
+                onclick={move |_| navigator.amend(&[(route::CHECK, toggled)])}
             >
                 {"Check my struct…"}
             </button>

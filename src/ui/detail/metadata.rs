@@ -8,7 +8,8 @@ use crate::answers::catalog::Name;
 use crate::export::file_name::file_name;
 use crate::format::rewrite::Rewrite;
 use crate::model::{Action, Fact, Module, path_text};
-use crate::text::{counted, grouped};
+use crate::text::counted;
+use crate::ui::drafts::use_draft;
 use crate::ui::selection::DetailTabProps;
 use crate::ui::state::use_actions;
 use crate::ui::widgets::{CopyButton, properties};
@@ -23,7 +24,7 @@ const NOT_IN_REPORT: &str = "A report holds neither the module's bytes nor the v
 #[component]
 pub fn Metadata(props: &DetailTabProps) -> Html {
     let actions = use_actions();
-    let is_editing = use_state(|| false);
+    let is_editing = use_draft::<bool>(format!("editor of {}", props.selection.module));
     let DetailTabProps {
         document,
         selection,
@@ -79,9 +80,11 @@ fn module_properties(module: &Module, name: Option<&Name>) -> Html {
     if let Some(stored) = module.stored_size
         && stored != module.size
     {
-        size += &format!(", stored in {}", grouped(stored));
+        size += &format!(", stored in {}", counted(stored, "byte"));
     }
-    let linked = module.relocatable.then(|| "no: it is relocatable".into());
+    let linked = module
+        .relocatable
+        .then(|| "no, it is a relocatable object".into());
     let capabilities: Vec<&str> = module.capabilities.iter().map(|name| &**name).collect();
     properties([
         ("Symbol", name.map(|name| name.mangled.to_string())),
@@ -120,6 +123,9 @@ fn list_item(fact: &Fact, open_up_to: usize) -> Html {
         <>
             <span class="key">{&fact.label}</span>
             <span>{fact.value.as_deref()}</span>
+            if let Some(meaning) = &fact.meaning {
+                <span class="meaning quiet">{meaning}</span>
+            }
         </>
     };
     let children = &fact.children;

@@ -60,8 +60,8 @@ pub fn Occupancy(OccupancyProps { demand, required }: &OccupancyProps) -> Html {
             </label>
         }
     };
-    let size_label = format!("Threads in a {}", terms.group);
-    let shared_label = format!("Dynamic {}, bytes", terms.shared);
+    let size_label = format!("Threads per {}", terms.group);
+    let shared_label = format!("Dynamic {} (bytes)", terms.shared);
     let refusal = |label: &str, error: &Error| {
         html! { <p class="bad" role="alert">{format!("{label}: {error}.")}</p> }
     };
@@ -123,7 +123,7 @@ fn sentences(
         .largest_group(launch.dynamic_shared_bytes)
         .map(|size| {
             let threads = grouped(size);
-            format!("The largest {group} that launches has {threads} threads.")
+            format!("The largest {group} that can launch has {threads} threads.")
         });
     html! {
         <>

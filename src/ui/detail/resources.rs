@@ -24,7 +24,7 @@ pub fn Resources(props: &DetailTabProps) -> Html {
         ..
     } = props;
     let (Some(kernel), Some(id)) = (&detail.kernel, selection.kernel) else {
-        return nothing("This module has no kernels, so no resources.");
+        return nothing("This module has no kernels, and so it uses no registers or memory.");
     };
     let session = document.session();
     let catalog = &session.catalog;
@@ -80,7 +80,7 @@ fn launch(kernel: &Kernel) -> Html {
         let mut named = ["x", "y", "z"]
             .into_iter()
             .zip(ids)
-            .filter_map(|(axis, id)| Some(format!("{axis} by constant {}", id?)));
+            .filter_map(|(axis, id)| Some(format!("{axis} from SpecId {}", id?)));
         named.join(", ")
     };
     let resources = &kernel.resources;
@@ -90,7 +90,7 @@ fn launch(kernel: &Kernel) -> Html {
     let largest_cluster = kernel.max_cluster_size.map(|size| counted(size, "block"));
     let hardware_stage = kernel.hardware_stage.as_deref().map(String::from);
     let stack = match resources.dynamic_stack {
-        Some(true) => Some("dynamic, so scratch is only a lower bound".into()),
+        Some(true) => Some("dynamic, so the scratch size is only a lower bound".into()),
         Some(false) => Some("fixed".into()),
         None => None,
     };
@@ -100,17 +100,20 @@ fn launch(kernel: &Kernel) -> Html {
         None => None,
     };
     properties([
-        ("Required workgroup", required),
+        ("Required workgroup size", required),
         ("Specialised workgroup size", specialised),
-        ("Workgroup hint", kernel.workgroup_size_hint.map(extent)),
-        ("Cluster, in blocks", kernel.cluster_size.map(extent)),
+        (
+            "Workgroup size hint",
+            kernel.workgroup_size_hint.map(extent),
+        ),
+        ("Cluster size, in blocks", kernel.cluster_size.map(extent)),
         ("Largest cluster", largest_cluster),
         ("Vector type hint", kernel.vec_type_hint.clone()),
         ("Hardware stage", hardware_stage),
         ("Spilled VGPRs", resources.vgpr_spills.map(grouped)),
         ("Spilled SGPRs", resources.sgpr_spills.map(grouped)),
         ("Stack", stack),
-        ("Region memory", resources.region_bytes.map(in_bytes)),
+        ("Region memory (GDS)", resources.region_bytes.map(in_bytes)),
         ("Dynamic shared memory", dynamic_shared),
     ])
 }
@@ -119,10 +122,10 @@ fn workgroup_variables(kernel: &Kernel) -> Html {
     let rows = kernel.workgroup_variables.iter().map(|variable| {
         let is_aliased = variable.aliased == Some(true);
         let remarks = [
-            is_aliased.then_some("shares its memory with the other blocks"),
+            is_aliased.then_some("aliases the other Workgroup blocks"),
             variable
                 .specialized
-                .then_some("at the defaults; the size depends on specialisation"),
+                .then_some("sized at the defaults of the specialisation constants"),
         ];
         html! {
             <tr>

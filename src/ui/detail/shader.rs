@@ -39,7 +39,7 @@ pub fn bindings(props: &DetailTabProps) -> Html {
     let mut bindings: Vec<_> = detail.module.bindings.iter().collect();
     bindings.sort_by_key(|binding| (binding.set, binding.binding));
     let rows = bindings.into_iter().map(|binding| {
-        let count = binding.count.map_or("at run time".into(), grouped);
+        let count = binding.count.map_or("set at run time".into(), grouped);
         html! {
             <tr>
                 {number_cell(Some(binding.set))}
@@ -50,7 +50,7 @@ pub fn bindings(props: &DetailTabProps) -> Html {
                 <td class="number">
                     {count}
                     if binding.specialized {
-                        {", by specialisation"}
+                        {", unless specialised"}
                     }
                 </td>
                 for (index, _) in &entry_points {
@@ -64,7 +64,7 @@ pub fn bindings(props: &DetailTabProps) -> Html {
         }
     });
     let title = if is_for_opengl(&detail.module) {
-        "OpenGL's bindings"
+        "OpenGL bindings"
     } else {
         "Descriptor sets"
     };
@@ -81,7 +81,7 @@ pub fn uniforms(uniforms: &[Uniform]) -> Html {
             </tr>
         }
     });
-    titled_table("OpenGL's uniforms", &["#Location", "Name", "Type"], rows)
+    titled_table("OpenGL uniforms", &["#Location", "Name", "Type"], rows)
 }
 
 pub fn spec_constants(constants: &[SpecConstant]) -> Html {
@@ -107,7 +107,7 @@ pub fn spec_constants(constants: &[SpecConstant]) -> Html {
     });
     titled_table(
         "Specialisation constants",
-        &["#Id", "Name", "Type", "Default"],
+        &["#SpecId", "Name", "Type", "Default"],
         rows,
     )
 }

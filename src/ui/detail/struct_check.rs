@@ -1,7 +1,5 @@
 //! Check my struct: a host's struct beside the GPU's layout.
 
-use std::cell::RefCell;
-
 use web_sys::Blob;
 use yew::prelude::*;
 
@@ -9,8 +7,10 @@ use crate::answers::block::Block;
 use crate::answers::struct_check::{Answer, Comparison, Question, Row, Side, Verdict};
 use crate::bytes::{Error, Result};
 use crate::text::{counted, grouped};
+use crate::ui::drafts::{HOST_FILE, use_draft};
 use crate::ui::hooks::{typed, use_answer};
-use crate::ui::state::Ptr;
+use crate::ui::state::{Actions, Ptr, use_actions};
+use crate::ui::waits::{Wait, Waits};
 use crate::ui::widgets::{PickButton, hand_over, number_cell, titled_table, use_paging};
 use crate::web::address::is_remote;
 use crate::web::document::check_struct;
@@ -27,16 +27,13 @@ const HEADINGS: [&str; 7] = [
     "Verdict",
 ];
 
-const DROP_HINT: &str = "Or drop one in this box: an ELF object, library or program built with -g. \
-    It stays on your machine.";
+const DROP_HINT: &str = "Or drop it in this box. Use an ELF object, library or program that was built \
+    with -g. It stays on your machine.";
+
+const CANCELLED: &str = "The check was cancelled. Choose the host file again to run it.";
 
 /// A file's name and contents.
 type HostFile = (String, Blob);
-
-thread_local! {
-    /// One host file usually serves many kernels and buffers.
-    static LAST_FILE: RefCell<Option<HostFile>> = RefCell::default();
-}
 
 #[derive(Properties, PartialEq)]
 pub struct StructCheckProps {
@@ -53,10 +50,15 @@ struct StructChoice {
 
 #[component]
 pub fn StructCheck(StructCheckProps { blocks }: &StructCheckProps) -> Html {
-    let file = use_state(|| LAST_FILE.with_borrow(Clone::clone));
-    let chosen = use_state(|| None::<StructChoice>);
+    let actions = use_actions();
+    let file = use_draft::<Option<HostFile>>(HOST_FILE.into());
+    let chosen = use_draft::<Option<StructChoice>>("host struct".into());
     let choice = match &*chosen {
-        Some(choice) if choice.blocks == *blocks => choice.clone(),
+        // The same layout is worked out anew each time that its tab is shown.
+        Some(choice) if choice.blocks[..] == blocks[..] => StructChoice {
+            blocks: blocks.clone(),
+            ..choice.clone()
+        },
         _ => StructChoice {
             blocks: blocks.clone(),
             part: None,
@@ -64,20 +66,19 @@ pub fn StructCheck(StructCheckProps { blocks }: &StructCheckProps) -> Html {
         },
     };
     let question = ((*file).clone(), choice.clone());
-    let answer = use_answer(question.clone(), |(file, choice)| {
-        ask(file.clone(), choice.clone())
+    let waits = actions.waits.clone();
+    let answer = use_answer(question.clone(), move |(file, choice)| {
+        ask(waits, file.clone(), choice.clone())
     });
     let onpick = Callback::from({
         let file = file.setter();
         let chosen = chosen.setter();
         move |picked: PickedInput| {
-            let first = picked.files.into_iter().next();
-            LAST_FILE.set(first.clone());
             chosen.set(None);
-            file.set(first);
+            file.set(picked.files.into_iter().next());
         }
     });
-    let ondrop = drop_handler(onpick.clone());
+    let ondrop = drop_handler(actions, onpick.clone());
     let answer = answer.as_deref();
     let is_busy = file.is_some() && answer.is_none_or(|(asked, _)| *asked != question);
     // An older answer stays on view while it is for the same file and layout.
@@ -95,6 +96,7 @@ pub fn StructCheck(StructCheckProps { blocks }: &StructCheckProps) -> Html {
             None => verdict(&answer.comparison),
         },
         Some(Err(reason)) => failure(reason, &choice, chosen.setter()),
+        None if file.is_some() && !is_busy => html! { <p class="notice">{CANCELLED}</p> },
         None => Html::default(),
     };
     html! {
@@ -105,7 +107,7 @@ pub fn StructCheck(StructCheckProps { blocks }: &StructCheckProps) -> Html {
             {ondrop}
         >
             <div class="toolbar">
-                <PickButton label="Choose a host file…" {onpick} />
+                <PickButton label="Choose a host file…" wait={Wait::HostFile} {onpick} />
                 if let Some((name, _)) = &*file {
                     <span class="chip code">{name}</span>
                 } else {
@@ -126,25 +128,30 @@ pub fn StructCheck(StructCheckProps { blocks }: &StructCheckProps) -> Html {
     }
 }
 
-fn drop_handler(onpick: Callback<PickedInput>) -> Callback<DragEvent> {
+fn drop_handler(actions: Actions, onpick: Callback<PickedInput>) -> Callback<DragEvent> {
     Callback::from(move |event: DragEvent| {
         let files = event.data_transfer().and_then(|transfer| transfer.files());
         if files.as_ref().is_some_and(|files| files.length() > 0) && !is_remote() {
             event.prevent_default();
-            hand_over(files, &onpick);
+            hand_over(&actions, Wait::HostFile, files, onpick.clone());
         }
     })
 }
 
-/// `None` until there is a file.
-async fn ask(file: Option<HostFile>, choice: StructChoice) -> Option<Result<Ptr<Answer>>> {
+/// `None` until there is a file, and if the user cancels.
+async fn ask(
+    waits: Ptr<Waits>,
+    file: Option<HostFile>,
+    choice: StructChoice,
+) -> Option<Result<Ptr<Answer>>> {
     let (_name, blob) = file?;
     let question = Question {
         blocks: choice.blocks.to_vec(),
         part: choice.part,
         host_struct: choice.host_struct,
     };
-    Some(check_struct(blob, question).await.map(Ptr::new))
+    let answer = waits.run(Wait::HostFile, check_struct(blob, question));
+    Some(answer.await?.map(Ptr::new))
 }
 
 fn failure(
@@ -207,7 +214,7 @@ fn pickers(
                     aria-label="Another host struct"
                     spellcheck="false"
                     onchange={set_host_struct.clone()}
-                    placeholder={format!("Or name one of {}", grouped(*struct_count as u64))}
+                    placeholder={format!("Or type one of {} names", grouped(*struct_count as u64))}
                 />
             }
             if parts.len() > 1 {

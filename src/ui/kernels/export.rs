@@ -26,7 +26,13 @@ pub fn ExportButtons(ExportButtonsProps { open, table }: &ExportButtonsProps) ->
     let as_markdown = {
         let open = open.clone();
         let table = table.clone();
-        move |()| Ok(markdown::kernels(&open.session().catalog, &table))
+        move |()| {
+            Ok(markdown::kernels(
+                &open.input.name,
+                &open.session().catalog,
+                &table,
+            ))
+        }
     };
     let is_whole = open.session().is_done();
     let open = open.clone();

@@ -77,11 +77,13 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
             && mark.size > 0
     });
     let is_tail = map.size.is_some_and(|size| cell.offset >= size);
+    let label = map.label(band, piece);
     let class = classes!(
         "cell",
         cell.role.word(),
         format!("from-{}", piece.column),
         format!("span-{}", piece.width),
+        (piece.width == 1 || label.contains(", ")).then_some("wrapped"),
         is_marked.then_some("marked"),
         is_tail.then_some("beyond"),
         props.classes(field),
@@ -100,7 +102,7 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
             onclick={props.onchoose.reform(move |_| field)}
             onmouseenter={props.onhover.reform(move |_| Some(field))}
         >
-            <bdi dir="ltr">{map.label(band, piece)}</bdi>
+            <bdi dir="ltr">{label}</bdi>
         </div>
     }
 }

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use crate::answers::layout::ByteMap;
 use crate::export::link::SharedLayout;
+use crate::export::markdown::Provenance;
 use crate::export::{file_name, markdown, svg};
 use crate::ui::route::{self, Route};
 use crate::ui::state::{Ptr, use_actions};
@@ -14,6 +15,7 @@ pub struct ShareProps {
     pub map: Ptr<ByteMap>,
     pub title: String,
     pub note: Option<String>,
+    pub provenance: Option<Provenance>,
     pub predicted: bool,
 }
 
@@ -24,6 +26,7 @@ pub fn Share(props: &ShareProps) -> Html {
         map,
         title,
         note,
+        provenance,
         predicted,
     } = props.clone();
     let caption = if predicted {
@@ -34,7 +37,10 @@ pub fn Share(props: &ShareProps) -> Html {
     let as_markdown = {
         let map = map.clone();
         let caption = caption.clone();
-        move |()| Ok(markdown::layout(&caption, &map))
+        move |()| {
+            let source = provenance.as_ref().map(Provenance::paragraph);
+            Ok(markdown::layout(&caption, &map) + &source.unwrap_or_default())
+        }
     };
     let save_svg = {
         let map = map.clone();

@@ -26,20 +26,20 @@ pub fn FieldTable(props: &HighlightProps) -> Html {
     });
     html! {
         if !map.fields.is_empty() {
-            <div class="scroll">
+            <div class="scroll field-list">
                 <table class="fields" onmouseleave={props.onhover.reform(|_| None)}>
                     <thead>
                         <tr>
                             <th class="number">{"Offset"}</th>
                             if map.bank.is_some() {
-                                <th>{"In the bank"}</th>
+                                <th class="bank">{"In the bank"}</th>
                             }
                             <th class="number">{"Size"}</th>
                             <th>{"Name"}</th>
                             if has_types {
                                 <th>{"Type"}</th>
                             }
-                            <th>{"Notes"}</th>
+                            <th class="notes">{"Notes"}</th>
                         </tr>
                     </thead>
                     <tbody>{for rows.map(row)}</tbody>
@@ -66,7 +66,7 @@ fn field_row(props: &HighlightProps, index: usize, field: &Field, has_types: boo
                 {field.offset.map_or("–".into(), |offset| map.offset_text(offset))}
             </td>
             if map.bank.is_some() {
-                <td class="code quiet unbroken">
+                <td class="bank code quiet unbroken">
                     {field.offset.and_then(|offset| map.bank_text(offset))}
                 </td>
             }
@@ -79,7 +79,7 @@ fn field_row(props: &HighlightProps, index: usize, field: &Field, has_types: boo
                     {&field.type_name}
                 </td>
             }
-            <td class="quiet">{&field.note}</td>
+            <td class="notes quiet">{&field.note}</td>
         </tr>
     }
 }

@@ -11,8 +11,10 @@ use super::grid::Grid;
 use super::highlight::HighlightProps;
 use super::share::Share;
 use super::table::FieldTable;
-use crate::answers::layout::{ByteMap, Found, Place};
+use crate::answers::layout::{ByteMap, Found, Place, Role};
+use crate::export::markdown::Provenance;
 use crate::text::{counted, grouped};
+use crate::ui::drafts::use_draft;
 use crate::ui::hooks::typed;
 use crate::ui::state::Ptr;
 
@@ -36,6 +38,12 @@ pub struct LayoutProps {
     /// The fields that differ from another build's, sorted.
     #[prop_or_default]
     pub changed: Rc<[usize]>,
+    /// Where the layout comes from, for Markdown.
+    #[prop_or_default]
+    pub provenance: Option<Provenance>,
+    /// Layouts that take turns in one place share what is typed in the offset field.
+    #[prop_or_default]
+    pub place: Option<&'static str>,
     /// Called with a typed offset that is not in this map, and may lie in another bank.
     #[prop_or_default]
     pub onlookup: Callback<Place>,
@@ -54,7 +62,8 @@ pub fn Layout(props: &LayoutProps) -> Html {
     // A click is kept with its map, since the map can change while the component stays.
     let clicked = use_state_eq(|| None::<(Ptr<ByteMap>, usize)>);
     let hovered = use_state_eq(|| None);
-    let query = use_state_eq(String::new);
+    let owner = use_context::<LayoutOwner>();
+    let query = use_draft::<String>(query_key(props, owner.as_ref()));
     let found = (!query.trim().is_empty()).then(|| map.look_up(&query));
     let found_field = match &found {
         Some(Ok(found)) => Some(found.field),
@@ -70,7 +79,6 @@ pub fn Layout(props: &LayoutProps) -> Html {
             reveal_chosen(root);
         }
     });
-    let owner = use_context::<LayoutOwner>();
 
     let onchoose = {
         let map = map.clone();
@@ -113,6 +121,31 @@ pub fn Layout(props: &LayoutProps) -> Html {
     }
 }
 
+fn query_key(props: &LayoutProps, owner: Option<&LayoutOwner>) -> String {
+    let owner = owner.map_or("", |LayoutOwner(owner)| owner);
+    format!("offset in {owner}, {}", props.place.unwrap_or(&props.label))
+}
+
+/// The bytes of each kind. Declared bytes come in several colours, each of which is named.
+fn legend(map: &ByteMap) -> Html {
+    let colours = map.declared_roles();
+    let total = |(role, bytes): (Role, u64)| {
+        let text = format!("{} {}", grouped(bytes), role.total_name());
+        if role != Role::Value || colours == [Role::Value] {
+            return html! { <span class={classes!("legend", role.word())}>{text}</span> };
+        }
+        html! {
+            <span class="colours">
+                {text}{":"}
+                for role in &colours {
+                    <span class={classes!("legend", role.word())}>{role.word()}</span>
+                }
+            </span>
+        }
+    };
+    map.totals().into_iter().map(total).collect()
+}
+
 fn toolbar(
     props: &LayoutProps,
     owner: Option<LayoutOwner>,
@@ -134,11 +167,7 @@ fn toolbar(
             if let Some(badge) = props.badge {
                 <span class="badge">{badge}</span>
             }
-            for (role, bytes) in map.totals() {
-                <span class={classes!("legend", role.word())}>
-                    {format!("{} {}", grouped(bytes), role.total_name())}
-                </span>
-            }
+            {legend(map)}
             <span class="actions">
                 {offset_field(props, query)}
                 {props.children.clone()}
@@ -146,6 +175,7 @@ fn toolbar(
                     map={map.clone()}
                     {title}
                     note={props.note.clone()}
+                    provenance={props.provenance.clone()}
                     predicted={props.badge.is_some()}
                 />
             </span>

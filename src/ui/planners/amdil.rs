@@ -17,8 +17,8 @@ use crate::ui::widgets::{
     code_cell, fullness_cell, nothing, number_cell, titled_table, use_paging,
 };
 
-const SIZES_HINT: &str = "Sizes in bytes, between commas. \
-    A pointer’s is its max_constant_size, or “any” if it has none.";
+const SIZES_HINT: &str = "Give sizes in bytes, separated by commas. \
+    For a pointer, give its max_constant_size, or “any” if it has none.";
 const ROWS_AT_ONCE: usize = 100;
 
 /// Each list's label and example.
@@ -144,7 +144,7 @@ fn PlanTables(PlanTablesProps { plan }: &PlanTablesProps) -> Html {
     let (shown, more) = use_paging(placements.len(), ROWS_AT_ONCE);
     if placements.is_empty() {
         return nothing(
-            "Type some sizes to see which go to cb2 to cb9, and which fall to ordinary memory.",
+            "Type some sizes to see which get a hardware buffer (cb2 to cb9), and which do not.",
         );
     }
     let current = (*chosen).min(buffers.len().saturating_sub(1));
@@ -181,7 +181,7 @@ fn PlanTables(PlanTablesProps { plan }: &PlanTablesProps) -> Html {
             }
             {titled_table("Placement", &placement_headings, placement_rows)}
             {more}
-            {titled_table("Buffers", &["Buffer", "#Bytes", "Full"], buffer_rows)}
+            {titled_table("Buffers", &["Buffer", "#Bytes", "Capacity used"], buffer_rows)}
             if let Some(buffer) = buffers.get(current) {
                 <Layout
                     map={Ptr::new(ByteMap::of_buffer(buffer))}

@@ -3,7 +3,7 @@
 
 mod amdil;
 mod intel;
-mod keys;
+pub mod keys;
 pub mod links;
 
 use yew::prelude::*;

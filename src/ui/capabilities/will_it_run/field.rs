@@ -15,7 +15,10 @@ use crate::web::input::PickedInput;
 const NAMED_PRODUCTS: usize = 3;
 /// Longer text is a listing.
 const LONGEST_NAME: usize = 80;
-const HINT: &str = "Name a GPU, paste nvidia-smi or rocminfo, or drop vulkaninfo JSON";
+/// Short enough for a phone.
+const EXAMPLES: &str = "A GPU, such as RTX 4090 or gfx942";
+const OTHER_WAYS: &str =
+    "You can also paste the output of nvidia-smi or rocminfo, or drop vulkaninfo’s JSON.";
 
 #[derive(Properties, PartialEq)]
 pub struct GpuFieldProps {
@@ -49,14 +52,18 @@ pub fn GpuField(props: &GpuFieldProps) -> Html {
                 <input
                     id="gpu"
                     list="gpu-names"
-                    placeholder={HINT}
+                    placeholder={EXAMPLES}
                     autocomplete="off"
                     spellcheck="false"
                     value={navigator.get(route::GPU).to_owned()}
                     oninput={input_handler(navigator.clone(), actions)}
                 />
                 <datalist id="gpu-names">{(*options).clone()}</datalist>
-                {props.named.as_ref().map(|named| meaning(named, &navigator))}
+                if let Some(named) = &props.named {
+                    {meaning(named, &navigator)}
+                } else {
+                    <span class="quiet">{OTHER_WAYS}</span>
+                }
             </>
         },
     };
@@ -78,11 +85,8 @@ fn input_handler(navigator: Navigator, actions: Actions) -> Callback<InputEvent>
         if Profile::is_profile(text.as_bytes()) {
             return actions.open_later(async move {
                 let name = String::from("the pasted text");
-                Ok(Some(PickedInput {
-                    files: vec![(name.clone(), blob_of_bytes(text.as_bytes())?)],
-                    name,
-                    is_collection: false,
-                }))
+                let file = blob_of_bytes(text.as_bytes())?;
+                Ok(Some(PickedInput::lone(name, file)))
             });
         }
         // The address can be shared, and a listing holds serial numbers and names of programs.

@@ -7,7 +7,7 @@ use crate::ui::capabilities::parts::{verdict_class, with_code};
 use crate::ui::route::{self, Navigator, use_navigator};
 use crate::ui::state::DocumentProps;
 
-const FOR_ANY_VENDOR: &str = "Unchecked: this code is for no one vendor. To check its shaders \
+const FOR_ANY_VENDOR: &str = "Unchecked: this code is not built for a particular GPU. To check its shaders \
     against your GPU, run `vulkaninfo --json` and drop the file that it writes on this page.";
 
 #[component]

@@ -91,7 +91,7 @@ pub fn draw(navigator: &Navigator, setup: &Setup) -> Html {
             <div class="payload-choices">
                 {select(navigator, "Compiler", RULES, setup.rules.word(), rules, &[])}
                 {select(navigator, "SIMD width", SIMD, &width, widths, &[])}
-                {select(navigator, "Order", ORDER, setup.order.word(), orders, &[])}
+                {select(navigator, "Argument order", ORDER, setup.order.word(), orders, &[])}
                 {select(navigator, "Local IDs", LOCAL_IDS, &local_ids, dimensions, &[])}
             </div>
         </>

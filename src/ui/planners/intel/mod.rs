@@ -12,7 +12,7 @@ use yew::prelude::*;
 
 use self::controls::select;
 use self::outcome::Outcome;
-use super::keys::{KERNEL_CHOICES, SOURCE};
+use super::keys::{KERNEL_CHOICES, SIGNATURE, SOURCE};
 use crate::answers::catalog::KernelId;
 use crate::answers::predict::intel::{Signature, built, form};
 use crate::bytes::Result;
@@ -21,6 +21,7 @@ use crate::session::jobs::ReadSignature;
 use crate::ui::hooks::use_answer;
 use crate::ui::queries::read_detail;
 use crate::ui::route::{self, Navigator, Route, use_navigator};
+use crate::ui::route_owner::Owner;
 use crate::ui::state::{OpenDocument, OptionalDocumentProps, Ptr};
 use crate::ui::widgets::nothing;
 use crate::web::document::Document;
@@ -63,7 +64,7 @@ pub fn PayloadPlanner(OptionalDocumentProps { open }: &OptionalDocumentProps) ->
     let source_picker = match (answer, name) {
         (Some(Ok(_)), Some(name)) => source_select(&navigator, name),
         (Some(Err(error)), _) => html! {
-            <p class="quiet">{format!("The chosen kernel gives no signature: {error}.")}</p>
+            <p class="quiet">{format!("Cannot read the chosen kernel’s signature: {error}.")}</p>
         },
         _ => Html::default(),
     };
@@ -71,7 +72,38 @@ pub fn PayloadPlanner(OptionalDocumentProps { open }: &OptionalDocumentProps) ->
         Some(Ok(kernel)) if !wants_form => Some(kernel),
         _ => None,
     };
-    planner(&navigator, source_picker, kernel)
+    html! {
+        <>
+            if kernel.is_none() && !wants_form {
+                {stand_in_notice(&navigator, open.as_ref())}
+            }
+            {planner(&navigator, source_picker, kernel)}
+        </>
+    }
+}
+
+/// Says so when the form stands where the user may expect a kernel of their own.
+fn stand_in_notice(route: &Route, open: Option<&OpenDocument>) -> Html {
+    let shown = if route.get(SIGNATURE).is_empty() {
+        "an example signature"
+    } else {
+        "the signature that you typed"
+    };
+    let text = match (open, Owner::current()) {
+        (Some(_), _) => {
+            format!("The chosen kernel has no SPIR-V to predict from, so this is {shown}.")
+        }
+        (None, Owner::Input(name)) => {
+            format!(
+                "{name} is no longer open, so this is {shown}. Open it again to see its kernel."
+            )
+        }
+        (None, _) if !route.get(route::MODULE).is_empty() => {
+            format!("This link names a kernel. Until you open its file, this is {shown}.")
+        }
+        (None, _) => format!("This is {shown}. Edit it, or open a SPIR-V kernel or a zebin."),
+    };
+    html! { <p class="offer">{text}</p> }
 }
 
 /// The choice between the signature of the named kernel and the one in the form.

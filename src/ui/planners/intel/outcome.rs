@@ -57,13 +57,14 @@ pub fn Outcome(props: &OutcomeProps) -> Html {
 
 fn verdict(built: &Kernel, predicted: &Kernel) -> Html {
     if built.resources.subgroup_size == Some(1) {
-        let text = "This kernel uses explicit SIMD. Another back end laid it out, by other rules.";
+        let text =
+            "This is an explicit SIMD (ESIMD) kernel, so the prediction does not apply to it.";
         return html! { <p class="notice">{text}</p> };
     }
     let all = counted(built::slots(built).len() as u64, "slot");
     let misplaced = built::misplaced(built, predicted);
     if misplaced.is_empty() {
-        let text = format!("✓ The prediction agrees with the build, in {all}.");
+        let text = format!("✓ The prediction agrees with the built kernel ({all} compared).");
         return html! { <p class="payload-verdict good">{text}</p> };
     }
     let count = misplaced.len();
@@ -73,8 +74,9 @@ fn verdict(built: &Kernel, predicted: &Kernel) -> Html {
         .map(|slot| format!("{:#x}", slot.offset))
         .join(", ");
     let end = if count > NAMED_OFFSETS { ", …" } else { "." };
-    let text =
-        format!("The prediction differs from the build in {count} of {all}, at {offsets}{end}");
+    let text = format!(
+        "The prediction differs from the built kernel in {count} of {all}, at {offsets}{end}"
+    );
     html! { <p class="notice">{text}</p> }
 }
 
@@ -96,7 +98,7 @@ fn side(title: String, kernel: &Kernel, badge: Option<&'static str>) -> Html {
             if let Some(payload) = &kernel.thread_payload {
                 <Layout
                     map={Ptr::new(ByteMap::of_payload(payload, &kernel.args))}
-                    label={format!("{title}, for each thread")}
+                    label={format!("{title}, per-thread data")}
                     titled=true
                     {badge}
                 />

@@ -70,10 +70,10 @@ pub fn draw(
         <section aria-label="Implicit arguments">
             <h3>{"Implicit arguments, in the compiler’s order"}</h3>
             <p>
-                <a href={as_guessed}>{"As the code calls for"}</a>
+                <a href={as_guessed}>{"Those that the code uses"}</a>
                 if let Some(href) = as_built {
                     {" · "}
-                    <a {href}>{"As built"}</a>
+                    <a {href}>{"Those of the built kernel"}</a>
                 }
             </p>
             <ul class="payload-kinds">

@@ -1,0 +1,42 @@
+//! What the user has typed or picked for the open input, and is not in the route. It outlives the
+//! tab that shows it, and goes with the input.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use yew::prelude::*;
+
+use super::state::Ptr;
+
+/// The key of the host file in "Check my struct". One file usually serves many kernels and buffers.
+pub const HOST_FILE: &str = "host file";
+
+/// The root provides this as a context, in a [`Ptr`].
+#[derive(Default)]
+pub struct Drafts(RefCell<FxHashMap<String, Box<dyn Any>>>);
+
+impl Drafts {
+    pub fn get<T: Clone + 'static>(&self, key: &str) -> Option<T> {
+        self.0.borrow().get(key)?.downcast_ref().cloned()
+    }
+
+    pub fn set<T: 'static>(&self, key: String, value: T) {
+        self.0.borrow_mut().insert(key, Box::new(value));
+    }
+}
+
+/// Like `use_state`, but it starts with the value that it last had under this key.
+#[hook]
+pub fn use_draft<T>(key: String) -> UseStateHandle<T>
+where
+    T: Clone + Default + PartialEq + 'static,
+{
+    let drafts = use_context::<Ptr<Drafts>>().map_or_else(Rc::default, |drafts| drafts.to_rc());
+    let state = use_state_eq(|| drafts.get(&key).unwrap_or_default());
+    use_effect_with(T::clone(&state), move |value| {
+        drafts.set(key, value.clone())
+    });
+    state
+}
