@@ -11,7 +11,7 @@ use yew::prelude::*;
 use super::compare::pair::BuildPair;
 use super::described_gpu::{read_listing, read_profile};
 use super::drafts::{Drafts, HOST_FILE};
-use super::offer::{Offer, copy_once_read};
+use super::offer::{Offer, copy_once_read, two_alike};
 use super::route::{self, Navigator};
 use super::route_owner::{Owner, kept_route};
 use super::samples::{Sample, SampleFiles};
@@ -226,9 +226,12 @@ impl InputController {
     pub fn compare_with(&self, new: PickedInput) {
         let copy = self.inputs().copy.get().cloned();
         let old = copy.or_else(|| self.inputs().document.as_deref().map(Document::picked));
-        if let Some(old) = old {
-            self.compare([old, new]);
-        }
+        let Some(old) = old else {
+            return;
+        };
+        // One file is hardly the old build of two, so those are both sides.
+        let both_sides = two_alike(&new).filter(|_| !old.is_collection);
+        self.compare(both_sides.unwrap_or([old, new]));
     }
 
     pub fn compare(&self, sides: [PickedInput; 2]) {

@@ -1,6 +1,7 @@
 //! Offering a comparison when the user opens a rebuilt file, or two builds at once.
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::rc::Rc;
 
 use gloo::timers::future::TimeoutFuture;
@@ -107,6 +108,14 @@ fn has_code_in_both(open: &OpenDocument, first: &PickedInput) -> bool {
     let modules = session.catalog.modules().iter();
     let mut is_in_first = modules.map(|entry| entry.unit.file < first.files.len());
     is_in_first.clone().any(|is_first| is_first) && is_in_first.any(|is_first| !is_first)
+}
+
+/// The builds to compare, if the user has chosen two of one kind in place of one new build.
+pub fn two_alike(picked: &PickedInput) -> Option<[PickedInput; 2]> {
+    let [first, second] = picked.split_in_two()?;
+    let are_folders = first.is_collection && second.is_collection;
+    let are_alike = Path::new(&first.name).extension() == Path::new(&second.name).extension();
+    (are_folders || are_alike).then(|| older_first(&first, &second))
 }
 
 fn older_first(first: &PickedInput, second: &PickedInput) -> [PickedInput; 2] {

@@ -11,6 +11,7 @@ pub enum Wait {
     #[default]
     Input,
     HostFile,
+    Comparison,
     Save,
 }
 
@@ -19,6 +20,7 @@ impl Wait {
         match self {
             Self::Input => "Opening",
             Self::HostFile => "Reading the host file",
+            Self::Comparison => "Comparing",
             Self::Save => "Saving",
         }
     }

@@ -63,7 +63,7 @@ pageTest("a link keeps the picked columns and the filters", async (page) => {
   await page.getByLabel("gfx942 CDNA 3").check();
   await page.getByLabel("Only rows that differ").check();
   await page.getByLabel("Show each row’s evidence").check();
-  await page.getByLabel("Filter capabilities").fill("MFMA 8-bit");
+  await page.getByLabel("Filter capabilities").fill("HasMFMA_fp8");
   await page.reload();
   assert.deepEqual(await cells(group(page, "Capability matrix")), [["–", "✓"]]);
   await page.getByText("llvm-mc accepts v_mfma_f32_16x16x32_fp8_fp8").waitFor();

@@ -10,9 +10,13 @@ const oldBuild = readFileSync(corpus("builds/old.hipfb"));
 const newBuild = readFileSync(corpus("builds/new.hipfb"));
 const offer = (page) => page.getByRole("region", { name: "Offer to compare" });
 
-/** The kernel `ninth` has 48 bytes of arguments in the old build, and 52 in the new. */
 async function acceptAndCheckSides(page) {
   await offer(page).getByRole("button", { name: "Compare" }).click();
+  await checkSides(page);
+}
+
+/** The kernel `ninth` has 48 bytes of arguments in the old build, and 52 in the new. */
+async function checkSides(page) {
   await page.getByRole("region", { name: "Old" }).getByText("48 bytes").first().waitFor();
   await page.getByRole("region", { name: "New" }).getByText("52 bytes").first().waitFor();
   assert.equal(await offer(page).count(), 0);
@@ -63,10 +67,19 @@ pageTest("so are two folders, and two files of one name", async (page, context) 
     mkdirSync(build);
     writeFileSync(join(build, "lib.hipfb"), [oldBuild, newBuild][index]);
   }
+  utimesSync(join(builds[0], "lib.hipfb"), 1000, 1000);
   for (const paths of [builds, builds.map((build) => join(build, "lib.hipfb"))]) {
     await open(page, ...paths);
     await acceptAndCheckSides(page);
   }
+});
+
+pageTest("two builds that are given to the Compare view are its two sides", async (page, context) => {
+  const folder = scratch(context, { a: oldBuild, b: newBuild });
+  await open(page, corpus("spirv/vulkan/layouts.spv"));
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByRole("button", { name: "Compare with" }).click()]);
+  await chooser.setFiles([join(folder, "a"), join(folder, "b")]);
+  await checkSides(page);
 });
 
 pageTest("nothing is offered for the same file again, or for two files of which one has no code", async (page, context) => {

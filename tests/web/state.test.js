@@ -93,6 +93,22 @@ pageTest("a save and a struct check can be cancelled", async (page) => {
   await page.getByText("The check was cancelled").waitFor();
 });
 
+pageTest("a comparison can be cancelled", async (page) => {
+  await open(page, corpus("builds/old.hipfb"));
+  // A comparison that seems to take long pauses for the page, and this pause never ends.
+  await page.evaluate(() => {
+    const schedule = setTimeout;
+    const isComparing = () => document.querySelector(".compare")?.textContent.includes("Comparing…");
+    let now = Date.now();
+    Date.now = () => (now += 100);
+    window.setTimeout = (run, delay) => (isComparing() ? 0 : schedule(run, delay));
+  });
+  await page.locator("header input[type=file]").last().setInputFiles(corpus("builds/new.hipfb"));
+  await page.getByRole("progressbar", { name: "Comparing" }).waitFor();
+  await button(page, "Cancel").click();
+  await page.getByText("The comparison was cancelled").waitFor();
+});
+
 pageTest("edited metadata and a typed offset outlive their tab, but not their file", async (page) => {
   await open(page, codeObject);
   const offset = page.getByLabel("Go to offset");

@@ -104,7 +104,7 @@ impl Doubt {
         match self {
             Self::Untyped => {
                 "Where the GPU's file records no type, only offsets and sizes are compared. \
-                 Build it with -g for more."
+                 Build it with -g to compare types too."
             }
             Self::Opaque => {
                 "The contents of a member can be compared only if both sides declare them. \

@@ -250,13 +250,13 @@ fn size_rule(gpu: &Member, host: &Member) -> String {
         let offset = member.offset;
         return format!(
             "The host puts {name}, of {size} bytes, at {offset}. If it is one number or vector on \
-             the GPU, it is aligned to {size} there: align it alike."
+             the GPU, it is aligned to {size} there: give it that alignment on the host."
         );
     }
     if host.members.is_empty() {
         return "Use a host type of the same width and length.".into();
     }
-    "A struct's size is its members' end, rounded up to its strictest alignment. \
+    "A struct's size is the end of its last member, rounded up to its alignment. \
      Compare the members, and any alignas or packing, on both sides."
         .into()
 }

@@ -16,9 +16,9 @@ const DENORMAL_MODES: [&str; 4] = [
     "Keeps denormal inputs and results",
 ];
 const WORK_ITEM_IDS: [&str; 3] = [
-    "The wave starts with the work-item ID in x",
-    "The wave starts with the work-item IDs in x and y",
-    "The wave starts with the work-item IDs in x, y and z",
+    "The wave gets the work-item ID in x",
+    "The wave gets the work-item IDs in x and y",
+    "The wave gets the work-item IDs in x, y and z",
 ];
 
 /// `key` is a field of [`crate::model::Descriptor`].
@@ -57,10 +57,10 @@ fn quantity(key: &str) -> Option<&'static str> {
         "next_free_vgpr" => "VGPRs per work-item, rounded up to the descriptor's granule",
         "next_free_sgpr" => "SGPRs per wave, rounded up to the descriptor's granule",
         "accum_offset" => "Where the AGPRs start in the unified register file",
-        "system_sgpr_workgroup_id_x" => "1 if an SGPR starts with the workgroup ID in x",
-        "system_sgpr_workgroup_id_y" => "1 if an SGPR starts with the workgroup ID in y",
-        "system_sgpr_workgroup_id_z" => "1 if an SGPR starts with the workgroup ID in z",
-        "system_sgpr_workgroup_info" => "1 if an SGPR starts with information on the workgroup",
+        "system_sgpr_workgroup_id_x" => "Whether the wave gets the workgroup ID in x",
+        "system_sgpr_workgroup_id_y" => "Whether the wave gets the workgroup ID in y",
+        "system_sgpr_workgroup_id_z" => "Whether the wave gets the workgroup ID in z",
+        "system_sgpr_workgroup_info" => "Whether the wave gets an SGPR of workgroup information",
         "user_sgpr_count" => "SGPRs that the launch fills, from s0 on; see User SGPRs",
         "user_sgpr_kernarg_preload_length" => "Dwords of arguments that are preloaded into SGPRs",
         "user_sgpr_kernarg_preload_offset" => "The first dword of the arguments that is preloaded",

@@ -18,6 +18,7 @@ use self::pairing::Pairing;
 use super::diagnostics::describe;
 use super::hooks::use_answer;
 use super::state::{Actions, OpenDocument, OptionalDocumentProps, Ptr, use_actions};
+use super::waits::Wait;
 use super::widgets::{CopyButton, PickButton, nothing};
 use crate::answers::compare::{Sides, producers};
 use crate::export::comparison::ComparisonReport;
@@ -37,6 +38,7 @@ pub fn Compare(props: &OptionalDocumentProps) -> Html {
     } else {
         actions.open.clone()
     };
+    let waits = actions.waits.clone();
     let ondrop = {
         let actions = Actions {
             open: onpick.clone(),
@@ -54,17 +56,15 @@ pub fn Compare(props: &OptionalDocumentProps) -> Html {
         _ => None,
     };
     // The pair keeps the comparison. The hook only redraws this view when it is there.
-    use_answer(ready, |pair| {
+    let finished = use_answer(ready.clone(), |pair| {
         let pair = pair.as_ref().map(Ptr::to_rc);
-        async move {
-            if let Some(pair) = pair {
-                pair.compare().await;
-            }
-        }
+        async move { waits.run(Wait::Comparison, pair?.compare()).await }
     });
+    let is_cancelled = ready.is_some() && finished.as_deref() == Some(&(ready, None));
     let content = match &context.pair {
         None => drop_zone(props.open.as_ref(), onpick),
         Some(_) if context.is_busy => nothing("Reading both builds…"),
+        Some(_) if is_cancelled => nothing("The comparison was cancelled."),
         Some(pair) if pair.is_read() && !pair.is_compared() => nothing("Comparing…"),
         Some(pair) => result(pair, &context.onswap),
     };

@@ -37,7 +37,7 @@ pub fn FieldTable(props: &HighlightProps) -> Html {
                             <th class="number">{"Size"}</th>
                             <th>{"Name"}</th>
                             if has_types {
-                                <th>{"Type"}</th>
+                                <th class="type">{"Type"}</th>
                             }
                             <th class="notes">{"Notes"}</th>
                         </tr>
@@ -75,7 +75,7 @@ fn field_row(props: &HighlightProps, index: usize, field: &Field, has_types: boo
                 <button aria-pressed={is_chosen.to_string()}>{&field.name}</button>
             </td>
             if has_types {
-                <td class={classes!("code", is_short_type.then_some("unbroken"))}>
+                <td class={classes!("type", "code", is_short_type.then_some("unbroken"))}>
                     {&field.type_name}
                 </td>
             }

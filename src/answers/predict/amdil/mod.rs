@@ -16,10 +16,10 @@ use crate::arch::amdil_buffers::{BUFFER_BYTES, DATA_SLOTS, REGISTER_BYTES, SOFTW
 use crate::model::{Buffer, Member};
 
 pub const ORDER_CAVEAT: &str = "Arrays are placed in the order given. \
-    The real compiler takes them in the order of a hash table, which is not the source's.";
+    The real compiler takes them in hash-table order, which can differ from the source's.";
 
 const DEBUG_REASON: &str = "a debug build has no hardware buffers";
-const EVICTED_REASON: &str = "there are more pointers than free buffers, and the small ones go";
+const EVICTED_REASON: &str = "there are more pointers than free buffers, and the smallest get none";
 const OVERSIZED_REASON: &str = "it is larger than a hardware buffer's 65,536 bytes";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,11 +90,11 @@ impl Plan {
             ),
             local: end_to_end(
                 &request.local,
-                "local arrays lie end to end, each rounded up to 16",
+                "local arrays are consecutive, each rounded up to 16 bytes",
             ),
             region: end_to_end(
                 &request.region,
-                "region arrays lie end to end, each rounded up to 16",
+                "region arrays are consecutive, each rounded up to 16 bytes",
             ),
             ..Self::default()
         };
@@ -165,7 +165,7 @@ impl Plan {
             } else if is_evicted {
                 (SOFTWARE, EVICTED_REASON)
             } else if let Some(slot) = slots.next() {
-                (slot, "it takes a buffer to itself")
+                (slot, "it gets a buffer of its own")
             } else {
                 (SOFTWARE, "no buffer is left")
             };

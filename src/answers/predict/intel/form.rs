@@ -13,7 +13,7 @@ use crate::text::typed;
 /// What [`signature`] takes for granted, since a signature has no code.
 pub const ASSUMPTION: &str = "This assumes that the kernel calls get_global_id(0), and uses its \
     images and samplers. If it does not, clear GLOBAL_OFFSET and ENQUEUED_LOCAL_WORK_SIZE among \
-    the implicit arguments: they can move every declared one.";
+    the implicit arguments: they can move every declared argument.";
 
 words! {
     Class {

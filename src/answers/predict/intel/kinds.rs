@@ -197,11 +197,11 @@ pub fn inline_size(device: &Device) -> Option<u64> {
 pub const KINDS: &[Kind] = &[
     kind(
         "R0",
-        Automatic("always: the thread's header, with the work-group's ID"),
+        Automatic("always present: the thread header, with the work-group ID"),
     ),
     kind(
         "R1",
-        Automatic("a dummy, where indirect mode would have no per-thread data"),
+        Automatic("a placeholder, added when the INDIRECT order has no other per-thread data"),
     ),
     pointer(STACK_ID, "rt_stack_id").token(STACK_ID),
     kind(
