@@ -105,11 +105,11 @@ impl Provenance {
         if !self.paths.is_empty() {
             text += &format!(", at {}", first_few(&self.paths));
         }
-        if self.compilers.is_empty() {
-            text + ". The file does not record its compiler.\n"
-        } else {
-            format!("{text}. Built by {}.\n", first_few(&self.compilers))
+        // The table's rows are read without AMD's `.comment`, so a missing name proves nothing.
+        if !self.compilers.is_empty() {
+            text += &format!(". Built by {}", first_few(&self.compilers));
         }
+        text + ".\n"
     }
 }
 

@@ -19,7 +19,7 @@ pageTest("the matrix needs no file, and shows the command's cells with unknown a
     const plain = table[target][name];
     const best = target.startsWith("sm_") ? (table[`${target}a`]?.[name] ?? plain) : plain;
     if (best === plain) return sign(plain);
-    return `${sign(best)} with ${target}a${plain === false ? "" : ` else ${sign(plain)}`}`;
+    return `${sign(best)} with ${target}a${plain === false ? "" : ` otherwise ${sign(plain)}`}`;
   };
   for (const [vendor, width, height] of [["AMD", 53, 97], ["NVIDIA", 21, 25], ["Intel", 27, 14]]) {
     if (vendor !== "AMD") await page.getByRole("button", { name: vendor, exact: true }).click();

@@ -79,7 +79,7 @@ pageTest("only the rows in view exist, and the keyboard reaches the last", async
 pageTest("the arguments' bytes add up, and the grid and table are linked", async (page) => {
   await open(page, corpus("amdhsa/scale-v5-gfx940.hsaco"));
   const layout = page.getByRole("region", { name: "Arguments" });
-  assert.match(await layout.locator(".toolbar").textContent(), /280 bytes20 declared50 hidden4 padding206 reserved/);
+  assert.match(await layout.locator(".toolbar").textContent(), /280 bytes20 declared:valuepointer50 hidden4 padding206 reserved/);
   const hidden = (await fields(page)).find((row) => row.includes("hidden_group_size_x"));
   assert.deepEqual(hidden.slice(0, 2), ["0x24", "2"]);
   assert.match(hidden.at(-1), /launcher must fill/);

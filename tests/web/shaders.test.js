@@ -13,7 +13,7 @@ pageTest("push constants show their range", async (page) => {
 pageTest("a struct behind a pointer shows its stride", async (page) => {
   await open(page, corpus("layouts/lamps.spv"));
   await page.getByRole("button", { name: "Lamp_std430", exact: true }).click();
-  await page.getByText("In an array, its stride is 32.").waitFor();
+  await page.getByText("it has a stride of 32 bytes").waitFor();
 });
 
 pageTest("OpenGL's uniforms have their locations", async (page) => {

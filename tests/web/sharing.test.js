@@ -16,7 +16,7 @@ pageTest("the filtered table leaves as CSV and as Markdown", async (page) => {
   assert.equal((await download(page, "Save CSV")).bytes.toString(), kernscope("--csv", library, "-f", "scale target:gfx1100"));
   const lines = (await copy(page, "Copy Markdown")).trim().split("\n");
   assert.equal(lines.length, 6);
-  assert.match(lines[5], /^From `libthree-bundles.so`, at `.hip_fatbin > bundle 2 > gfx1100` and .* Built by `.*clang version/);
+  assert.equal(lines[5], "From `libthree-bundles.so`, at `.hip_fatbin > bundle 3 > gfx1100`.");
   assert.match(lines[2], /^\| `scale<float>` \| `gfx1100` \| 3 \| 280 \|/);
 }, withClipboard);
 
