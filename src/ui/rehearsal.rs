@@ -14,6 +14,7 @@ use super::kernels::Kernels;
 use super::route::Navigator;
 use super::selection::Selection;
 use super::state::{Actions, OpenDocument, Ptr};
+use super::waits::Waits;
 use crate::format::ReadOptions;
 use crate::web::document::Document;
 use crate::web::input::PickedInput;
@@ -84,7 +85,7 @@ fn HiddenViews(HiddenViewsProps { open, navigator }: &HiddenViewsProps) -> Html 
         open: Callback::noop(),
         open_sample: Callback::noop(),
         show_error: Callback::noop(),
-        waits: Ptr(Rc::default()),
+        waits: Ptr::new(Waits::default()),
     };
     html! {
         <ContextProvider<Navigator> context={navigator.clone()}>

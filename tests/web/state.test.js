@@ -95,17 +95,16 @@ pageTest("a save and a struct check can be cancelled", async (page) => {
 
 pageTest("a comparison can be cancelled", async (page) => {
   await open(page, corpus("builds/old.hipfb"));
-  // A comparison that seems to take long pauses for the page, and this pause never ends.
+  // On this clock a comparison seems slow, and so pauses often. Cancel is pressed in one such pause.
   await page.evaluate(() => {
-    const schedule = setTimeout;
-    const isComparing = () => document.querySelector(".compare")?.textContent.includes("Comparing…");
-    let now = Date.now();
-    Date.now = () => (now += 100);
-    window.setTimeout = (run, delay) => (isComparing() ? 0 : schedule(run, delay));
+    const clock = Date.now;
+    const isComparing = () => document.querySelector(".compare .nothing")?.textContent === "Comparing…";
+    let lead = 0;
+    Date.now = () => clock() + (lead += isComparing() ? 30 : 0);
+    const cancel = () => document.querySelector("progress[aria-label=Comparing] + button")?.click();
+    new MutationObserver(cancel).observe(document.querySelector("header"), { childList: true, subtree: true, attributes: true });
   });
   await page.locator("header input[type=file]").last().setInputFiles(corpus("builds/new.hipfb"));
-  await page.getByRole("progressbar", { name: "Comparing" }).waitFor();
-  await button(page, "Cancel").click();
   await page.getByText("The comparison was cancelled").waitFor();
 });
 
