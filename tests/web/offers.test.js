@@ -17,8 +17,8 @@ async function acceptAndCheckSides(page) {
 
 /** The kernel `ninth` has 48 bytes of arguments in the old build, and 52 in the new. */
 async function checkSides(page) {
-  await page.getByRole("region", { name: "Old" }).getByText("48 bytes").first().waitFor();
-  await page.getByRole("region", { name: "New" }).getByText("52 bytes").first().waitFor();
+  await page.getByRole("region", { name: "Old:" }).getByText("48 bytes").first().waitFor();
+  await page.getByRole("region", { name: "New:" }).getByText("52 bytes").first().waitFor();
   assert.equal(await offer(page).count(), 0);
 }
 
