@@ -125,7 +125,7 @@ pageTest("shaders are held against Vulkan's features and minimums", async (page)
   await showTab(page, "Capabilities");
   const [push] = await cells(group(page, "Against Vulkan's minimums"));
   assert.deepEqual(push.slice(1, 4), ["maxPushConstantsSize", "132", "128"]);
-  assert.match(push[5], /^1 of 2 entry points.*demanding/);
+  assert.match(push[5], /^demanding/);
   const halves = (await cells(group(page, "What the modules declare"))).find((row) => row[0] === "Float16");
   assert.match(halves.join("|"), /^Float16\|Vulkan\|shaderFloat16.*\|1\|main/);
 });

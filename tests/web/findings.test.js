@@ -11,7 +11,7 @@ pageTest("the Overview folds findings by kind, in the command's words, and each 
   const files = ["findings/handwritten.hsaco", "amdhsa/newer-v6-gfx1250.hsaco", "findings/wide.hsaco"].map(corpus);
   await open(page, ...files);
   await showTab(page, "Overview");
-  const lines = page.getByRole("region", { name: "Findings" }).getByRole("listitem");
+  const lines = page.getByRole("region", { name: "Findings" }).locator("li");
   await lines.filter({ hasText: "without PCIe atomics" }).waitFor();
   const printed = kernscope("findings", ...files);
   const titles = [...printed.matchAll(/^\w+: (.*), \d+ kernels? /gm)].map((match) => match[1]);

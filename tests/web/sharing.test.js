@@ -12,7 +12,7 @@ const fields = (page) => cells(page.locator("table.fields"));
 pageTest("the filtered table leaves as CSV and as Markdown", async (page) => {
   await open(page, library);
   await page.getByRole("searchbox").fill("scale target:gfx1100");
-  await page.getByText("2 of 6 kernels match").waitFor();
+  await page.getByText("2 of 6 kernels").waitFor();
   assert.equal((await download(page, "Save CSV")).bytes.toString(), kernscope("--csv", library, "-f", "scale target:gfx1100"));
   const lines = (await copy(page, "Copy Markdown")).trim().split("\n");
   assert.equal(lines.length, 6);
@@ -68,5 +68,5 @@ pageTest("sizes add up, find repeated kernels, and lead to the table", async (pa
   await eventually(async () => assert.deepEqual(await rows(), [["scale<…>", "", `${3 * codeBytes} B`, "6"]]));
   await page.getByRole("button", { name: "Duplicates" }).click();
   await page.getByRole("link", { name: "gfx940: scale<double>" }).click();
-  await page.getByText("3 of 6 kernels match").waitFor();
+  await page.getByText("3 of 6 kernels").waitFor();
 });

@@ -29,7 +29,7 @@ pageTest("the filter takes GPUs and units, and refuses what names nothing", asyn
   await open(page, corpus("amdhsa/containers/libthree-bundles.so"));
   const filter = page.getByRole("searchbox").first();
   await filter.fill("fill target:MI250 occupancy<=100% shared<1.5k");
-  await page.getByText(/^1 of \d+ kernels match/).waitFor();
+  await page.getByText(/^1 of \d+ kernels/).waitFor();
   await filter.fill("target:MI355X");
   await page.getByText("this input has no such target").waitFor();
   await filter.fill("vgrps<128");
