@@ -12,5 +12,6 @@ pub mod intel_payload;
 pub mod matrix;
 mod names;
 pub mod nvidia_bank;
+pub mod rows;
 pub mod spirv;
 mod table;

@@ -37,6 +37,9 @@ pub struct List {
     /// Print the table as CSV, a record for each kernel of each module
     #[arg(long, group = "output")]
     csv: bool,
+    /// Also read each kernel's code: the bytes that it reads and the capabilities that it uses
+    #[arg(long)]
+    code: bool,
 }
 
 impl List {
@@ -51,7 +54,8 @@ impl List {
             let opened = shell::open_filtered(&self.inputs, ReadOptions::UNITS, &filter)?;
             return self.print_document(&opened, ExportKind::Json, filter);
         }
-        let opened = shell::open_filtered(&self.inputs, ReadOptions::ROWS, &filter)?;
+        let options = ReadOptions::ROWS.with_code(self.code);
+        let opened = shell::open_filtered(&self.inputs, options, &filter)?;
         self.print_table(&opened.session.catalog, &filter)?;
         if self.layout {
             return self.print_document(&opened, ExportKind::Layouts, filter);
@@ -63,6 +67,7 @@ impl List {
         let is_filtered = !filter.is_empty();
         let export = Export {
             filter,
+            code: self.code,
             ..Export::new(kind)
         };
         let exported = shell::print(|out| opened.export(export, out))?;

@@ -20,6 +20,8 @@ pub struct Export {
     pub filter: Filter,
     /// Write only the modules whose Intel payloads can be predicted, with those payloads.
     pub prediction: Option<intel::Settings>,
+    /// Read each kernel's code too.
+    pub code: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,14 +39,16 @@ impl Export {
             kind,
             filter: Filter::default(),
             prediction: None,
+            code: false,
         }
     }
 
     pub fn read_options(&self) -> ReadOptions {
-        match self.kind {
+        let options = match self.kind {
             ExportKind::Json => ReadOptions::REPORT,
             ExportKind::Layouts => ReadOptions::LAYOUTS,
-        }
+        };
+        options.with_code(self.code)
     }
 
     /// Adds the module's part to `out`. `data` is the module's own bytes.

@@ -19,7 +19,9 @@ pub struct ReadOptions {
     pub explanations: bool,
     /// Keep each kernel's layouts in the catalog, in the form that a comparison needs.
     pub outlines: bool,
-    /// Give names, notes and explanations to this kernel alone, and add the vendor's own facts
+    /// Read each kernel's instructions, to give it either `code` or `code_unread`.
+    pub code: bool,
+    /// Give names, notes, code and explanations to this kernel alone, and add the vendor's own facts
     /// about it and its module.
     pub one_kernel: Option<usize>,
 }
@@ -33,6 +35,7 @@ impl ReadOptions {
         notes: false,
         explanations: false,
         outlines: false,
+        code: false,
         one_kernel: None,
     };
     /// What the kernel table needs.
@@ -63,13 +66,22 @@ impl ReadOptions {
     pub fn detail(kernel: usize) -> Self {
         Self {
             one_kernel: Some(kernel),
+            code: true,
             ..Self::LAYOUTS
         }
+    }
+
+    pub const fn with_code(self, code: bool) -> Self {
+        Self { code, ..self }
     }
 
     /// Whether the kernel with this index is among those that the costly parts are wanted for.
     pub fn covers(self, kernel: usize) -> bool {
         self.one_kernel.is_none_or(|chosen| chosen == kernel)
+    }
+
+    pub fn wants_code(self, kernel: usize) -> bool {
+        self.code && self.covers(kernel)
     }
 
     pub fn wants_notes(self, kernel: usize) -> bool {

@@ -1,7 +1,7 @@
 //! A kernel or shader entry point, and the arguments that its source declares.
 
 use super::{
-    Buffer, Descriptor, Fact, Member, Payload, Remark, Scalar, StageVariable, Text, UserData,
+    Buffer, Code, Descriptor, Fact, Member, Payload, Remark, Scalar, StageVariable, Text, UserData,
     Variable,
 };
 
@@ -73,6 +73,10 @@ records! {
         #[serde(default, skip_serializing_if = "Resources::is_empty")]
         pub resources: Resources,
         pub code_size: Option<u64>,
+        /// Read only on request. Boxed so that kernels without it stay small.
+        pub code: Option<Box<Code>>,
+        /// A sentence on why there is no `code`, although it was asked for.
+        pub code_unread: Option<Text>,
         /// AMDIL: the width of an address, which decides the layout of cb0.
         pub pointer_size: Option<u8>,
 
@@ -146,6 +150,9 @@ records! {
         pub sgpr_spills: Option<u64>,
         /// Intel: bytes of scratch that hold spilled registers.
         pub spill_bytes: Option<u64>,
+        /// Cubins: the bytes that all spill instructions move, as `ptxas -v` prints them.
+        pub spill_store_bytes: Option<u64>,
+        pub spill_load_bytes: Option<u64>,
         /// Static LDS, shared memory or SLM.
         pub shared_bytes: Option<u64>,
         /// The shared memory that each launch adds, if a file beside the binary records it.

@@ -56,6 +56,7 @@ pub(crate) use words;
 
 mod amd;
 mod buffer;
+mod code;
 #[deny(
     clippy::unwrap_used,
     clippy::expect_used,
@@ -72,6 +73,7 @@ mod target;
 
 pub use amd::*;
 pub use buffer::*;
+pub use code::*;
 pub use diagnostic::*;
 pub use kernel::*;
 pub use module::*;
