@@ -55,7 +55,7 @@ impl Opened {
         let workers = InThread::new(Box::new(bytes.to_vec()));
         let session = RefCell::new(Session::new(
             std::slice::from_ref(&input),
-            ReadOptions::OUTLINES,
+            ReadOptions::OUTLINES.with_code(true),
         ));
         block_on(driver::open(&session, &workers, &|| ()));
         Self {
@@ -126,7 +126,10 @@ fn run_exports(opened: &Opened) {
         prediction: Some(settings),
         ..Export::new(ExportKind::Layouts)
     });
-    opened.export(Export::new(ExportKind::Json));
+    opened.export(Export {
+        code: true,
+        ..Export::new(ExportKind::Json)
+    });
     opened.visit(FindBlocks { name: None }, drop);
     let extract_all = ExtractModules {
         filter: Filter::default(),

@@ -14,4 +14,4 @@ mod names;
 pub mod nvidia_bank;
 pub mod rows;
 pub mod spirv;
-mod table;
+pub(crate) mod table;

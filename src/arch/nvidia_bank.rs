@@ -35,6 +35,10 @@ pub struct DriverValue {
     pub moves_with_cluster: bool,
 }
 
+/// The names of the generic addresses of bank 3 and of the parameters.
+pub const CONSTANT_WINDOW: &str = "constant memory window";
+pub const PARAMETER_WINDOW: &str = "__grid_constant__ window";
+
 /// A name, a size, and an offset for each [`Generation`].
 const DRIVER_VALUES: &[(&str, u64, [Option<u64>; 4])] = &[
     (
@@ -79,12 +83,12 @@ const DRIVER_VALUES: &[(&str, u64, [Option<u64>; 4])] = &[
         [None, Some(0x20), Some(0x20), Some(0x2f8)],
     ),
     (
-        "constant memory window",
+        CONSTANT_WINDOW,
         8,
         [Some(0xd0), Some(0x50), Some(0xd0), Some(0x120)],
     ),
     (
-        "__grid_constant__ window",
+        PARAMETER_WINDOW,
         8,
         [None, Some(0x40), Some(0x198), Some(0x348)],
     ),
@@ -149,7 +153,7 @@ const DRIVER_VALUES_FROM_SM_80: &[(&str, u64, [Option<u64>; 4])] = &[
     ),
 ];
 
-const MOVING_WITH_CLUSTER: std::ops::Range<u64> = 0x250..0x2d0;
+pub const MOVING_WITH_CLUSTER: std::ops::Range<u64> = 0x250..0x2d0;
 
 /// What the system takes of each block's shared memory, from sm_80 on.
 pub const RESERVED_SHARED_BYTES: u64 = 1024;
@@ -204,4 +208,14 @@ pub fn driver_values(sm: u32) -> Vec<DriverValue> {
     let mut values: Vec<_> = rows.filter_map(value).collect();
     values.sort_by_key(|value| value.offset);
     values
+}
+
+/// The `[offset, size]` of values that [`driver_values`] leaves out, and that are no addresses of a
+/// bank: all 32 `%envreg` words, and on sm_90 three more that describe the cluster.
+pub fn other_plain_values(sm: u32) -> &'static [[u64; 2]] {
+    match generation(sm) {
+        Some(Generation::Volta) => &[[0x88, 128]],
+        Some(Generation::Hopper) => &[[0x40, 128], [0x150, 12]],
+        _ => &[],
+    }
 }

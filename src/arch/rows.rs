@@ -1,5 +1,44 @@
 //! What the use of a row of the [matrix](super::matrix) says about a kernel.
 
+use crate::model::words;
+
+words! {
+    /// The rows of NVIDIA's capability matrix that instructions decide.
+    NvidiaRow {
+        MmaF16 = "mma_f16",
+        MmaBf16 = "mma_bf16",
+        MmaTf32 = "mma_tf32",
+        MmaF64 = "mma_f64",
+        MmaInt8 = "mma_int8",
+        MmaInt4 = "mma_int4",
+        MmaB1 = "mma_b1",
+        MmaFp8 = "mma_fp8",
+        MmaF8f6f4 = "mma_f8f6f4",
+        MmaSparse = "mma_sparse",
+        Wgmma = "wgmma",
+        Tcgen05 = "tcgen05",
+        Tcgen05F16 = "tcgen05_f16",
+        Tcgen05Int8 = "tcgen05_int8",
+        Tcgen05F8f6f4 = "tcgen05_f8f6f4",
+        Tcgen05Fp4 = "tcgen05_fp4",
+        Ldmatrix = "ldmatrix",
+        Stmatrix = "stmatrix",
+        Fp16Arithmetic = "fp16_arithmetic",
+        Bf16Arithmetic = "bf16_arithmetic",
+        Fp64Arithmetic = "fp64_arithmetic",
+        Fp4Convert = "fp4_convert",
+        Dp4a = "dp4a",
+        Fp64AtomicAdd = "fp64_atomic_add",
+        WarpMatch = "warp_match",
+        WarpReduce = "warp_reduce",
+        Mbarrier = "mbarrier",
+        Clusters = "clusters",
+        Setmaxnreg = "setmaxnreg",
+        AsyncCopy = "async_copy",
+        BulkCopy = "bulk_copy",
+    }
+}
+
 /// From the same source, a compiler would pick other instructions for a target that lacks these.
 const CHOSEN_BY_COMPILER: [&str; 25] = [
     "HasAccCD",

@@ -22,6 +22,6 @@ pub fn serve(message: JsValue) -> Result<(), JsError> {
 
 /// In the JavaScript package: gives the report of one file, as plain objects.
 #[wasm_bindgen]
-pub async fn inspect(input: JsValue) -> Result<JsValue, JsError> {
-    Ok(web::api::inspect(input).await?)
+pub async fn inspect(input: JsValue, code: bool) -> Result<JsValue, JsError> {
+    Ok(web::api::inspect(input, code).await?)
 }

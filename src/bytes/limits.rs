@@ -74,6 +74,7 @@ limits! {
     METADATA_VALUES = 4_000_000, "values in one tree of metadata";
     KERNELS = 250_000, "kernels in one module";
     KERNEL_BUFFER_PAIRS = 1_000_000_000, "kernels times buffers in one module";
+    CODE_PASSES = 64, "passes over a module to read its kernels' code";
     ARGUMENTS = 65_536, "arguments of one kernel";
     RESERVED_SPANS = 256, "reserved spans in one payload";
     UNDESCRIBED_ARGUMENTS = 100_000, "arguments that a module only skips over";

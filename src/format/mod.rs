@@ -6,6 +6,7 @@ pub mod amdhsa;
 pub(crate) mod amdil;
 mod amdpal;
 mod bitcode;
+mod code;
 mod context;
 mod cubin;
 mod cuda;

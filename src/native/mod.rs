@@ -85,7 +85,7 @@ impl Opened {
 
     /// Reads every module in full, in file order. Gives the diagnostics of that reading.
     pub fn each_module(&self, mut visit: impl FnMut(Module)) -> Log {
-        let Ok(log) = self.visit(WholeModules, |modules| {
+        let Ok(log) = self.visit(WholeModules { code: false }, |modules| {
             modules.into_iter().for_each(&mut visit);
             Ok::<_, Infallible>(())
         });

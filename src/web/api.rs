@@ -31,7 +31,7 @@ struct Report {
 }
 
 /// Damage is not thrown: it is in the report's diagnostics.
-pub async fn inspect(input: JsValue) -> Result<JsValue> {
+pub async fn inspect(input: JsValue, code: bool) -> Result<JsValue> {
     let source = source_of(input).await?;
     let inputs = [Input::of_file("", source.size())];
     let session = RefCell::new(Session::new(&inputs, ReadOptions::UNITS));
@@ -40,7 +40,7 @@ pub async fn inspect(input: JsValue) -> Result<JsValue> {
     driver::open(&session, &workers, &|| ()).await;
 
     let modules = Array::new();
-    let pass = Pass::new(&session.into_inner(), WholeModules);
+    let pass = Pass::new(&session.into_inner(), WholeModules { code });
     let add_modules = |visited: Visited<Vec<_>>, _progress| -> Result<()> {
         for module in visited.output {
             modules.push(&plain_object(&module)?);

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::support::{kernscope, samples};
+use crate::support::{corpus, kernscope, samples};
 
 const UNORDERED: [&str; 6] = [
     "constant_buffers",
@@ -20,7 +20,11 @@ fn reports_agree_with_the_vendors_tools() {
     for sample in samples() {
         let expected = std::fs::read(format!("{}.expected.json", sample.display())).unwrap();
         let expected: Value = serde_json::from_slice(&expected).unwrap();
-        let run = kernscope(["--json".as_ref(), sample.as_os_str()]);
+        let mut arguments = vec!["--json".as_ref(), sample.as_os_str()];
+        if sample.starts_with(corpus("code")) {
+            arguments.push("--code".as_ref());
+        }
+        let run = kernscope(arguments);
         if run.status != i32::from(expected["_error"] == true) {
             faults.push(format!(
                 "{}: status {}: {}",

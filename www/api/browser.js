@@ -4,7 +4,7 @@ import start, { inspect as run } from "../../pkg/app.js";
 let started;
 
 /** @type {typeof import("./index.d.ts").inspect} */
-export async function inspect(input) {
+export async function inspect(input, options) {
   await (started ??= start());
-  return run(input);
+  return run(input, options?.code === true);
 }

@@ -1,5 +1,10 @@
 /** Reads one file. Damage is not thrown: it is in the report's `diagnostics`. */
-export function inspect(input: ArrayBufferView | ArrayBuffer | Blob): Promise<Report>;
+export function inspect(input: ArrayBufferView | ArrayBuffer | Blob, options?: Options): Promise<Report>;
+
+export interface Options {
+  /** Read the instructions too, and give each kernel `code` or `code_unread`. */
+  code?: boolean;
+}
 
 /** What a file does not record is left out. Sizes and offsets are bytes. The manual explains each key. */
 export interface Report {
@@ -82,6 +87,10 @@ export interface Kernel {
   constant_buffers?: Buffer[];
   resources?: Resources;
   code_size?: number;
+  /** Only on request. */
+  code?: Code;
+  /** Why there is no `code`, although it was asked for. */
+  code_unread?: string;
   pointer_size?: number;
   required_workgroup_size?: Extent;
   workgroup_size_hint?: Extent;
@@ -98,6 +107,33 @@ export interface Kernel {
   descriptor?: Record<string, number | string[]>;
   user_data?: { register: number; entry?: number; special?: string }[];
   remarks?: Remark[];
+}
+
+/** The bytes that instructions load. A byte outside `reads` is never read only where `reads_more` is false. */
+export interface Reads {
+  /** What is loaded at constant offsets, merged and rising. */
+  reads: [offset: number, size: number][];
+  reads_more: boolean;
+  reads_more_reason?: string;
+}
+
+/** Counts are static, and take in each called function once. `reads` counts from the payload's start. */
+export interface Code extends Partial<Reads> {
+  instructions: number;
+  /** Instructions for each row of the capability matrix. */
+  uses?: Record<string, number>;
+  scratch_loads?: number;
+  scratch_stores?: number;
+  /** A constant bank, `.const` variable or shader block that is not listed is not read. */
+  buffer_reads?: (Reads & { slot?: number; name?: string; set?: number; binding?: number })[];
+  /** OpenCL's SPIR-V: one for each of `args`. */
+  arg_reads?: Reads[];
+  spill_store_bytes?: number;
+  spill_load_bytes?: number;
+  /** It writes nothing outside its stack, and calls nothing but `printf` or `assert`. */
+  stub?: true;
+  /** Why the counts are lower bounds. */
+  partial?: string;
 }
 
 export type Access = "read_only" | "write_only" | "read_write";
@@ -134,6 +170,9 @@ export interface Resources {
   vgpr_spills?: number;
   sgpr_spills?: number;
   spill_bytes?: number;
+  /** Cubins: as `ptxas -v` prints them. */
+  spill_store_bytes?: number;
+  spill_load_bytes?: number;
   shared_bytes?: number;
   dynamic_shared_bytes?: number;
   tensor_memory_columns?: number;

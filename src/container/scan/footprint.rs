@@ -6,7 +6,7 @@
 use crate::container::Child;
 use crate::model::demangle::Demangled;
 use crate::model::{
-    Arg, Buffer, Diagnostic, Kernel, Log, Member, Module, Skipped, Step, Target, Text,
+    Arg, Buffer, Code, Diagnostic, Kernel, Log, Member, Module, Reads, Skipped, Step, Target, Text,
 };
 
 // Rough sizes of the structs themselves, without the text and lists that they own.
@@ -105,6 +105,22 @@ impl Footprint for Buffer {
     }
 }
 
+impl Footprint for Reads {
+    fn footprint(&self) -> u64 {
+        SMALL_RECORD + size_of_val(self.reads.as_slice()) as u64
+    }
+}
+
+impl Footprint for Code {
+    fn footprint(&self) -> u64 {
+        let buffers = self.buffer_reads.iter().flatten();
+        let buffers: u64 = buffers
+            .map(|buffer| buffer.name.footprint() + buffer.bytes.footprint())
+            .sum();
+        RECORD + self.payload.footprint() + self.arg_reads.footprint() + buffers
+    }
+}
+
 impl Footprint for Kernel {
     /// The payload's byte map repeats an argument for each slot that starts at its first byte.
     fn footprint(&self) -> u64 {
@@ -119,7 +135,8 @@ impl Footprint for Kernel {
             .filter_map(|slot| args.get(slot.arg?));
         let declared: u64 = args.iter().sum();
         let args = declared.max(repeats.sum());
-        LARGE_RECORD + self.name.footprint() + args + self.constant_buffers.footprint()
+        let code = self.code.as_deref().map_or(0, Code::footprint);
+        LARGE_RECORD + self.name.footprint() + args + code + self.constant_buffers.footprint()
     }
 }
 

@@ -146,6 +146,7 @@ impl Walk<'_> {
     }
 
     fn hand_over(&mut self, child: &Child, mut module: Module, data: Region<'_>) -> Result<()> {
+        module.mark_unread_code(self.visitor.options);
         module.explain(self.visitor.options);
         // Making a kernel's row takes a look at every buffer, so the product is limited.
         limits::KERNEL_BUFFER_PAIRS

@@ -5,6 +5,7 @@ use super::record::KernelRecord;
 use super::{layout, printf, remarks};
 use crate::bytes::{Error, Result, limits};
 use crate::format::amdgpu::{CodeObject, EntryPoint, EntryPoints};
+use crate::format::code::amd::CodeReader;
 use crate::format::{Context, ReadOptions};
 use crate::model::IsaVersion;
 use crate::model::{Fact, Kernel, Module, Payload, Remark, Target};
@@ -17,6 +18,7 @@ pub struct ModuleBuilder<'a, 'c> {
     pub context: &'a mut Context<'c>,
     module: Module,
     isa: Option<IsaVersion>,
+    code_reader: CodeReader<'a>,
     /// For each entry point, whether some metadata describes it.
     described: Vec<bool>,
     records: u64,
@@ -32,6 +34,7 @@ impl<'a, 'c> ModuleBuilder<'a, 'c> {
     ) -> Self {
         let isa = module.target.as_ref().and_then(Target::amd_version);
         let described = vec![false; entry_points.entries.len()];
+        let code_reader = CodeReader::new(&object.elf, entry_points, isa);
         let module = Module {
             kernels: Vec::with_capacity(described.len()),
             ..module
@@ -43,6 +46,7 @@ impl<'a, 'c> ModuleBuilder<'a, 'c> {
             context,
             module,
             isa,
+            code_reader,
             described,
             records: 0,
             bad_printfs: 0,
@@ -177,6 +181,11 @@ impl<'a, 'c> ModuleBuilder<'a, 'c> {
         kernel.remarks.append(&mut remarks::on_layout(&kernel));
         if let Some(descriptor) = &descriptor {
             self.add_descriptor(&mut kernel, descriptor);
+        }
+        if self.options().wants_code(self.module.kernels.len()) {
+            let symbol = entry.and_then(|entry| entry.code);
+            let launch = descriptor.as_ref().and_then(RawDescriptor::launch);
+            kernel.set_code(self.code_reader.read(symbol, launch));
         }
         self.module.kernels.push(kernel);
     }

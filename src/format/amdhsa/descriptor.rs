@@ -5,6 +5,7 @@ use super::user_sgprs::{self, UserSgprs, sgprs};
 use crate::bytes::elf::Elf;
 use crate::bytes::{Reader, Result};
 use crate::format::amdgpu::{EntryPoint, EntryPoints};
+use crate::format::code::amd::Launch;
 use crate::model::IsaVersion;
 use crate::model::{Descriptor, Fact, Resources};
 
@@ -221,6 +222,27 @@ impl RawDescriptor {
             first_preloaded: bits(self.preload, 7, 9),
             preloaded_count: bits(self.preload, 0, 7),
         }
+    }
+
+    /// `None` in version 2, whose code is not read.
+    pub fn launch(&self) -> Option<Launch> {
+        if self.kernel_code.is_some() {
+            return None;
+        }
+        let user_sgprs = self.user_sgprs();
+        let register_of = |wanted| {
+            let (_, registers) = user_sgprs.values().find(|(name, _)| *name == wanted)?;
+            Some(registers.start)
+        };
+        Some(Launch {
+            has_scratch_resource: register_of("private_segment_buffer").is_some(),
+            dispatch_pointer: register_of("dispatch_ptr"),
+            kernarg_pointer: register_of("kernarg_segment_ptr"),
+            preloaded: user_sgprs
+                .preloaded()
+                .map(|preload| [preload.first_byte(), 4 * preload.dwords.len() as u64]),
+            is_wave64: self.wavefront_size() == Some(64),
+        })
     }
 
     pub fn decoded(&self) -> Descriptor {

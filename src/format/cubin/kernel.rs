@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::records::{self, InfoRecord, Parameter, records};
 use super::sections::OwnedSections;
+use super::spills::SpillRecords;
 use crate::bytes::elf::{Elf, Section};
 use crate::bytes::{Error, Result};
 use crate::model::{AddressSpace, Arg, ArgKind, Kernel, Payload, Remark, Resources, Slot};
@@ -43,6 +44,7 @@ pub fn read_usage(elf: &Elf<'_>, info: &Section<'_>, usage: &mut Usage) -> Resul
 pub struct Function<'a> {
     pub symbol: usize,
     pub code: &'a Section<'a>,
+    pub code_index: usize,
     pub sections: OwnedSections<'a>,
 }
 
@@ -78,6 +80,7 @@ impl Function<'_> {
         let mut parameters = Vec::new();
         let mut base = None;
         let mut size = None;
+        let mut spills = SpillRecords::default();
         for record in records(elf.content(info)?)? {
             let record = record?;
             match record.attribute {
@@ -98,9 +101,10 @@ impl Function<'_> {
                 records::CTA_PER_CLUSTER => kernel.cluster_size = Some(record.extent()?),
                 records::MAX_CLUSTER_RANK => kernel.max_cluster_size = Some(record.value()?),
                 records::NUM_BARRIERS => kernel.resources.barriers = Some(record.value()?),
-                _ => {}
+                _ => spills.note(record),
             }
         }
+        spills.count(elf, self.code, &mut kernel.resources);
         add_parameters(&mut kernel, parameters, base, size)
             .map_err(|error| error.at(elf.data.start() + info.offset))?;
         Ok(kernel)

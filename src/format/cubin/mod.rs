@@ -1,12 +1,15 @@
 //! NVIDIA's cubins: ELF files of machine code, linked or relocatable.
 
 mod banks;
+mod code;
 mod facts;
 mod header;
 mod kernel;
 mod records;
 mod sections;
+mod spills;
 
+use code::CodeReader;
 use header::Origin;
 use kernel::{Function, Usage};
 use sections::Sections;
@@ -51,11 +54,15 @@ pub fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
         context.or_report(kernel::read_usage(&elf, info, &mut usage), ".nv.info");
     }
 
+    let code_reader = context
+        .options
+        .code
+        .then(|| CodeReader::new(&elf, &symbols, &module_sections.banks));
     let mut module = Module {
         relocatable: elf.header.kind == elf::ET_REL,
         producer: origin.producer(),
         toolkit_version: origin.toolkit.clone(),
-        kernels: kernels(&elf, &symbols, sections, &usage, context)?,
+        kernels: kernels(&elf, &symbols, sections, &usage, code_reader, context)?,
         ..Module::new(Format::Cubin)
     };
     names::add_from_debug_info(&elf, &mut module.kernels, context);
@@ -97,6 +104,7 @@ fn kernels<'a>(
     symbols: &[Symbol<'_>],
     mut sections: Sections<'a>,
     usage: &Usage,
+    mut code_reader: Option<CodeReader<'_>>,
     context: &mut Context<'_>,
 ) -> Result<Vec<Kernel>> {
     // Section 0 marks a kernel that this module launches but does not define.
@@ -120,9 +128,18 @@ fn kernels<'a>(
                 let function = Function {
                     symbol: index,
                     code,
+                    code_index: symbol.section,
                     sections: sections.take(&name),
                 };
-                read_kernel(elf, &function, usage, context.options, kernels.len())
+                let code_reader = code_reader.as_mut();
+                read_kernel(
+                    elf,
+                    &function,
+                    usage,
+                    code_reader,
+                    context.options,
+                    kernels.len(),
+                )
             }
             None => Err(Error::damaged("its code section does not exist")),
         };
@@ -141,6 +158,7 @@ fn read_kernel(
     elf: &Elf<'_>,
     function: &Function<'_>,
     usage: &Usage,
+    code_reader: Option<&mut CodeReader<'_>>,
     options: ReadOptions,
     index: usize,
 ) -> Result<Kernel> {
@@ -148,6 +166,11 @@ fn read_kernel(
     if options.constant_data && options.covers(index) {
         kernel.constant_buffers = function.sections.banks.iter().map(banks::buffer).collect();
         kernel.constant_buffers.sort_by_key(|bank| bank.slot);
+    }
+    if let Some(code_reader) = code_reader
+        && options.covers(index)
+    {
+        kernel.set_code(code_reader.read(function, &kernel));
     }
     if options.one_kernel == Some(index) {
         kernel.facts = facts::of_kernel(elf, function, usage);

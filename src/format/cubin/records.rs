@@ -4,6 +4,7 @@ use crate::bytes::{Error, Reader, Region, Result};
 
 pub const MAX_THREADS: u8 = 0x05;
 pub const PARAM_CBANK: u8 = 0x0a;
+pub const EXTERNS: u8 = 0x0f;
 pub const REQNTID: u8 = 0x10;
 pub const FRAME_SIZE: u8 = 0x11;
 pub const MIN_STACK_SIZE: u8 = 0x12;
@@ -11,10 +12,13 @@ pub const KPARAM_INFO: u8 = 0x17;
 pub const CBANK_PARAM_SIZE: u8 = 0x19;
 pub const MAX_STACK_SIZE: u8 = 0x23;
 pub const REGCOUNT: u8 = 0x2f;
+pub const CUDA_API_VERSION: u8 = 0x37;
 pub const CTA_PER_CLUSTER: u8 = 0x3d;
 pub const MAX_CLUSTER_RANK: u8 = 0x3f;
 pub const KPARAM_INFO_V2: u8 = 0x45;
+pub const SYSCALL_OFFSETS: u8 = 0x46;
 pub const NUM_BARRIERS: u8 = 0x4c;
+pub const ANNOTATIONS: u8 = 0x55;
 
 /// In `.nv.compat`, which has a numbering of its own.
 pub const ACCELERATOR_TARGET: u8 = 9;
@@ -90,6 +94,12 @@ impl<'a> InfoRecord<'a> {
             Some(number) => Ok(number.into()),
             None => self.data.u32().map(u64::from),
         }
+    }
+
+    /// The data as a list of 32-bit numbers.
+    pub fn numbers(self) -> impl Iterator<Item = u32> + use<'a> {
+        let (words, _) = self.data.rest().as_chunks();
+        words.iter().copied().map(u32::from_le_bytes)
     }
 
     pub fn extent(mut self) -> Result<[u64; 3]> {

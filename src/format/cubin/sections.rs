@@ -28,6 +28,12 @@ pub struct Sections<'a> {
     by_owner: FxHashMap<&'a str, OwnedSections<'a>>,
 }
 
+/// The 3 of `.nv.constant3`, and the 0 of `.nv.constant0.NAME`.
+pub fn bank_slot(section_name: &str) -> Option<u32> {
+    let rest = section_name.strip_prefix(".nv.constant")?;
+    rest.split('.').next()?.parse().ok()
+}
+
 impl<'a> Sections<'a> {
     pub fn index(elf: &'a Elf<'a>) -> Result<Self> {
         let mut owners: FxHashMap<_, OwnedSections<'_>> = FxHashMap::default();
@@ -43,9 +49,7 @@ impl<'a> Sections<'a> {
                 owners.entry(owner).or_default().info = Some(section);
             } else if role == "shared" {
                 owners.entry(owner).or_default().shared_bytes = section.size;
-            } else if let Some(digits) = role.strip_prefix("constant")
-                && let Ok(slot) = digits.parse()
-            {
+            } else if let Some(slot) = bank_slot(&section.name) {
                 let bank = Bank {
                     slot,
                     index,

@@ -16,7 +16,7 @@ pub struct Lexer<'a> {
     line: usize,
 }
 
-fn is_word_byte(byte: u8) -> bool {
+pub const fn is_word_byte(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b'%' | 0x80..)
 }
 
@@ -143,6 +143,10 @@ impl<'a> Lexer<'a> {
         Error::damaged(format_args!("line {}: {message}", self.line))
     }
 
+    pub fn remaining(&self) -> &'a str {
+        self.text.get(self.position..).unwrap_or_default()
+    }
+
     fn rest(&self) -> &'a [u8] {
         self.text
             .as_bytes()
@@ -162,7 +166,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
-fn comment_size(text: &[u8]) -> Option<usize> {
+pub fn comment_size(text: &[u8]) -> Option<usize> {
     let end = match text {
         [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', text),
         [b'/', b'*', inside @ ..] => memmem::find(inside, b"*/").map(|end| end + 4),
@@ -172,7 +176,7 @@ fn comment_size(text: &[u8]) -> Option<usize> {
 }
 
 /// A string that is not closed ends with its line.
-fn string_size(text: &[u8]) -> usize {
+pub fn string_size(text: &[u8]) -> usize {
     memchr::memchr2(b'"', b'\n', text.get(1..).unwrap_or_default())
         .map_or(text.len(), |end| end + 2)
 }

@@ -1,12 +1,14 @@
-//! NVIDIA's PTX text: the declarations of kernels and constants. Bodies are stepped over.
+//! NVIDIA's PTX text: the declarations of kernels and constants. Bodies are stepped over, unless
+//! their code is asked for.
 
 mod entry;
-mod lexer;
+pub(super) mod lexer;
 mod variable;
 
 use encoding_rs::UTF_8;
 use lexer::Lexer;
 
+use super::code::ptx::Bodies;
 use super::{Context, Explainer, cuda};
 use crate::bytes::{Region, Result, limits};
 use crate::model::{Fact, Format, Kernel, Module, Target};
@@ -40,16 +42,21 @@ pub fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
     let mut lexer = Lexer::new(&text);
     let (mut module, sm) = header(&mut lexer, context.options.one_kernel.is_some())?;
     module.producer = producer(&text);
+    let mut bodies = Bodies::default();
     loop {
         let outcome = match lexer.next() {
-            "" => return Ok(module),
+            "" => break,
             ".version" => {
                 context.error(
                     lexer.error("a second module starts here: save each in a file of its own"),
                 );
-                return Ok(module);
+                break;
             }
-            ".entry" => kernel(&mut lexer, sm, context, &mut module.kernels),
+            ".entry" => kernel(&mut lexer, sm, context, &mut module.kernels, &mut bodies),
+            ".func" if context.options.code => {
+                bodies.functions.extend(function(&mut lexer));
+                Ok(())
+            }
             ".const" => variable::constants(&mut lexer, &mut module.constant_buffers),
             "{" => lexer.skip_block(),
             // After these, `.const` names an address space and defines no variable.
@@ -65,6 +72,10 @@ pub fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
         let count = module.kernels.len() + module.constant_buffers.len() + context.problems.len();
         limits::KERNELS.check(count as u64)?;
     }
+    if context.options.code {
+        bodies.add_code(&mut module, context.options, data.size());
+    }
+    Ok(module)
 }
 
 /// Reads `.version` and `.target`. Gives the module without its kernels, and its SM number.
@@ -109,11 +120,32 @@ fn producer(text: &str) -> Option<String> {
     }
 }
 
-fn kernel(
-    lexer: &mut Lexer<'_>,
+/// Reads what follows `.func`, up to the body. Gives the name and the text from the body on, or
+/// `None` if it only declares a function.
+fn function<'a>(lexer: &mut Lexer<'a>) -> Option<(&'a str, &'a str)> {
+    let mut name = None;
+    let mut depth = 0_usize;
+    loop {
+        match lexer.peek() {
+            "{" => return Some((name?, lexer.remaining())),
+            // The module's loop must see these, so that it finds the same with and without code.
+            "" | ";" | ".entry" | ".func" | ".version" => return None,
+            ".const" if depth == 0 => return None,
+            "(" => depth += 1,
+            ")" => depth = depth.saturating_sub(1),
+            word if depth == 0 && !word.starts_with('.') => name = name.or(Some(word)),
+            _ => {}
+        }
+        lexer.next();
+    }
+}
+
+fn kernel<'a>(
+    lexer: &mut Lexer<'a>,
     sm: u32,
     context: &Context<'_>,
     kernels: &mut Vec<Kernel>,
+    bodies: &mut Bodies<'a>,
 ) -> Result<()> {
     let name = lexer.name()?;
     let index = kernels.len();
@@ -125,5 +157,6 @@ fn kernel(
     };
     kernel.name = name.into();
     kernels.push(kernel);
+    bodies.kernels.push(lexer.remaining());
     Ok(())
 }

@@ -44,6 +44,7 @@ use self::references::References;
 pub use self::stream::MAGIC;
 use self::stream::{Id, SWAPPED_MAGIC, Stream};
 use self::types::{Type, Types};
+use super::code::spirv::{Block, CodeReader};
 use super::{Context, ReadOptions};
 use crate::arch::spirv::is_for_opengl;
 use crate::bytes::{Error, Region, Result};
@@ -63,6 +64,8 @@ struct Describer<'a> {
     may_lay_out_shared: bool,
     references: RefCell<References>,
     members_listed: Cell<u64>,
+    /// The variable of each uniform, storage and push-constant buffer.
+    blocks: RefCell<Vec<Block>>,
     problems: RefCell<Vec<(Severity, Error)>>,
     /// The types that have a problem already, so that each is reported once.
     reported: RefCell<FxHashSet<(Severity, Id)>>,
@@ -79,10 +82,15 @@ pub fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
         may_lay_out_shared: program.has_capability(Capability::WorkgroupMemoryExplicitLayoutKHR),
         references: RefCell::default(),
         members_listed: Cell::new(0),
+        blocks: RefCell::default(),
         problems: RefCell::default(),
         reported: RefCell::default(),
     };
-    let module = describer.module()?;
+    let mut module = describer.module()?;
+    if context.options.code {
+        let blocks = describer.blocks.take();
+        CodeReader::new(&program, &describer.types, &blocks).add_code(&mut module, context.options);
+    }
     let is_missing = |function: Id| program.definition(function).is_none();
     if let Some(call) = program.calls.iter().find(|call| is_missing(call.id(2))) {
         let function = call.id(2);

@@ -196,12 +196,18 @@ impl<'a> Program<'a> {
     }
 
     fn add_extended(&mut self, instruction: Instruction<'a>) {
-        let is_printf = instruction.id(3) == OpenclStd100Op::printf as u32;
+        if self.is_print(instruction) {
+            self.prints.push(instruction);
+        } else if self.instruction_set(instruction) == Some(InstructionSet::Clspv) {
+            self.clspv_notes.push(instruction);
+        }
+    }
+
+    /// Whether an `OpExtInst` is OpenCL's `printf` or a `debugPrintf`.
+    pub fn is_print(&self, instruction: Instruction<'_>) -> bool {
         match self.instruction_set(instruction) {
-            Some(InstructionSet::OpenCl) if is_printf => self.prints.push(instruction),
-            Some(InstructionSet::DebugPrintf) => self.prints.push(instruction),
-            Some(InstructionSet::Clspv) => self.clspv_notes.push(instruction),
-            _ => (),
+            Some(InstructionSet::OpenCl) => instruction.id(3) == OpenclStd100Op::printf as u32,
+            set => set == Some(InstructionSet::DebugPrintf),
         }
     }
 

@@ -8,6 +8,7 @@ use super::program::Global;
 use super::stream::Id;
 use super::types::{Dialect, MatrixLayout, Type};
 use crate::bytes::Result;
+use crate::format::code::spirv::Block;
 use crate::model::{Binding, Buffer, BufferKind, Module};
 
 impl Describer<'_> {
@@ -44,6 +45,10 @@ impl Describer<'_> {
             self.program.spend_on_many(block.fields().len())?;
             let writable = kind == BufferKind::Storage && !self.is_read_only(global.id, block);
             let used_by = (users.len() < module.kernels.len()).then(|| users.clone());
+            if kind != BufferKind::ShaderRecord {
+                let buffer = module.constant_buffers.len();
+                self.blocks.borrow_mut().push(Block { global, buffer });
+            }
             module.constant_buffers.push(Buffer {
                 name: name.clone(),
                 set,

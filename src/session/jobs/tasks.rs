@@ -34,13 +34,16 @@ impl ModuleTask for Export {
 
 /// Gives each module as the whole model.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct WholeModules;
+pub struct WholeModules {
+    /// Read each kernel's code too.
+    pub code: bool,
+}
 
 impl ModuleTask for WholeModules {
     type Output = Vec<Module>;
 
     fn options(&self) -> ReadOptions {
-        ReadOptions::REPORT
+        ReadOptions::REPORT.with_code(self.code)
     }
 
     fn visit(
