@@ -47,6 +47,7 @@ class Family(NamedTuple):
 class Opcode:
     mnemonic: str
     size: int
+    sample: int
     widths: dict[str, str]
 
 
@@ -167,7 +168,7 @@ def ask(target: str, wave: int, family: Family) -> dict[int, Opcode]:
         if "::" in operands:
             mnemonic, _, operands = f"{mnemonic}{operands}".split(" :: ")[family.name.endswith("Y")].partition(" ")
         mnemonic = re.sub("_e(32|64)$", "", mnemonic)
-        opcode = result.setdefault(number, Opcode(mnemonic, size, {}))
+        opcode = result.setdefault(number, Opcode(mnemonic, size, probes[index] % (1 << 8 * size), {}))
         for file, single, first, last in REGISTER.findall(operands):
             if name := planted.get(int(single or first)):
                 width = f"{file}{1 if single else int(last) - int(first) + 1}"

@@ -29,7 +29,7 @@ fn the_matrix_has_the_compilers_cells_and_no_others() {
         .values()
         .map(|cells| cells.as_object().unwrap().len())
         .sum();
-    assert_eq!(cell_count, 6162);
+    assert_eq!(cell_count, 6468);
     let actual = kernscope(["capabilities"]).json();
     for (target, cells) in &expected {
         assert_eq!(&actual[target], cells, "{target}");

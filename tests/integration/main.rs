@@ -6,6 +6,7 @@ mod amdil;
 mod capabilities;
 mod capabilities_occupancy;
 mod capabilities_runs_on;
+mod code;
 mod command;
 mod compare;
 mod compare_pairing;

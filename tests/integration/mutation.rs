@@ -147,7 +147,7 @@ fn reports_and_metadata_with_any_values_are_viewed_and_written_without_a_panic()
     let originals = originals();
     for path in &originals {
         let original = std::fs::read(path).unwrap();
-        let report = kernscope(["--json".as_ref(), path.as_os_str()]).json();
+        let report = kernscope(["--json".as_ref(), "--code".as_ref(), path.as_os_str()]).json();
         let notes = (report["modules"][0]["format"] == "amdhsa")
             .then(|| kernscope([Path::new("metadata"), path]));
         let notes: Option<Value> = notes.and_then(|run| serde_json::from_str(&run.stdout).ok());

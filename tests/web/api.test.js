@@ -13,6 +13,13 @@ test("the wasm build gives the command's report for every sample", async () => {
   }
 });
 
+test("the wasm build reads the same code as the command", async () => {
+  for (const sample of samples()) {
+    const report = await inspect(readFileSync(sample), { code: true });
+    assert.deepEqual(report, JSON.parse(kernscope("--json", "--code", sample)), sample);
+  }
+});
+
 test("inspect takes any view of bytes, a buffer or a file", async () => {
   const path = corpus("amdhsa/containers/bundle.hipfb");
   const [bytes, expected] = [readFileSync(path), JSON.parse(kernscope("--json", path))];

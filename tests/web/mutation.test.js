@@ -40,7 +40,7 @@ test("inspect answers for every changed file", async () => {
   const below = seeded(1);
   for (const path of originals) {
     for (let round = 0; round < rounds; round++) {
-      const { modules, diagnostics } = await inspect(mutated(path, below));
+      const { modules, diagnostics } = await inspect(mutated(path, below), { code: true });
       assert.ok(modules.length + diagnostics.length > 0, `${path}, round ${round}`);
     }
   }
