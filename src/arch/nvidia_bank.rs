@@ -216,6 +216,7 @@ pub fn other_plain_values(sm: u32) -> &'static [[u64; 2]] {
     match generation(sm) {
         Some(Generation::Volta) => &[[0x88, 128]],
         Some(Generation::Hopper) => &[[0x40, 128], [0x150, 12]],
+        Some(Generation::Blackwell) => &[[0xd0, 64], [0x250, 64]],
         _ => &[],
     }
 }

@@ -109,7 +109,13 @@ fn the_filter_matches_the_starts_of_words() {
         (
             Vendor::Nvidia,
             "FP4",
-            &["mma_f8f6f4", "tcgen05", "fp4_convert"],
+            &[
+                "mma_f8f6f4",
+                "tcgen05",
+                "tcgen05_f8f6f4",
+                "tcgen05_fp4",
+                "fp4_convert",
+            ],
         ),
         (Vendor::Amd, "ldssize", &["MaxLdsSize"]),
         (Vendor::Amd, "16×16×64", &["HasWMMA_f32_16x16x64_f8"]),

@@ -206,7 +206,8 @@ fn every_kernel_has_code_or_a_reason_and_uses_only_rows_that_its_target_has() {
                     matrix.capabilities.iter().any(|own| own.name == row),
                     "{row}"
                 );
-                let cell = matrix.cell(module.target.as_ref().unwrap().processor(), row);
+                let target = module.target.as_ref().unwrap();
+                let cell = matrix.cell(target.as_str().split(':').next().unwrap(), row);
                 // These files hold all that an assembler takes, which is more than the GPU has.
                 let is_compiled = kernel.name != "every_opcode";
                 assert!(

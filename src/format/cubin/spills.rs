@@ -5,13 +5,13 @@ use itertools::Itertools;
 use super::header;
 use super::records::{self, InfoRecord};
 use crate::bytes::elf::{Elf, Section};
-use crate::format::code::sass::{Isa, StackAccess};
+use crate::format::code::sass::{Isa, Spill};
 use crate::model::Resources;
 
 /// The kind of annotation that marks a spill or a refill.
 const SPILL: u32 = 1;
 /// From this CUDA release on, a kernel without the record has no spills.
-const FIRST_RECORDING_RELEASE: u64 = 129;
+const FIRST_RECORDING_RELEASE: u64 = 126;
 
 #[derive(Default)]
 pub struct SpillRecords<'a> {
@@ -50,9 +50,11 @@ impl<'a> SpillRecords<'a> {
                 if kind != SPILL {
                     return None;
                 }
-                match isa.stack_access(code.array(offset.into()).ok()?)? {
-                    StackAccess::Store(bytes) => spilled.store_bytes += bytes,
-                    StackAccess::Load(bytes) => spilled.load_bytes += bytes,
+                match isa.spill(code.array(offset.into()).ok()?)? {
+                    Spill::Store(bytes) => spilled.store_bytes += bytes,
+                    Spill::Load(bytes) => spilled.load_bytes += bytes,
+                    // ptxas leaves these out of its figures too.
+                    Spill::InSharedMemory => {}
                 }
             }
         }

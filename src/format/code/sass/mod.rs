@@ -37,10 +37,11 @@ pub enum Link {
 /// By the instruction's index in its section.
 pub type Links = FxHashMap<u64, Link>;
 
-/// Each has the bytes that it moves.
-pub enum StackAccess {
+/// An access to the stack has the bytes that it moves.
+pub enum Spill {
     Load(u64),
     Store(u64),
+    InSharedMemory,
 }
 
 impl Isa {
@@ -49,11 +50,13 @@ impl Isa {
         self.opcodes.get(word.key()).copied().unwrap_or_default()
     }
 
-    pub fn stack_access(&self, instruction: [u8; 16]) -> Option<StackAccess> {
+    /// `None` for an instruction that cannot be a spill or a refill.
+    pub fn spill(&self, instruction: [u8; 16]) -> Option<Spill> {
         let word = Word::new(instruction);
         match self.opcode(word).class {
-            Class::StackLoad => word.access_size().map(StackAccess::Load),
-            Class::StackStore => word.access_size().map(StackAccess::Store),
+            Class::StackLoad => word.access_size().map(Spill::Load),
+            Class::StackStore => word.access_size().map(Spill::Store),
+            Class::Shared => Some(Spill::InSharedMemory),
             _ => None,
         }
     }
@@ -81,7 +84,7 @@ impl Isa {
             }
             pass.summary.has_effects |= opcode.writes;
             match opcode.class {
-                Class::Other => {}
+                Class::Other | Class::Shared => {}
                 Class::Uses(row) => pass.summary.count_uses(row.bit()),
                 Class::Typed(typed) => pass.summary.count_uses(word.rows(typed, self.generation)),
                 Class::StackLoad => pass.summary.scratch_loads += 1,

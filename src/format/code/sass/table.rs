@@ -38,6 +38,8 @@ pub enum Class {
     Call,
     StackLoad,
     StackStore,
+    /// A plain load or store in shared memory.
+    Shared,
     /// It always uses this row.
     Uses(Row),
     /// Its other bits tell which rows it uses.
@@ -118,7 +120,7 @@ impl Opcode {
         let class = class(name);
         let writes = writes(name);
         Self {
-            is_plain: class == Class::Other && !reads_bank && !writes,
+            is_plain: matches!(class, Class::Other | Class::Shared) && !reads_bank && !writes,
             class,
             constant: reads_bank.then(|| constant(name, key)),
             writes,
@@ -134,6 +136,7 @@ fn class(name: &str) -> Class {
         "CALL" => return Class::Call,
         "LDL" => return Class::StackLoad,
         "STL" => return Class::StackStore,
+        "LDS" | "STS" => return Class::Shared,
         "DMMA" => Row::MmaF64,
         "BMMA" => Row::MmaB1,
         "LDTM" | "STTM" => Row::Tcgen05,

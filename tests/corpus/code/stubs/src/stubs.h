@@ -2,8 +2,9 @@
 KERNEL stub_empty(GLOBAL int *out) {}
 KERNEL stub_after_test(GLOBAL int *out, int count) { if (count > 0) TRAP; }
 KERNEL stub_with_stack(GLOBAL int *in, int at) {
-  volatile int copy[8];
-  for (int i = 0; i < 8; ++i) copy[i] = in[i];
+  int copy[200];
+#pragma unroll 1
+  for (int i = 0; i < 200; ++i) copy[i] = in[i] + i;
   if (copy[at]) TRAP;
 }
 CALLED int is_odd(int value) { return value & 1; }
