@@ -93,7 +93,8 @@ fn every_command_answers_alike_for_the_corpus_and_its_report() {
 #[test]
 fn the_page_gets_the_same_rows_and_details_from_the_corpus_and_its_report() {
     let folder = corpus("");
-    let report = export(folder.to_str().unwrap());
+    // A detail has its kernel's code.
+    let report = temporary_file(kernscope(["--json", "--code", folder.to_str().unwrap()]).stdout);
     let binaries = Opened::new(&[&folder], ReadOptions::ROWS);
     let reopened = Opened::new(&[report.path()], ReadOptions::ROWS);
     let [expected, actual] = [&binaries, &reopened].map(|opened| &opened.session.catalog);

@@ -96,7 +96,7 @@ impl Decoder {
             summary.has_effects |= parts.writes;
             decoded.add(parts.instruction, summary);
         }
-        if start != code.len() || code.is_empty() {
+        if start != code.len() {
             return Err(Error::damaged("its last instruction is cut short"));
         }
         Ok(decoded)

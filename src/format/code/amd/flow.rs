@@ -40,12 +40,12 @@ pub struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(code: &'a Decoded, is_kernel: bool) -> Self {
+    pub fn new(code: &'a Decoded, is_kernel: bool, at_start: Registers) -> Self {
         Self {
             code,
             is_kernel,
-            blocks: BTreeMap::new(),
-            waiting: BTreeSet::new(),
+            blocks: BTreeMap::from([(0, at_start)]),
+            waiting: BTreeSet::from([0]),
             findings: Findings::default(),
         }
     }

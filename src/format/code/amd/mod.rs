@@ -110,8 +110,11 @@ impl<'a> CodeReader<'a> {
 impl<'a> Functions<'a> {
     fn by_place(&self) -> &BTreeMap<Place, Symbol<'a>> {
         self.by_place.get_or_init(|| {
-            let symbols = self.elf.symbols().unwrap_or_default().into_iter();
+            let mut symbols = self.elf.symbols().unwrap_or_default();
+            // Of the functions at one place, the largest comes last and so is kept.
+            symbols.sort_by_key(|symbol| symbol.size);
             symbols
+                .into_iter()
                 .filter(|symbol| symbol.kind == STT_FUNC)
                 .map(|symbol| ((symbol.section, symbol.value), symbol))
                 .collect()
@@ -123,6 +126,11 @@ impl<'a> Functions<'a> {
     fn size(&self, symbol: &Symbol<'_>) -> Option<u64> {
         if symbol.size > 0 {
             return Some(symbol.size);
+        }
+        // A function that is only `unreachable` is truly empty, and starts where the next one does.
+        let largest = self.by_place().get(&(symbol.section, symbol.value));
+        if largest.is_some_and(|largest| largest.size > 0) {
+            return Some(0);
         }
         let later = (symbol.section, symbol.value.checked_add(1)?)..=(symbol.section, u64::MAX);
         if let Some((_, next)) = self.by_place().range(later).next() {
@@ -153,8 +161,7 @@ impl<'a> Functions<'a> {
         let decoded = code.scoped(|code| decoder.decode(code.all()?, &mut summary))?;
 
         let registers = first_registers(function, launch);
-        let mut flow = Flow::new(&decoded, launch.is_some());
-        flow.enter(0, &registers);
+        let mut flow = Flow::new(&decoded, launch.is_some(), registers);
         if table.major < 12 && launch.is_some_and(|launch| launch.preloaded.is_some()) {
             flow.enter(ENTRY_AFTER_PRELOAD, &registers);
         }
