@@ -10,7 +10,7 @@ from amd_probes import Family, Opcode, families, generation, table
 
 DATA = Path(__file__).resolve().parent.parent / "src/format/code/data"
 # Each has all the opcodes of the processors that src/format/code/amd/table.rs reads by its table.
-TARGETS = "gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1011 gfx1030 gfx1150 gfx1200 gfx1251".split()
+TARGETS = ["gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1011", "gfx1030", "gfx1150", "gfx1200", "gfx1251"]
 
 F8 = "(fp8|bf8)_(fp8|bf8)"
 # The rows of the capability matrix that an instruction can show. Each pattern matches a whole mnemonic.

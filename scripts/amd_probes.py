@@ -140,7 +140,7 @@ def disassemble(target: str, wave: int, probes: list[int]) -> Iterator[tuple[int
         subprocess.run(["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj", "-o", elf],
                        input=f'.incbin "{raw}"', text=True, check=True)
         features = f"--mattr=+wavefrontsize{wave}" + ",+real-true16" * (generation(target) >= 11)
-        done = subprocess.run(["llvm-objdump-22", "-d", "-z", features, elf], capture_output=True, text=True,
+        done = subprocess.run(["llvm-objdump-22", "-d", "-z", features, elf], capture_output=True, text=True, check=False,
                               env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"})
     if done.returncode < 0:  # It crashes on a few operands that no assembler would write, so those probes are dropped.
         half = len(probes) // 2
@@ -148,7 +148,7 @@ def disassemble(target: str, wave: int, probes: list[int]) -> Iterator[tuple[int
             yield from ((skipped + index, text, rest, size) for index, text, rest, size in disassemble(target, wave, part))
         return
     done.check_returncode()
-    for mnemonic, operands, address, words in re.findall(r"^\t([a-z]\w+)(.*)// (\w+):((?: \w{8})+)", done.stdout, re.M):
+    for mnemonic, operands, address, words in re.findall(r"^\t([a-z]\w+)(.*)// (\w+):((?: \w{8})+)", done.stdout, re.MULTILINE):
         index, rest = divmod(int(address, 16), SLOT)
         if rest == 0 and "/*" not in re.sub(r"/\*v.*?\*/", "", operands):
             yield index, mnemonic, operands, len(words) // 9 * 4

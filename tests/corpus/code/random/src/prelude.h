@@ -31,4 +31,5 @@ typedef unsigned long u64;
 AT(u8) AT(u16) AT(uint) AT(u64)
 CALLED u64 twice(u64 value) { return 2 * value + (value >> 63); }
 
-#include "kernels.h"
+// The build script puts the folder with the generated kernels on the path.
+#include <kernels.h>
