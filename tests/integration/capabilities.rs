@@ -29,7 +29,7 @@ fn the_matrix_has_the_compilers_cells_and_no_others() {
         .values()
         .map(|cells| cells.as_object().unwrap().len())
         .sum();
-    assert_eq!(cell_count, 6162);
+    assert_eq!(cell_count, 6468);
     let actual = kernscope(["capabilities"]).json();
     for (target, cells) in &expected {
         assert_eq!(&actual[target], cells, "{target}");
@@ -109,7 +109,13 @@ fn the_filter_matches_the_starts_of_words() {
         (
             Vendor::Nvidia,
             "FP4",
-            &["mma_f8f6f4", "tcgen05", "fp4_convert"],
+            &[
+                "mma_f8f6f4",
+                "tcgen05",
+                "tcgen05_f8f6f4",
+                "tcgen05_fp4",
+                "fp4_convert",
+            ],
         ),
         (Vendor::Amd, "ldssize", &["MaxLdsSize"]),
         (Vendor::Amd, "16×16×64", &["HasWMMA_f32_16x16x64_f8"]),
