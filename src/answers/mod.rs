@@ -33,6 +33,7 @@ pub mod catalog;
     clippy::indexing_slicing
 )]
 pub mod allow;
+pub mod code;
 pub mod compare;
 pub mod predict;
 pub mod struct_check;

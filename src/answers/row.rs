@@ -7,6 +7,7 @@ use rustc_hash::FxHasher;
 use serde::{Deserialize, Serialize};
 use serde_tuple::{Deserialize_tuple, Serialize_tuple};
 
+use super::code::CodeSummary;
 use super::findings::{Evidence, Findings};
 use super::occupancy::Allocation;
 use super::outline::Outlines;
@@ -130,7 +131,7 @@ impl Column {
                 .into_iter()
                 .chain(resources.sgpr_spills)
                 .reduce(u64::saturating_add),
-            Self::SpillBytes => resources.spill_bytes,
+            Self::SpillBytes => resources.spill_bytes.or(resources.spill_store_bytes),
             Self::Subgroup => resources.subgroup_size,
             Self::Workgroup => WorkgroupSize::of(kernel).map(WorkgroupSize::invocations),
             Self::MaxWorkgroup => kernel.max_workgroup_size,
@@ -204,6 +205,11 @@ impl Values {
         }
     }
 
+    fn remove(&mut self, column: Column) {
+        self.present &= !(1 << column as usize);
+        self.numbers[column as usize] = 0;
+    }
+
     pub fn set(&mut self, column: Column, value: u64) {
         self.present |= 1 << column as usize;
         self.numbers[column as usize] = value;
@@ -225,6 +231,8 @@ pub struct Row {
     pub shader: Option<Box<ShaderNeeds>>,
     /// The findings that need no comparison with other modules.
     pub findings: Findings,
+    /// Absent until the code has been read, and for code that cannot be.
+    pub code: Option<CodeSummary>,
 }
 
 impl Row {
@@ -259,6 +267,7 @@ impl Row {
             allocation: Allocation::of(kernel),
             shader: ShaderNeeds::of(module, index, kernel),
             findings: Findings::default(),
+            code: None,
         };
         let evidence = Evidence::new(module, kernel, &row);
         let demand = evidence.demand;
@@ -266,7 +275,28 @@ impl Row {
         if let Some(demand) = demand {
             row.values.set(Column::Occupancy, demand.usual_percent());
         }
+        row.set_code(CodeSummary::of(module, index, kernel));
         row
+    }
+
+    pub fn set_code(&mut self, code: Option<CodeSummary>) {
+        self.code = code;
+        if let Some(code) = code {
+            self.findings = self.findings.with(code.findings);
+        }
+        if self.is_stub() {
+            self.values.remove(Column::Occupancy);
+        }
+    }
+
+    pub fn is_stub(&self) -> bool {
+        self.code.is_some_and(|code| code.is_stub())
+    }
+
+    /// Whether it is a stub in place of real work. One without arguments is meant to do nothing, as
+    /// CUB's `EmptyKernel` is.
+    pub fn is_hollow(&self) -> bool {
+        self.is_stub() && self.values.get(Column::Args) != Some(0)
     }
 }
 
@@ -305,7 +335,7 @@ impl ModuleSummary {
 
 impl Footprint for ModuleSummary {
     fn footprint(&self) -> u64 {
-        const ROW_BYTES: u64 = 200;
+        const ROW_BYTES: u64 = 240;
         let rows: u64 = self
             .kernels
             .iter()

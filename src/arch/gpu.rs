@@ -116,6 +116,11 @@ impl Gpu {
         intel_devices::Core::of_target(self.family).is_some_and(|core| core.name == name)
     }
 
+    /// Its best known product, or else its target.
+    pub fn short_name(&self) -> &str {
+        self.products.first().copied().unwrap_or(&self.target)
+    }
+
     /// `CDNA 2: MI210, MI250`
     pub fn description(&self, most_products: usize) -> String {
         let products = self.products[..most_products.min(self.products.len())].join(", ");

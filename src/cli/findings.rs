@@ -22,7 +22,7 @@ pub struct Findings {
 
 impl Findings {
     pub fn run(self) -> Result<Status> {
-        let opened = shell::open(&self.inputs, ReadOptions::ROWS);
+        let opened = shell::open(&self.inputs, ReadOptions::ROWS.with_code(true));
         if !opened.session.catalog.modules().is_empty() {
             shell::print(|out| write(&opened, out))?;
         }
@@ -39,7 +39,7 @@ fn write(opened: &Opened, out: &mut dyn Write) -> io::Result<()> {
         writeln!(
             out,
             "{}: {}, {kernels} (--filter {})",
-            finding.level(),
+            tally.level,
             finding.title(),
             finding.filter()
         )?;

@@ -49,7 +49,7 @@ impl RunsOn {
         }
         let gpu = self.asked_gpu()?;
         let allow_list = self.allow.as_deref().map(read_allow_list).transpose()?;
-        let opened = shell::open(&self.inputs, ReadOptions::ROWS);
+        let opened = shell::open(&self.inputs, ReadOptions::ROWS.with_code(true));
         let catalog = &opened.session.catalog;
         let log = opened.session.log();
 
@@ -90,7 +90,7 @@ impl RunsOn {
                 "--allow is for the check on one GPU; name that GPU",
             ));
         }
-        let opened = shell::open(&self.inputs, ReadOptions::ROWS);
+        let opened = shell::open(&self.inputs, ReadOptions::ROWS.with_code(true));
         let catalog = &opened.session.catalog;
         let log = opened.session.log();
         let generations = catalog.generations(log.has_error());

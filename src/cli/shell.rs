@@ -119,6 +119,7 @@ pub fn open_filtered(
     mut options: ReadOptions,
     filter: &Filter,
 ) -> Result<ManuallyDrop<Opened>> {
+    options.code |= filter.needs_code();
     options.kernels |= filter.doubts().next().is_some();
     let opened = open(paths, options);
     if !options.kernels {

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use crate::answers::catalog::{Catalog, KernelId, ModuleEntry, Table};
+use crate::answers::code::CodeSummary;
 use crate::answers::row::Column;
 use crate::model::path_text;
 use crate::text::printable;
@@ -20,18 +21,24 @@ const TEXT_COLUMNS: [&str; 8] = [
     "offset",
     "stage",
 ];
-/// The last column. It names those whose numbers hold at the specialisation constants' defaults.
+/// It follows the others once the code has been read.
+const USES: &str = "uses";
+/// It names those whose numbers hold at the specialisation constants' defaults.
 const AT_DEFAULTS: &str = "at_defaults";
 
 pub fn write(catalog: &Catalog, table: &Table, mut out: impl Write) -> io::Result<()> {
-    write_header(&mut out)?;
+    write_header(catalog.is_code_read(), &mut out)?;
     Records::new(catalog).write(catalog, table.kernels(), out)
 }
 
-pub fn write_header(mut out: impl Write) -> io::Result<()> {
+pub fn write_header(has_code: bool, mut out: impl Write) -> io::Result<()> {
     let number_columns = Column::ALL.iter().map(|column| column.word());
     let headings = TEXT_COLUMNS.into_iter().chain(number_columns);
-    out.write_all(&quoted(headings.chain([AT_DEFAULTS])))?;
+    out.write_all(&quoted(
+        headings
+            .chain([AT_DEFAULTS])
+            .chain(has_code.then_some(USES)),
+    ))?;
     out.write_all(b"\n")
 }
 
@@ -40,6 +47,7 @@ pub fn write_header(mut out: impl Write) -> io::Result<()> {
 pub struct Records {
     names: Vec<Vec<u8>>,
     modules: Vec<Vec<u8>>,
+    has_code: bool,
 }
 
 impl Records {
@@ -50,6 +58,7 @@ impl Records {
                 .map(|name| quoted([&name.mangled, name.short()]))
                 .collect(),
             modules: catalog.modules().iter().map(module_fields).collect(),
+            has_code: catalog.is_code_read(),
         }
     }
 
@@ -85,7 +94,20 @@ impl Records {
             let specialized = Column::ALL
                 .iter()
                 .filter(|&&column| kernel.row.values.is_specialized(column));
-            writeln!(record, ",{}", specialized.format(" "))?;
+            write!(record, ",{}", specialized.format(" "))?;
+            if self.has_code {
+                write!(
+                    record,
+                    ",{}",
+                    kernel
+                        .row
+                        .code
+                        .iter()
+                        .flat_map(CodeSummary::words)
+                        .format(" ")
+                )?;
+            }
+            record.push(b'\n');
             out.write_all(&record)?;
         }
         Ok(())

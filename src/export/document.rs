@@ -48,7 +48,7 @@ impl Export {
             ExportKind::Json => ReadOptions::REPORT,
             ExportKind::Layouts => ReadOptions::LAYOUTS,
         };
-        options.with_code(self.code)
+        options.with_code(self.code || self.filter.needs_code())
     }
 
     /// Adds the module's part to `out`. `data` is the module's own bytes.

@@ -4,8 +4,10 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
+use crate::answers::code::{UsedRow, Uses, lacking_sentence};
 use crate::answers::findings::statements;
 use crate::answers::layout::{ByteMap, Field};
+use crate::arch::gpu::Gpu;
 use crate::arch::spirv::is_for_opengl;
 use crate::model::demangle::Demangled;
 use crate::model::{Binding, Buffer, Kernel, Module, RemarkKind, Uniform, path_text};
@@ -25,7 +27,8 @@ pub(super) fn write_module(module: &Module, out: &mut Vec<u8>) {
     }
     for buffer in &module.constant_buffers {
         write_line(&mut text, 0, "");
-        write_buffer(&mut text, buffer);
+        // Where entry points share a block, each reads its own part of it.
+        write_buffer(&mut text, buffer, module.kernels.iter().exactly_one().ok());
         if let Some(users) = &buffer.used_by {
             write_users(&mut text, module, users);
         }
@@ -68,6 +71,7 @@ fn write_kernel(text: &mut String, module: &Module, index: usize, kernel: &Kerne
             write_line(text, 1, &remark.text);
         }
     }
+    write_uses(text, module, kernel);
     let arguments = ByteMap::of_arguments(kernel);
     if kernel.args_unread {
         write_line(text, 1, "its arguments are not read");
@@ -86,12 +90,37 @@ fn write_kernel(text: &mut String, module: &Module, index: usize, kernel: &Kerne
         write_map(text, "for each thread", &map);
     }
     for buffer in &kernel.constant_buffers {
-        write_buffer(text, buffer);
+        write_buffer(text, buffer, Some(kernel));
     }
 }
 
-fn write_buffer(text: &mut String, buffer: &Buffer) {
-    write_map(text, &buffer.description(), &ByteMap::of_buffer(buffer));
+fn write_uses(text: &mut String, module: &Module, kernel: &Kernel) {
+    if let Some(reason) = &kernel.code_unread {
+        write_line(text, 1, reason);
+    }
+    let Some(code) = &kernel.code else { return };
+    let rows = UsedRow::of_code(module.vendor(), code)
+        .map(|(row, count)| format!("{} ({count})", row.capability.name))
+        .join(", ");
+    if !rows.is_empty() {
+        write_line(text, 1, &format!("uses {rows}"));
+    }
+    if let Some(reason) = &code.partial {
+        write_line(text, 1, &format!("It may use more. {reason}"));
+    }
+    let uses = Uses::of_code(module.vendor(), code);
+    if let Some(sentence) = Gpu::of_module(module).and_then(|own| lacking_sentence(uses, own, None))
+    {
+        write_line(text, 1, &sentence);
+    }
+}
+
+fn write_buffer(text: &mut String, buffer: &Buffer, reader: Option<&Kernel>) {
+    write_map(
+        text,
+        &buffer.description(),
+        &ByteMap::of_buffer_read_by(buffer, reader),
+    );
 }
 
 /// Says which entry points use a shader's block, since not all of them do.
@@ -153,14 +182,16 @@ fn write_map(text: &mut String, title: &str, map: &ByteMap) {
             let widest = rows.iter().map(|row| row[column].len()).max();
             widest.unwrap_or(0).min(WIDEST_COLUMN)
         });
-    for (row, field) in rows.iter().zip(&map.fields) {
+    for (row, note) in rows.iter().zip(map.notes_with_uses()) {
         let [offset, bank, size, name, type_name] = row;
         let line = format!(
             "{offset:>offset_width$} {bank:bank_width$} {size:>size_width$}  \
-             {name:name_width$}  {type_name:type_width$}  {}",
-            field.note
+             {name:name_width$}  {type_name:type_width$}  {note}"
         );
         write_line(text, 2, &line);
+    }
+    if let Some(doubt) = map.doubt() {
+        write_line(text, 2, &doubt);
     }
 }
 

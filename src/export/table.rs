@@ -2,7 +2,10 @@
 
 use std::io::{self, Write};
 
+use itertools::Itertools;
+
 use crate::answers::catalog::{Catalog, Table};
+use crate::answers::code::CodeSummary;
 use crate::answers::row::{AT_DEFAULTS_MARK, AT_DEFAULTS_MEANING};
 use crate::text::printable;
 
@@ -58,9 +61,13 @@ pub fn write(catalog: &Catalog, table: &Table, mut out: impl Write) -> io::Resul
             }
         }
         write!(out, "  {}", printable(catalog.name_of(kernel).short()))?;
-        match catalog.module_of(kernel).place() {
-            Some(place) => writeln!(out, "  [{}]", printable(place))?,
-            None => writeln!(out)?,
+        if let Some(place) = catalog.module_of(kernel).place() {
+            write!(out, "  [{}]", printable(place))?;
+        }
+        let code = &catalog.kernels()[kernel].row.code;
+        match code.iter().flat_map(CodeSummary::words).join(" ").as_str() {
+            "" => writeln!(out)?,
+            words => writeln!(out, "  ({words})")?,
         }
     }
     if has_marks {

@@ -58,6 +58,7 @@ impl ReadOptions {
     /// What a comparison needs.
     pub const OUTLINES: Self = Self {
         outlines: true,
+        code: true,
         notes: false,
         ..Self::REPORT
     };

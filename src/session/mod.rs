@@ -56,7 +56,7 @@ impl Session {
     pub fn new(inputs: &[Input], options: ReadOptions) -> Self {
         let units = input::file_units(inputs);
         let mut session = Self {
-            catalog: Catalog::default(),
+            catalog: Catalog::new(options.code),
             logs: UnitLogs::new(inputs),
             options,
             waiting: BTreeMap::new(),

@@ -105,6 +105,7 @@ pub fn App() -> Html {
                 <Header
                     open={open.clone()}
                     progress={inputs.progress()}
+                    code_progress={open.as_ref().and_then(|open| open.code_progress())}
                     wait={controller.waits.label()}
                     {oncompare}
                     {onclose}

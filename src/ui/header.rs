@@ -4,7 +4,9 @@ use yew::prelude::*;
 
 use super::state::{Actions, OpenDocument, use_actions};
 use super::widgets::PickButton;
+use crate::answers::catalog::Catalog;
 use crate::export::{Export, ExportKind};
+use crate::text::grouped;
 use crate::web::document::Progress;
 use crate::web::download;
 use crate::web::input::PickedInput;
@@ -13,6 +15,8 @@ use crate::web::input::PickedInput;
 pub struct HeaderProps {
     pub open: Option<OpenDocument>,
     pub progress: Option<Progress>,
+    /// As [`Document::code_progress`](crate::web::document::Document::code_progress) gives it.
+    pub code_progress: Option<f64>,
     /// Names other work that the user waits for, whose length is not known.
     pub wait: Option<&'static str>,
     pub oncompare: Callback<PickedInput>,
@@ -25,6 +29,7 @@ pub fn Header(props: &HeaderProps) -> Html {
     let HeaderProps {
         open,
         progress,
+        code_progress,
         wait,
         oncompare,
         onclose,
@@ -55,7 +60,9 @@ pub fn Header(props: &HeaderProps) -> Html {
                 </span>
             }
             <span class="totals" role="status">{totals}</span>
+            {open.as_ref().and_then(distinct_count)}
             {activity(*progress, *wait, oncancel)}
+            {open.as_ref().zip(*code_progress).map(code_sign)}
             <span class="actions">
                 <PickButton label="Open…" onpick={actions.open.clone()} />
                 <PickButton label="Open folder…" folder=true onpick={actions.open} />
@@ -66,6 +73,25 @@ pub fn Header(props: &HeaderProps) -> Html {
                 <a class="manual-link" href="manual/index.html" target="_blank">{"Manual"}</a>
             </span>
         </header>
+    }
+}
+
+/// The third count, which explains why the table has fewer rows than there are kernels.
+fn distinct_count(open: &OpenDocument) -> Option<Html> {
+    let session = open.is_settled.then(|| open.session())?;
+    let catalog = &session.catalog;
+    let distinct = Some(catalog.fold().len()).filter(|&rows| rows < catalog.kernels().len())?;
+    let text = format!("({} distinct)", grouped(distinct as u64));
+    Some(html! { <span class="distinct quiet" title={Catalog::COUNTS_MEANING}>{text}</span> })
+}
+
+/// Reading the code holds nothing up, so its sign is quieter than the progress bar.
+fn code_sign((open, progress): (&OpenDocument, f64)) -> Html {
+    let text = format!("Reading the code, {:.0}% ", 100.0 * progress);
+    let open = open.clone();
+    let onclick = move |_| open.stop_reading_code();
+    html! {
+        <span class="code-sign quiet">{text}<button class="link" {onclick}>{"Stop"}</button></span>
     }
 }
 

@@ -188,7 +188,7 @@ impl InputController {
     }
 
     fn open(&self, picked: PickedInput, origin: Origin, offer: Option<Offer>) {
-        self.cancel(());
+        self.stop_all_work();
         self.pass_route_to(&Owner::Input(picked.chosen_names()), origin);
         let document = Document::open(picked, ReadOptions::ROWS, self.paced_redraw());
         let copy = copy_once_read(&document);
@@ -261,8 +261,16 @@ impl InputController {
         }
     }
 
-    pub fn close(&self, (): ()) {
+    /// Unlike Cancel, this also ends the work that has no progress bar.
+    fn stop_all_work(&self) {
         self.cancel(());
+        for document in self.inputs().documents() {
+            document.stop_reading_code();
+        }
+    }
+
+    pub fn close(&self, (): ()) {
+        self.stop_all_work();
         let mut route = kept_route();
         // A sample chose the view, and the user goes back to where the samples are.
         if matches!(self.inputs().origin, Origin::Sample(_)) {

@@ -1,9 +1,10 @@
 //! An input that is open in the page: its files, its session, and the work that runs for it.
 
 use std::cell::{Cell, Ref, RefCell};
+use std::convert::Infallible;
 use std::rc::{Rc, Weak};
 
-use futures::future::{AbortHandle, abortable};
+use futures::future::{AbortHandle, abortable, join};
 use gloo::timers::future::TimeoutFuture;
 use serde_bytes::ByteBuf;
 use web_sys::Blob;
@@ -17,7 +18,7 @@ use crate::bytes::Result;
 use crate::export::Export;
 use crate::format::ReadOptions;
 use crate::session::driver::{self, Pass};
-use crate::session::jobs::{CheckStruct, Query, Visited};
+use crate::session::jobs::{CheckStruct, Query, ReadCode, Visited};
 use crate::session::{Input, InputFile, Session};
 
 /// Folding and sorting all rows takes time from the workers. So while an input is read, the views
@@ -34,6 +35,8 @@ pub struct Document {
     workers: PageWorkers,
     session: RefCell<Session>,
     activity: RefCell<Option<Activity>>,
+    /// Reading the code, which goes on quietly once the rows are there.
+    code_reading: RefCell<Option<CodeReading>>,
     is_settled: Cell<bool>,
     revision: Cell<Revision>,
     on_update: Box<dyn Fn(Update)>,
@@ -60,6 +63,12 @@ pub struct Progress {
 /// Long work that the progress bar shows and Cancel ends.
 struct Activity {
     task: Task,
+    abort: AbortHandle,
+}
+
+struct CodeReading {
+    /// From 0 to 1.
+    progress: f64,
     abort: AbortHandle,
 }
 
@@ -101,6 +110,7 @@ impl Document {
             workers: PageWorkers::new(files.clone()),
             files,
             activity: RefCell::default(),
+            code_reading: RefCell::default(),
             is_settled: Cell::new(false),
             revision: Cell::new(Revision {
                 time_ms: js_sys::Date::now(),
@@ -113,7 +123,11 @@ impl Document {
         wasm_bindgen_futures::spawn_local(async move {
             // The sides of a comparison are not shown in the other views.
             if reading.await.is_some() && !options.outlines {
-                Self::settle(weak_document).await;
+                join(
+                    Self::read_code(weak_document.clone()),
+                    Self::settle(weak_document),
+                )
+                .await;
             }
         });
         document
@@ -122,6 +136,46 @@ impl Document {
     async fn read(self: Rc<Self>) {
         driver::open(&self.session, &self.workers, &|| self.session_changed()).await;
         self.new_revision();
+    }
+
+    /// Reads the input again for its code, and adds that to the catalog in one step.
+    async fn read_code(document: Weak<Self>) -> Option<()> {
+        let document = document.upgrade()?;
+        let pass = Pass::new(&document.session(), ReadCode);
+        let mut units = Vec::new();
+        let take = |visited: Visited<_>, progress| {
+            units.push((visited.unit, visited.output));
+            if let Some(reading) = &mut *document.code_reading.borrow_mut() {
+                reading.progress = progress;
+            }
+            (document.on_update)(Update::Progress);
+            Ok::<_, Infallible>(())
+        };
+        let (work, abort) = abortable(pass.run(&document.workers, take));
+        document.code_reading.replace(Some(CodeReading {
+            progress: 0.0,
+            abort,
+        }));
+        let is_whole = work.await.is_ok();
+        document.code_reading.take();
+        Pool::bulk().shrink();
+        if is_whole {
+            document.session.borrow_mut().catalog.add_code(units);
+            document.new_revision();
+        }
+        (document.on_update)(Update::Milestone);
+        Some(())
+    }
+
+    /// How far the reading of the code has come, while it runs.
+    pub fn code_progress(&self) -> Option<f64> {
+        Some(self.code_reading.borrow().as_ref()?.progress)
+    }
+
+    pub fn stop_reading_code(&self) {
+        if let Some(reading) = self.code_reading.take() {
+            reading.abort.abort();
+        }
     }
 
     /// Fills the catalog's caches, which the first click or keystroke would otherwise wait for.

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::coverage::Coverage;
 use super::runs_on::{Choices, Generation, generations};
-use super::{Catalog, CrossModuleFindings, KernelId, Sizes, Templates};
+use super::{Catalog, CodeTally, CrossModuleFindings, KernelId, Sizes, Templates};
 use crate::answers::naming::version_free_hash;
 
 #[derive(Default)]
@@ -18,12 +18,21 @@ pub struct Derived {
     coverage: OnceLock<Arc<Coverage>>,
     cross_module_findings: OnceLock<CrossModuleFindings>,
     sizes: OnceLock<Sizes>,
+    code_tally: OnceLock<CodeTally>,
     /// For an input that was read whole, and for one that was not.
     generations: [OnceLock<Vec<Generation>>; 2],
     version_free_names: OnceLock<Vec<u64>>,
 }
 
 impl Derived {
+    /// Drops what depends on the kernels' code.
+    pub fn forget_code(&mut self) {
+        self.code_tally.take();
+        self.coverage.take();
+        self.sizes.take();
+        self.generations = Default::default();
+    }
+
     /// Drops what depends on demangled names.
     pub fn forget_names(&mut self) {
         self.templates.take();
@@ -77,6 +86,12 @@ impl Catalog {
                 .collect()
         };
         self.derived.version_free_names.get_or_init(hashes)
+    }
+
+    pub fn code_tally(&self) -> &CodeTally {
+        self.derived
+            .code_tally
+            .get_or_init(|| self.code_tally_anew())
     }
 
     pub fn sizes(&self) -> &Sizes {

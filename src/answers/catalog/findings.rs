@@ -4,10 +4,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::answers::catalog::{Catalog, KernelId};
-use crate::answers::findings::{Finding, Findings, statements};
+use crate::answers::findings::{Finding, Findings, Level, statements};
 use crate::bytes::{Error, Result};
 use crate::model::Detail;
 use crate::text::{counted, listed};
@@ -37,6 +38,8 @@ struct Gap {
 #[derive(Clone, Debug, PartialEq)]
 pub struct FindingTally {
     pub finding: Finding,
+    /// Stubs are a risk where they stand in for real work.
+    pub level: Level,
     pub count: usize,
     templates: usize,
     /// The worst cases, each of another template.
@@ -199,6 +202,7 @@ impl FindingTally {
         cases
             .into_iter()
             .map(|(finding, kernels)| Self::new(catalog, finding, kernels, most_cases))
+            .sorted_by_key(|tally| tally.level)
             .collect()
     }
 
@@ -223,6 +227,11 @@ impl FindingTally {
         let count = kernels.len();
         let templates = catalog.template_count(kernels.iter().copied());
         let entry = |kernel: KernelId| &catalog.kernels()[kernel];
+        let mut level = finding.level();
+        if finding == Finding::Stub && kernels.iter().any(|&kernel| entry(kernel).row.is_hollow()) {
+            level = Level::Risk;
+            kernels.retain(|&kernel| entry(kernel).row.is_hollow());
+        }
         let measure = |kernel| {
             finding
                 .measures()
@@ -243,6 +252,7 @@ impl FindingTally {
         }
         Self {
             finding,
+            level,
             count,
             templates,
             worst,

@@ -1,5 +1,6 @@
 //! What is kept of an input: a small row for each kernel, and each name once.
 
+mod code;
 pub mod coverage;
 mod derived;
 mod findings;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use code::{CodeTally, RowTally, UnitCode};
 use derived::Derived;
 pub use findings::{CrossModuleFindings, FindingTally};
 pub use lines::{Line, Lines};
@@ -118,12 +120,21 @@ pub struct Catalog {
     variant_numbers: FxHashMap<Variant, usize>,
     /// The largest value in each column, for those that some kernel has.
     largest: Values,
+    is_code_read: bool,
     derived: Derived,
 }
 
 impl Catalog {
     pub const COUNTS_MEANING: &str = "A kernel counts once for each module that holds it. \
         Its builds for different targets are one distinct kernel, with one row.";
+
+    /// `is_code_read` tells whether the rows will come with their code.
+    pub fn new(is_code_read: bool) -> Self {
+        Self {
+            is_code_read,
+            ..Self::default()
+        }
+    }
 
     pub fn add(&mut self, unit: &UnitId, summaries: Vec<ModuleSummary>) {
         self.derived = Derived::default();

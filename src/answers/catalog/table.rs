@@ -22,6 +22,8 @@ pub enum SortKey {
     Function,
     /// The number of a template's instances.
     Count,
+    /// Matrix units first, and then by how many rows of the matrix the code uses.
+    Uses,
     Target,
     /// A folded row sorts by its [figure](Catalog::figure).
     Column(Column),
@@ -39,6 +41,7 @@ impl std::fmt::Display for Sort {
             SortKey::Name => "name",
             SortKey::Function => "function",
             SortKey::Count => "count",
+            SortKey::Uses => "uses",
             SortKey::Target => "target",
             SortKey::Column(column) => column.word(),
         };
@@ -55,6 +58,7 @@ impl std::str::FromStr for Sort {
             "name" => SortKey::Name,
             "function" => SortKey::Function,
             "count" => SortKey::Count,
+            "uses" => SortKey::Uses,
             "target" => SortKey::Target,
             word => SortKey::Column(column_named(word).ok_or_else(|| unknown_column(word))?),
         };
@@ -178,6 +182,10 @@ impl Table {
                     .map(|&kernel| catalog.templates().instance_of(kernel));
                 Some(instances.dedup().count())
             }),
+            SortKey::Uses => self.sort_by(sort, |row| {
+                let code = catalog.code_of(row)?;
+                Some((code.is_tensor, code.is_fp64, code.uses.rows().count()))
+            }),
             SortKey::Target => self.sort_by(sort, |row| {
                 let variants = catalog.variants_among(row);
                 Some((variants.len(), &variants.first()?.target))
@@ -214,13 +222,19 @@ impl Catalog {
         Ok(())
     }
 
-    /// Says why a term can match nothing: the input lacks its column or its target.
+    /// Says why a term can match nothing: the input lacks its column or its target, or has code
+    /// that is not read.
     pub fn blind_spot(&self, filter: &Filter) -> Option<String> {
         if self.kernels.is_empty() {
             return None;
         }
         if let Some(column) = filter.unrecorded_column(|column| self.has_column(column)) {
             return Some(format!("this input does not record {column}"));
+        }
+        if filter.needs_code()
+            && let Some(caveat) = self.code_tally().caveat()
+        {
+            return Some(caveat);
         }
         let targets = self.variants.iter().map(|variant| &variant.target);
         let targets = targets.sorted().dedup().collect_vec();

@@ -15,6 +15,7 @@ words! {
         Arguments = "arguments",
         Buffers = "buffers",
         Launch = "launch",
+        Capability = "capability",
         Stack = "stack",
         Scratch = "scratch",
         Spills = "spills",

@@ -5,9 +5,10 @@ use itertools::Itertools;
 
 use super::change::Unit;
 use super::{Change, ChangeKind, Effect, Sides, declarations};
+use crate::answers::code::{CodeSummary, UsedRow};
 use crate::answers::outline::Outline;
-use crate::answers::row::{Column, Values};
-use crate::text::grouped;
+use crate::answers::row::{Column, Row, Values};
+use crate::text::{grouped, listed};
 
 /// CUDA launches no larger block, so a bound of this size forbids nothing.
 const LARGEST_BLOCK: u64 = 1024;
@@ -29,8 +30,14 @@ const COMPARED_COLUMNS: [Column; 13] = [
     Column::Code,
 ];
 
-pub fn changes(outlines: Sides<&Outline>, values: Sides<&Values>) -> Vec<Change> {
+pub fn changes(outlines: Sides<&Outline>, rows: Sides<&Row>) -> Vec<Change> {
+    let values = rows.map(|row| &row.values);
     let mut changes = Vec::new();
+    if let Some((old, new)) = rows.old.code.zip(rows.new.code)
+        && old != new
+    {
+        changes.extend(capabilities(Sides { old, new }));
+    }
     if outlines.old != outlines.new {
         changes.extend(declarations::arguments(outlines).changes);
         for buffer in declarations::buffers(&outlines.old.buffers, &outlines.new.buffers) {
@@ -52,9 +59,53 @@ pub fn changes(outlines: Sides<&Outline>, values: Sides<&Values>) -> Vec<Change>
                 && changes
                     .iter()
                     .any(|change| change.kind == ChangeKind::Stack);
-            if !is_dynamic {
+            // A stub has no occupancy, and becoming one is a change of its own too.
+            let is_of_stub =
+                column == Column::Occupancy && (rows.old.is_stub() || rows.new.is_stub());
+            if !is_dynamic && !is_of_stub {
                 changes.extend(Change::of_column(column, old, new));
             }
+        }
+    }
+    changes
+}
+
+/// Only the loss of the matrix units, or of all work, fails. Other rows come and go for good reasons.
+fn capabilities(Sides { old, new }: Sides<CodeSummary>) -> Vec<Change> {
+    let said = |effect, text: String| Change::said(ChangeKind::Capability, effect, text);
+    if old.is_stub() != new.is_stub() {
+        let text = if new.is_stub() {
+            "is now a stub"
+        } else {
+            "is no longer a stub"
+        };
+        return vec![said(Effect::worse_if(new.is_stub()), text.into())];
+    }
+    let mut changes = Vec::new();
+    for (own, other, word, effect) in [
+        (old, new, "no longer", Effect::Worse),
+        (new, old, "now", Effect::Better),
+    ] {
+        // Code that was not followed may use what seems to be missing.
+        if other.is_partial {
+            continue;
+        }
+        if own.is_tensor && !other.is_tensor {
+            changes.push(said(
+                effect,
+                format!("{word} uses the matrix units (tensor cores)"),
+            ));
+        }
+        let rows = own
+            .uses
+            .rows()
+            .filter(|&row| row.is_asked_for() && !other.uses.has(row));
+        let rows = rows.map(UsedRow::phrase).collect_vec();
+        if !rows.is_empty() {
+            changes.push(said(
+                Effect::Neutral,
+                format!("{word} uses {}", listed(&rows)),
+            ));
         }
     }
     changes

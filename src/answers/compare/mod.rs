@@ -230,8 +230,8 @@ impl<'a> Builds<'a> {
 
     fn changes(self, kernels: Sides<KernelId>, bond: Bond) -> Vec<Change> {
         let outlines = Sides::from_fn(|side| self.catalog(side).outline(kernels[side]));
-        let values = Sides::from_fn(|side| &self.catalog(side).kernels()[kernels[side]].row.values);
-        let mut changes = kernel::changes(outlines, values);
+        let rows = Sides::from_fn(|side| &self.catalog(side).kernels()[kernels[side]].row);
+        let mut changes = kernel::changes(outlines, rows);
         bond.qualify(&mut changes);
         changes
     }

@@ -54,16 +54,15 @@ impl SideBySide {
         let indices = details.map(|detail| detail.index);
         let outlines =
             Sides::from_fn(|side| Outline::of(modules[side], indices[side], kernels[side]));
-        let values =
-            Sides::from_fn(|side| Row::of(modules[side], indices[side], kernels[side]).values);
-        let mut changes = kernel::changes(outlines.as_ref(), values.as_ref());
+        let rows = Sides::from_fn(|side| Row::of(modules[side], indices[side], kernels[side]));
+        let mut changes = kernel::changes(outlines.as_ref(), rows.as_ref());
         sort_changes(&mut changes);
         let mut layouts = Vec::from_iter(arguments(kernels, outlines.as_ref()));
         layouts.extend(blocks(details, outlines.as_ref()));
         layouts.extend(variables(details));
         Some(Self {
             changes,
-            figures: figures(values),
+            figures: figures(rows.map(|row| row.values)),
             layouts,
         })
     }

@@ -3,6 +3,7 @@
 mod limit;
 mod parse;
 mod target;
+mod uses;
 mod words;
 
 use std::cmp::Ordering;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::target::{Extent, WantedTarget};
 pub use self::words::{column_named, column_words};
+use super::code::Uses;
 use super::findings::Findings;
 use super::portability::declarations;
 use super::row::{Column, Row};
@@ -30,6 +32,8 @@ pub struct Filter {
     terms: Vec<Term>,
     /// A bit for each term that is negated.
     negated: u64,
+    /// A bit for each term that only the code can answer.
+    about_code: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -52,7 +56,21 @@ enum Test {
     Declares(String),
     /// Any of these.
     Has(Findings),
+    /// Any of these.
+    Uses(Uses),
+    UsesTensor,
+    UsesFp64,
     Compare(Column, &'static [Ordering], Amount),
+}
+
+impl Test {
+    fn is_about_code(&self) -> bool {
+        match self {
+            Self::Uses(_) | Self::UsesTensor | Self::UsesFp64 => true,
+            Self::Has(findings) => findings.is_within(Findings::OF_CODE),
+            _ => false,
+        }
+    }
 }
 
 /// A reason to refuse a term, which only the input can settle: `vgrps<128` is a mistake, and
@@ -102,6 +120,8 @@ impl Filter {
             parse::skip_conjunction(&mut rest, follows_keyed)?;
             let term = parse::take_term(&mut rest);
             filter.negated |= u64::from(term.is_negated) << filter.terms.len();
+            filter.about_code |=
+                u64::from(term.tests.iter().all(Test::is_about_code)) << filter.terms.len();
             filter.terms.push(term);
             rest = rest.trim_start();
         }
@@ -148,6 +168,11 @@ impl Filter {
         all
     }
 
+    /// Whether the kernels' code must be read to answer it.
+    pub fn needs_code(&self) -> bool {
+        self.tests().any(Test::is_about_code) || self.findings().meets(Findings::OF_CODE)
+    }
+
     /// A column that is compared, and that the input does not record.
     pub fn unrecorded_column(&self, is_recorded: impl Fn(Column) -> bool) -> Option<Column> {
         self.tests().find_map(|test| match test {
@@ -188,7 +213,7 @@ impl Filter {
             Test::Declares(wanted) => {
                 declarations(module).any(|name| name.eq_ignore_ascii_case(wanted))
             }
-            Test::Stage(_) | Test::Has(_) | Test::Compare(..) => false,
+            _ => false,
         })
     }
 
@@ -196,6 +221,9 @@ impl Filter {
     pub fn accepts(&self, name: Hits, module: Hits, row: &Row, cross_module: Findings) -> bool {
         let own = self.hits(|test| match test {
             Test::Has(wanted) => wanted.meets(row.findings.with(cross_module)),
+            Test::Uses(wanted) => row.code.is_some_and(|code| code.uses.meets(*wanted)),
+            Test::UsesTensor => row.code.is_some_and(|code| code.is_tensor),
+            Test::UsesFp64 => row.code.is_some_and(|code| code.is_fp64),
             Test::Stage(wanted) => row
                 .stage
                 .as_ref()
@@ -205,7 +233,13 @@ impl Filter {
                 .is_some_and(|value| orders.contains(&limit.order_of(value))),
             _ => false,
         });
-        let satisfied = (name.0 | module.0 | own.0) ^ self.negated;
+        // Of code that is not read, neither a term nor its opposite is known to hold.
+        let unknown = if row.code.is_none() {
+            self.about_code
+        } else {
+            0
+        };
+        let satisfied = ((name.0 | module.0 | own.0) ^ self.negated) & !unknown;
         satisfied.count_ones() as usize == self.terms.len()
     }
 

@@ -5,10 +5,10 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use itertools::{Itertools, Position};
 
 use super::target::{Extent, WantedTarget};
+use super::uses::{self, spirv_names};
 use super::words::{self, column_named};
 use super::{Doubt, Term, Test};
 use crate::answers::findings::{Finding, Findings};
-use crate::arch::spirv::Api;
 use crate::bytes::{Error, Result};
 use crate::text::typed::{self, Amount, NumberFault};
 use crate::text::{listed, nearest};
@@ -207,6 +207,7 @@ impl<'a> Keyed<'a> {
                 words::format_key,
                 Test::Format,
             ),
+            "uses" => self.uses(),
             "capability" | "extension" => self.declarations(),
             "path" | "file" => Term::of(Test::Path(self.value.clone())),
             "name" => Term::of(Test::Word(self.value.clone())),
@@ -251,7 +252,7 @@ impl<'a> Keyed<'a> {
             key, sign, value, ..
         } = self;
         let all_keys = format!(
-            "Use is:, target:, format:, stage:, path:, capability:, or compare one of: {}",
+            "Use is:, uses:, target:, format:, stage:, path:, capability:, or compare one of: {}",
             words::column_words().join(", ")
         );
         if !key.contains(char::is_alphabetic) {
@@ -325,14 +326,27 @@ impl<'a> Keyed<'a> {
         term
     }
 
-    fn declarations(&self) -> Term {
-        let known = || Api::Vulkan.names().chain(Api::OpenCl.names());
+    fn uses(&self) -> Term {
         let mut term = Term::default();
         for item in self.items() {
-            if known().any(|name| name.eq_ignore_ascii_case(&item)) {
+            match uses::test_for(&item) {
+                Some(test) => term.tests.push(test),
+                None => {
+                    let reason = uses::refusal(&item);
+                    self.add_doubtful(&mut term, Test::Declares(item), reason);
+                }
+            }
+        }
+        term
+    }
+
+    fn declarations(&self) -> Term {
+        let mut term = Term::default();
+        for item in self.items() {
+            if spirv_names().any(|name| name.eq_ignore_ascii_case(&item)) {
                 term.tests.push(Test::Declares(item));
             } else {
-                let nearest = listed(&nearest(&item, known().unique()));
+                let nearest = listed(&nearest(&item, spirv_names()));
                 let reason = format!(
                     "there is no {} \"{item}\". The nearest: {nearest}",
                     self.key

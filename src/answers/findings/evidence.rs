@@ -58,6 +58,8 @@ impl<'a> Evidence<'a> {
                     .is_some()
             }
             Finding::LayoutDiffers | Finding::Missing => false,
+            // The summary of the code has these.
+            Finding::Stub | Finding::Unread | Finding::UndeclaredRead => false,
             Finding::LargeArguments => self
                 .argument_bytes()
                 .is_some_and(|(bytes, limit)| bytes > limit),

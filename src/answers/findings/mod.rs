@@ -22,16 +22,19 @@ words! {
         Disagreement = "disagreement",
         Misaligned = "misaligned",
         Missing = "missing",
+        UndeclaredRead = "undeclared-read",
         LargeArguments = "large-arguments",
         LargePushConstants = "large-push-constants",
         Hostcall = "hostcall",
         DynamicStack = "dynamic-stack",
         Spills = "spills",
         Scratch = "scratch",
+        Stub = "stub",
         SharedOptIn = "shared-opt-in",
         LayoutDiffers = "layout-differs",
         BlockLimit = "block-limit",
         Padding = "padding",
+        Unread = "unread",
     }
 }
 
@@ -63,6 +66,7 @@ const ALIASES: &[(&str, Finding)] = &[
     ("spilling", Finding::Spills),
     ("spilled", Finding::Spills),
     ("reorderable", Finding::Padding),
+    ("unused", Finding::Unread),
     ("padded", Finding::Padding),
 ];
 
@@ -83,6 +87,9 @@ impl Finding {
             Self::BlockLimit => "Registers limit the block size",
             Self::Spills => "Spills",
             Self::Scratch => "Scratch memory",
+            Self::UndeclaredRead => "Reads undeclared bytes",
+            Self::Stub => "Stub",
+            Self::Unread => "Arguments or members never read",
             Self::Padding => "Reordering saves bytes",
         }
     }
@@ -93,14 +100,18 @@ impl Finding {
                 Level::Fault
             }
             Self::Missing
+            | Self::UndeclaredRead
             | Self::LargeArguments
             | Self::LargePushConstants
             | Self::Hostcall
             | Self::DynamicStack => Level::Risk,
             Self::Spills | Self::Scratch => Level::Cost,
-            Self::SharedOptIn | Self::LayoutDiffers | Self::BlockLimit | Self::Padding => {
-                Level::Note
-            }
+            Self::Stub
+            | Self::SharedOptIn
+            | Self::LayoutDiffers
+            | Self::BlockLimit
+            | Self::Padding
+            | Self::Unread => Level::Note,
         }
     }
 
@@ -132,6 +143,13 @@ impl Findings {
     pub const CROSS_MODULE: Self =
         Self(1 << Finding::LayoutDiffers as u32 | 1 << Finding::Missing as u32);
 
+    /// Those that only the code shows.
+    pub const OF_CODE: Self = Self(
+        1 << Finding::Stub as u32
+            | 1 << Finding::Unread as u32
+            | 1 << Finding::UndeclaredRead as u32,
+    );
+
     /// Reads `spills`, `dynamic_stack,hostcall` or `any`. The start of a word is enough.
     pub fn named(text: &str) -> Result<Self> {
         let mut all = Self::default();
@@ -144,11 +162,12 @@ impl Findings {
     /// The findings whose word or alias starts with what was typed.
     fn starting_with(typed: &str) -> Result<Self> {
         let letters = |word: &str| word.replace(['-', '_', ' '], "");
-        let start = if typed == "any" {
-            String::new()
-        } else {
-            letters(typed)
-        };
+        let start = letters(typed);
+        // A third of all kernels leave an argument unread, so that is no news.
+        if matches!(typed, "any" | "") {
+            let all = Finding::ALL.iter().copied();
+            return Ok(all.filter(|&finding| finding != Finding::Unread).collect());
+        }
         let words = Finding::ALL
             .iter()
             .map(|&finding| (finding.word(), finding));
@@ -173,6 +192,10 @@ impl Findings {
     /// Whether the two sets have a finding in common.
     pub fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.with(other) == other
     }
 
     pub fn with(self, other: Self) -> Self {

@@ -1,10 +1,13 @@
 //! Each finding in a sentence, for the page and the command alike: the numbers, the consequence and
 //! what to do.
 
+use std::ops::Range;
+
 use super::Finding;
 use super::evidence::{
     Evidence, HOSTCALL_BUFFER, MOST_VULKAN_SHARED_BYTES, PUSH_CONSTANTS, largest_allowed, remarks,
 };
+use crate::answers::code::{undeclared_reads, unread_names};
 use crate::answers::layout::ByteMap;
 use crate::answers::occupancy::{Demand, Refusal};
 use crate::answers::row::{Column, Row};
@@ -25,7 +28,7 @@ pub fn statements(module: &Module, kernel: Option<(usize, &Kernel)>) -> Vec<(Fin
     let evidence = Evidence::new(module, kernel, &row);
     row.findings
         .iter()
-        .filter_map(|finding| Some((finding, evidence.sentence(finding)?)))
+        .filter_map(|finding| Some((finding, evidence.sentence(finding, index)?)))
         .collect()
 }
 
@@ -45,7 +48,8 @@ fn remarked(finding: Finding, module: &Module, kernel: Option<&Kernel>) -> Optio
 }
 
 impl Evidence<'_> {
-    fn sentence(&self, finding: Finding) -> Option<String> {
+    /// `index` is the kernel's place in its module.
+    fn sentence(&self, finding: Finding, index: usize) -> Option<String> {
         let bytes = |column| counted(self.value(column), "byte");
         Some(match finding {
             Finding::CannotLaunch => match self.excess_shared() {
@@ -82,6 +86,12 @@ impl Evidence<'_> {
                  stack size limit.",
             ),
             Finding::BlockLimit => block_limit(&self.demand?)?,
+            Finding::Stub => String::from(
+                "On this target it only returns or traps, so a launch computes nothing. Its source \
+                 may leave the body out for this architecture.",
+            ),
+            Finding::Unread => unread(unread_names(self.module, index, self.kernel).collect()),
+            Finding::UndeclaredRead => undeclared(self.kernel),
             Finding::Spills => self.spills(),
             Finding::Scratch => format!(
                 "It keeps {} for each thread in scratch memory, which is far slower than \
@@ -130,7 +140,7 @@ impl Evidence<'_> {
         let parts = [
             (resources.vgpr_spills, "VGPR"),
             (resources.sgpr_spills, "SGPR"),
-            (resources.spill_bytes, "byte"),
+            (self.row.values.get(Column::SpillBytes), "byte"),
         ];
         let mut counts = Vec::new();
         for (count, noun) in parts {
@@ -139,7 +149,7 @@ impl Evidence<'_> {
             }
         }
         let spilled = listed(&counts);
-        if resources.spill_bytes.is_none() && resources.scratch_bytes == Some(0) {
+        if self.row.values.get(Column::SpillBytes).is_none() && resources.scratch_bytes == Some(0) {
             return format!(
                 "It spills {spilled} into other registers, which costs instructions but no \
                  memory: measure before you change anything."
@@ -150,6 +160,38 @@ impl Evidence<'_> {
              alive, or build for a smaller workgroup or SIMD width."
         )
     }
+}
+
+fn unread(mut names: Vec<String>) -> String {
+    const MOST_NAMED: usize = 6;
+    if names.len() > MOST_NAMED {
+        let others = names.split_off(MOST_NAMED - 1);
+        names.push(format!("{} more", grouped(others.len() as u64)));
+    }
+    format!(
+        "Its code never reads {}, so the host may leave any value there.",
+        listed(&names)
+    )
+}
+
+fn undeclared(kernel: &Kernel) -> String {
+    const MOST_NAMED: usize = 4;
+    let text = |run: Range<u64>| {
+        format!(
+            "{} at {:#x}",
+            counted(run.end - run.start, "byte"),
+            run.start
+        )
+    };
+    let runs: Vec<_> = undeclared_reads(kernel)
+        .take(MOST_NAMED)
+        .map(text)
+        .collect();
+    format!(
+        "Its code loads {}, which no argument declares. A launcher that follows the metadata leaves \
+         garbage there: declare what the code expects, or pass one packed buffer.",
+        listed(&runs)
+    )
 }
 
 fn cannot_launch(demand: &Demand) -> Option<String> {

@@ -78,13 +78,17 @@ impl ByteMap {
             })
     }
 
-    /// Where bands begin and end: the row boundaries around each edge of a cell and each mark.
+    /// Where bands begin and end: the row boundaries around each edge of a cell, a mark or a read.
     fn cuts(&self) -> Vec<u64> {
         let cell_edges = self.cells.iter().flat_map(|cell| [cell.offset, cell.end()]);
         let mark_edges = self.marks.iter().map(|mark| mark.offset);
+        // A long array unfolds where the code starts or stops reading it.
+        let declared = self.cells.iter().filter(|cell| !cell.role.is_gap());
+        let reads = declared.flat_map(|cell| self.reads_within(cell.offset..cell.end()));
+        let read_edges = reads.flat_map(|run| [run.start, run.end]);
         let row_start = |edge: u64| edge - edge % ROW_BYTES;
         let mut cuts = Vec::new();
-        for edge in cell_edges.chain(mark_edges) {
+        for edge in cell_edges.chain(mark_edges).chain(read_edges) {
             cuts.push(row_start(edge));
             cuts.push(row_start(edge.saturating_add(ROW_BYTES - 1)));
         }

@@ -14,6 +14,7 @@ mod member;
 mod offset;
 mod sources;
 mod trail;
+mod usage;
 
 pub use bands::{Band, Mark, Piece, ROW_BYTES};
 pub use lookup::Found;
@@ -81,6 +82,9 @@ pub struct ByteMap {
     /// The grid, by rising offset.
     pub cells: Vec<Cell>,
     pub marks: Vec<Span>,
+    /// What the code reads, by rising start. It is empty if the code was not read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub usage: Vec<usage::Stretch>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -202,6 +206,11 @@ impl ByteMap {
             && self.fields.iter().all(is_shallow)
             && self.cells.is_sorted_by_key(|cell| cell.offset)
             && self.origins.is_sorted()
+            && self.usage.is_sorted_by_key(|stretch| stretch.start)
+            && self
+                .usage
+                .iter()
+                .all(|stretch| stretch.reads.reads.is_sorted())
     }
 
     /// The field itself and all that it contains.

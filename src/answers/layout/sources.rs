@@ -26,6 +26,12 @@ fn outermost(offset: u64, limit: u64) -> Position<'static> {
 impl ByteMap {
     /// The kernel's payload or, where the file records none, each argument's own bytes.
     pub fn of_arguments(kernel: &Kernel) -> Self {
+        let mut map = Self::of_declared_arguments(kernel);
+        map.add_argument_reads(kernel);
+        map
+    }
+
+    fn of_declared_arguments(kernel: &Kernel) -> Self {
         let payload = match &kernel.payload {
             Some(payload) if !payload.slots.is_empty() || kernel.args.is_empty() => payload,
             _ => return Self::of_unplaced(&kernel.args),

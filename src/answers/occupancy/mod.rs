@@ -107,7 +107,7 @@ impl Demand {
     /// workgroups.
     pub fn of(module: &Module, row: &Row) -> Option<Self> {
         let value = |column| Some(row.values.get(column)?.min(LARGEST_AMOUNT));
-        if !matches!(row.stage.as_deref(), None | Some("compute" | "kernel")) {
+        if row.is_stub() || !matches!(row.stage.as_deref(), None | Some("compute" | "kernel")) {
             return None;
         }
         let counted_registers = value(Column::Vgprs).or(value(Column::Registers));

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use queries::{CheckStruct, Demangle, ModuleAddress, ReadDetail, ReadSignature, RewriteModule};
 pub use survey::{Survey, SurveyReply};
-pub use tasks::{ExtractModules, FindBlocks, ModuleFile, WholeModules};
+pub use tasks::{ExtractModules, FindBlocks, ModuleFile, ReadCode, WholeModules};
 pub use unpack::Unpack;
 pub use visit::{ModuleTask, Visit, Visited};
 
@@ -113,5 +113,6 @@ any_job! {
     Export(Visit<Export>),
     ExtractModules(Visit<ExtractModules>),
     FindBlocks(Visit<FindBlocks>),
+    ReadCode(Visit<ReadCode>),
     WholeModules(Visit<WholeModules>),
 }

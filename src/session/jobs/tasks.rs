@@ -5,6 +5,8 @@ use serde_bytes::ByteBuf;
 
 use super::{ModuleTask, Visited};
 use crate::answers::block::Block;
+use crate::answers::catalog::UnitCode;
+use crate::answers::code::CodeSummary;
 use crate::answers::filter::Filter;
 use crate::bytes::{Region, Result};
 use crate::export::Export;
@@ -28,6 +30,25 @@ impl ModuleTask for Export {
         visited: &mut Visited<ByteBuf>,
     ) -> Result<()> {
         self.write_module(module, data, &mut visited.output, &mut visited.log);
+        Ok(())
+    }
+}
+
+/// Reads the code of an input whose rows are already in the catalog.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReadCode;
+
+impl ModuleTask for ReadCode {
+    type Output = UnitCode;
+
+    fn options(&self) -> ReadOptions {
+        ReadOptions::ROWS.with_code(true)
+    }
+
+    fn visit(&self, module: Module, _: Region<'_>, visited: &mut Visited<UnitCode>) -> Result<()> {
+        let kernels = module.kernels.iter().enumerate();
+        let summaries = kernels.map(|(index, kernel)| CodeSummary::of(&module, index, kernel));
+        visited.output.push(summaries.collect());
         Ok(())
     }
 }

@@ -1,15 +1,14 @@
 //! "What each architecture can do": the choice of vendor, above that vendor's tables.
 
-use itertools::Itertools;
 use yew::prelude::*;
 
 use super::matrix::{COLUMNS, vendor_matrix};
+use super::parts::file_gpus;
 use super::spirv::Spirv;
-use crate::answers::catalog::Catalog;
-use crate::arch::device::Device;
+use super::will_it_run::use_named_table_gpu;
 use crate::arch::gpu::{Gpu, Vendor};
 use crate::arch::matrix::Matrix;
-use crate::ui::route::{self, Route, use_navigator};
+use crate::ui::route::{Route, use_navigator};
 use crate::ui::state::{OpenDocument, OptionalDocumentProps};
 
 /// The route's keys for the chosen vendor and for the text that filters the rows.
@@ -30,8 +29,7 @@ pub fn Architectures(OptionalDocumentProps { open }: &OptionalDocumentProps) -> 
         Some(gpu) => Some(gpu.vendor.word()),
         None => with_spirv.is_some().then_some(SPIRV),
     };
-    let named_device = Device::named(navigator.get(route::GPU)).ok();
-    let named_gpu = named_device.and_then(|device| device.gpu);
+    let named_gpu = use_named_table_gpu();
     let chosen = chosen_vendor(&navigator, named_gpu, file_vendor);
 
     let mut own_targets: Vec<_> = in_file
@@ -113,14 +111,4 @@ fn has_spirv(open: &OpenDocument) -> bool {
     modules
         .iter()
         .any(|entry| entry.module.spirv_version.is_some())
-}
-
-/// The GPUs that the input has code for.
-fn file_gpus(catalog: &Catalog) -> Vec<&'static Gpu> {
-    catalog
-        .modules()
-        .iter()
-        .filter_map(|entry| Gpu::of_module(&entry.module))
-        .unique_by(|gpu| gpu.target.as_str())
-        .collect()
 }

@@ -5,13 +5,15 @@ mod coverage;
 mod matrix;
 mod parts;
 mod spirv;
+mod uses;
 mod will_it_run;
 
 use yew::prelude::*;
 
 use self::architectures::Architectures;
 use self::coverage::CoverageTable;
-pub use self::will_it_run::{WillItRun, use_verdict};
+pub use self::uses::{InputUses, UsesLine, uses_table};
+pub use self::will_it_run::{WillItRun, use_named_table_gpu, use_verdict};
 use super::state::OptionalDocumentProps;
 
 #[component]
@@ -20,7 +22,8 @@ pub fn Capabilities(OptionalDocumentProps { open }: &OptionalDocumentProps) -> H
         <>
             <WillItRun open={open.clone()} />
             if let Some(open) = open.clone() {
-                <CoverageTable {open} />
+                <CoverageTable open={open.clone()} />
+                <InputUses {open} />
             }
             <Architectures open={open.clone()} />
         </>

@@ -1,7 +1,9 @@
 //! Small parts that the sections of the Capabilities view share.
 
+use itertools::Itertools;
 use yew::prelude::*;
 
+use crate::answers::catalog::Catalog;
 use crate::answers::catalog::runs_on::{Status, Verdict};
 use crate::arch::gpu::Gpu;
 use crate::text::typed::{bare, folded};
@@ -19,7 +21,7 @@ pub fn status_class(status: Status) -> &'static str {
     match status {
         Status::Native | Status::CompiledOnLoad => "good",
         Status::ForOtherGpus => "quiet",
-        Status::NotPromised => "costly",
+        Status::NotPromised | Status::Stub => "costly",
         Status::CannotLaunch | Status::Missing => "bad",
     }
 }
@@ -52,4 +54,14 @@ pub fn with_code(text: &str) -> Html {
         }
     };
     text.split('`').enumerate().map(part).collect()
+}
+
+/// The GPUs that the input has code for.
+pub fn file_gpus(catalog: &Catalog) -> Vec<&'static Gpu> {
+    catalog
+        .modules()
+        .iter()
+        .filter_map(|entry| Gpu::of_module(&entry.module))
+        .unique_by(|gpu| gpu.target.as_str())
+        .collect()
 }

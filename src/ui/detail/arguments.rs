@@ -50,7 +50,7 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
                     map={map.clone()}
                     provenance={props.provenance()}
                     label="Arguments"
-                    note={note(kernel)}
+                    note={note_with_code(kernel)}
                     {panel}
                     badge={is_predicted.then_some("predicted")}
                 >
@@ -93,6 +93,13 @@ fn see_buffers(route: &Route) -> Html {
 
 fn payload_note(payload: &Payload) -> Option<String> {
     payload.note.as_deref().map(Into::into)
+}
+
+/// Says too why no bytes are marked as read, if that is so.
+fn note_with_code(kernel: &Kernel) -> Option<String> {
+    let unread = kernel.code_unread.as_deref().map(String::from);
+    let sentences = note(kernel).into_iter().chain(unread);
+    sentences.reduce(|text, next| format!("{text} {next}"))
 }
 
 fn note(kernel: &Kernel) -> Option<String> {

@@ -59,7 +59,8 @@ pub fn Buffers(props: &DetailTabProps) -> Html {
     };
     let buffer = buffers.get(chosen).copied();
     let map = use_memo((detail.clone(), chosen), |_| {
-        buffer.map(ByteMap::of_buffer).unwrap_or_default()
+        let with_reads = |buffer| ByteMap::of_buffer_read_by(buffer, detail.kernel.as_ref());
+        buffer.map(with_reads).unwrap_or_default()
     });
     let (buttons, panel) = use_host_struct(detail, chosen, || {
         let block = |buffer| Block::of_buffer_in(&detail.module, buffer);

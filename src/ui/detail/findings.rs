@@ -81,5 +81,7 @@ fn is_always_spelled_out(finding: Finding) -> bool {
             | Finding::CompilerFault
             | Finding::Disagreement
             | Finding::Misaligned
+            | Finding::UndeclaredRead
+            | Finding::Stub
     )
 }

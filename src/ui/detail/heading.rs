@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::findings::KernelFindings;
 use super::save::save_module;
+use super::uses::UsesLineUnderName;
 use crate::answers::catalog::{Catalog, KernelId};
 use crate::answers::workgroup::WorkgroupSize;
 use crate::arch::catalyst_devices;
@@ -62,6 +63,7 @@ pub fn Heading(props: &DetailTabProps) -> Html {
                 }
                 <span class="quiet">{summary(detail)}</span>
             </div>
+            <UsesLineUnderName ..props.clone() />
             <KernelFindings ..props.clone() />
             if let Some(repair) = repair {
                 <div>{repair}</div>
@@ -140,6 +142,9 @@ fn target_chip(
     Some(html! {
         <a class="chip" href={route.href()} aria-current={is_current.to_string()}>
             {target}
+            if catalog.kernels()[build].row.is_stub() {
+                <span class="flag">{" stub"}</span>
+            }
             if differs {
                 <span class="flag" title="The argument layout differs here">{" ≠"}</span>
             }

@@ -12,6 +12,7 @@ mod resources;
 mod save;
 mod shader;
 mod struct_check;
+mod uses;
 
 use itertools::Itertools;
 use yew::prelude::*;

@@ -4,9 +4,10 @@ use itertools::Itertools;
 use yew::prelude::*;
 
 use super::occupancy::Occupancy;
+use super::uses::KernelUses;
 use crate::answers::catalog::{Catalog, KernelId};
 use crate::answers::occupancy::{BlockSize, Demand};
-use crate::answers::row::{AT_DEFAULTS_MEANING, Column};
+use crate::answers::row::{AT_DEFAULTS_MEANING, Column, Row};
 use crate::model::{Kernel, RemarkKind};
 use crate::text::{counted, grouped};
 use crate::ui::selection::DetailTabProps;
@@ -23,12 +24,13 @@ pub fn Resources(props: &DetailTabProps) -> Html {
         detail,
         ..
     } = props;
-    let (Some(kernel), Some(id)) = (&detail.kernel, selection.kernel) else {
+    let Some((kernel, id)) = detail.kernel.as_ref().zip(selection.kernel) else {
         return nothing("This module has no kernels, and so it uses no registers or memory.");
     };
     let session = document.session();
     let catalog = &session.catalog;
-    let row = &catalog.kernels()[id].row;
+    // The catalog's row may not have its code yet.
+    let row = &Row::of(&detail.module, detail.index, kernel);
     let tile = |&column: &Column| {
         let value = row.values.get(column)?;
         let (title, meaning) = column.description();
@@ -65,6 +67,7 @@ pub fn Resources(props: &DetailTabProps) -> Html {
             for remark in notes {
                 <p class="block quiet">{&remark.text}</p>
             }
+            <KernelUses ..props.clone() />
             {launch(kernel)}
             {workgroup_variables(kernel)}
             if selection.builds.len() > 1 {

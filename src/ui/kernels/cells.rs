@@ -16,6 +16,7 @@ pub fn cells(catalog: &Catalog, columns: &Columns, listing: &Listing, line: Line
     let cell = |column: &TableColumn| match column.key {
         SortKey::Name | SortKey::Function => name_cell(catalog, kernels, line),
         SortKey::Count => count_cell(listing.lines.rows(&line).len(), kernels, line),
+        SortKey::Uses => uses_cell(catalog, kernels),
         SortKey::Target => target_cell(catalog, kernels),
         SortKey::Column(Column::Code) => code_cell(catalog, kernels),
         SortKey::Column(column) => number_cell(catalog, kernels, column),
@@ -64,6 +65,44 @@ fn count_cell(instances: usize, kernels: &[KernelId], line: Line) -> Html {
         counted(kernels.len() as u64, "kernel")
     );
     html! { <div role="gridcell" class="number" {title}>{grouped(instances as u64)}</div> }
+}
+
+fn uses_cell(catalog: &Catalog, kernels: &[KernelId]) -> Html {
+    let Some(code) = catalog.code_of(kernels) else {
+        let text = if catalog.is_code_read() {
+            "not read"
+        } else {
+            ""
+        };
+        return html! { <div role="gridcell" class="tags quiet">{text}</div> };
+    };
+    let tags = [
+        ("tensor", code.is_tensor),
+        ("stub", code.is_stub()),
+        ("fp64", code.is_fp64),
+    ];
+    let rows = code.uses.rows().filter(|row| row.is_asked_for());
+    let stubs = kernels
+        .iter()
+        .copied()
+        .filter(|&kernel| catalog.kernels()[kernel].row.is_stub());
+    let stub_targets = catalog
+        .variants_among(&stubs.collect_vec())
+        .iter()
+        .join(", ");
+    let stubs = (!stub_targets.is_empty()).then(|| format!("A stub on {stub_targets}"));
+    let title = rows
+        .map(|row| row.capability.title)
+        .chain(stubs.as_deref())
+        .join("\n");
+    html! {
+        <div role="gridcell" class="tags" {title}>
+            for (tag, _) in tags.into_iter().filter(|&(_, is_set)| is_set) {
+                <span class={classes!("tag", tag)}>{tag}</span>
+                {" "}
+            }
+        </div>
+    }
 }
 
 fn target_cell(catalog: &Catalog, kernels: &[KernelId]) -> Html {

@@ -16,15 +16,18 @@ const EDGE_WIDTH: usize = 16;
 const NAME_CHARACTERS: std::ops::RangeInclusive<usize> = 16..=54;
 /// In a narrow table the name keeps this much, and the figures give way.
 const LEAST_NAME_WIDTH: usize = 250;
+/// Room for two tags.
+const USES_WIDTH: usize = 92;
 const MOST_TARGET_CHARACTERS: usize = 14;
 
 /// These stay in view beside the name, where the input has them.
-const LEADING: [Column; 7] = [
+const LEADING: [Column; 8] = [
     Column::PushBytes,
     Column::Bindings,
     Column::Vgprs,
     Column::Registers,
     Column::Spills,
+    Column::SpillBytes,
     Column::Occupancy,
     Column::Code,
 ];
@@ -58,6 +61,12 @@ impl Columns {
                 width: column_width("Count", grouped(catalog.fold().len() as u64).len() - 1),
             });
         }
+        all.push(TableColumn {
+            key: SortKey::Uses,
+            heading: "Uses",
+            meaning: "What its code uses. Filter with uses:tensor, uses:fp64 or is:stub",
+            width: USES_WIDTH,
+        });
         let mut recorded = catalog.columns();
         // Zero spills are worth showing. Zero AGPRs or barriers everywhere are not.
         recorded.retain(|&(column, largest)| {

@@ -34,7 +34,7 @@ pub fn ExportButtons(ExportButtonsProps { open, table }: &ExportButtonsProps) ->
             ))
         }
     };
-    let is_whole = open.session().is_done();
+    let is_whole = open.session().is_done() && open.code_progress().is_none();
     let open = open.clone();
     let table = table.clone();
     let onclick = move |_| {
@@ -57,7 +57,7 @@ pub fn ExportButtons(ExportButtonsProps { open, table }: &ExportButtonsProps) ->
 async fn as_csv(open: &OpenDocument, table: &Table) -> Result<Blob> {
     let records = csv::Records::new(&open.session().catalog);
     let mut out = BlobWriter::default();
-    csv::write_header(&mut out)?;
+    csv::write_header(open.session().catalog.is_code_read(), &mut out)?;
     for batch in table.kernels().collect::<Vec<_>>().chunks(RECORDS_AT_ONCE) {
         TimeoutFuture::new(0).await;
         records.write(&open.session().catalog, batch.iter().copied(), &mut out)?;

@@ -8,7 +8,7 @@ use crate::ui::state::DocumentProps;
 use crate::ui::widgets::Menu;
 
 /// Each term with its meaning.
-const KEYED_TERMS: [(&str, &str); 6] = [
+const KEYED_TERMS: [(&str, &str); 8] = [
     (
         "target:",
         "Part of a target, or a GPU: gfx9, sm_90,sm_100, MI300X",
@@ -19,6 +19,14 @@ const KEYED_TERMS: [(&str, &str); 6] = [
     (
         "capability:",
         "A SPIR-V capability or extension that its module declares",
+    ),
+    (
+        "uses:tensor",
+        "Its code multiplies on a matrix unit, of any vendor",
+    ),
+    (
+        "uses:",
+        "A row of the capability matrix, such as bulk_copy or HasMFMA",
     ),
     ("is:any", "Has any finding"),
 ];

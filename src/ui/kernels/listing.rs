@@ -67,6 +67,14 @@ pub fn use_listing(open: &OpenDocument) -> Listing {
 }
 
 impl Listing {
+    pub fn needs_code(&self) -> bool {
+        self.filter.as_ref().as_ref().is_ok_and(Filter::needs_code)
+    }
+
+    pub fn waits_for_code(&self, catalog: &Catalog) -> bool {
+        self.needs_code() && !catalog.is_code_read()
+    }
+
     pub fn passes(&self, kernel: KernelId) -> bool {
         self.passing.get(kernel) == Some(&true)
     }

@@ -74,6 +74,12 @@ pub fn Kernels(DocumentProps { open }: &DocumentProps) -> Html {
             </section>
             if let Some(selection) = choice.selection {
                 <DetailPane open={open.clone()} {selection} />
+            } else if listing.waits_for_code(catalog) {
+                {nothing(if open.code_progress().is_some() || open.progress().is_some() {
+                    "Reading the code…"
+                } else {
+                    "The code has not been read. Open the file again to filter by it."
+                })}
             } else if catalog.modules().is_empty() {
                 {nothing("Reading…")}
             } else {
@@ -99,6 +105,13 @@ fn summary(catalog: &Catalog, listing: &Listing) -> Html {
     let templates = table.template_count(catalog);
     if templates < table.len() {
         text += &format!(", in {}", counted(templates as u64, "template"));
+    }
+    if listing.waits_for_code(catalog) {
+        text = "This filter needs the code, which has not been read yet".into();
+    } else if listing.needs_code()
+        && let Some(caveat) = catalog.code_tally().caveat()
+    {
+        text += &format!("; {caveat}");
     }
     html! { <span title={Catalog::COUNTS_MEANING}>{text}</span> }
 }

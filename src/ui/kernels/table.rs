@@ -217,16 +217,14 @@ fn row_id(index: usize) -> String {
 fn heading(props: &KernelTableProps, column: &TableColumn) -> Html {
     let key = column.key;
     let is_number = matches!(key, SortKey::Column(_) | SortKey::Count);
+    let descending = is_number || key == SortKey::Uses;
     let current = props.listing.sort.filter(|sort| sort.key == key);
-    let first_sort = Sort {
-        key,
-        descending: is_number,
-    };
+    let first_sort = Sort { key, descending };
     let next_sort = match current {
         None => first_sort.to_string(),
         Some(sort) if sort == first_sort => Sort {
             key,
-            descending: !is_number,
+            descending: !descending,
         }
         .to_string(),
         Some(_) => String::new(),

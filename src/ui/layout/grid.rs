@@ -3,7 +3,8 @@
 use yew::prelude::*;
 
 use super::highlight::HighlightProps;
-use crate::answers::layout::{Band, Mark, Piece, ROW_BYTES};
+use crate::answers::layout::{Band, ByteMap, Mark, Piece, ROW_BYTES};
+use crate::model::ByteUse;
 use crate::text::counted;
 use crate::ui::widgets::use_paging;
 
@@ -77,6 +78,7 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
             && mark.size > 0
     });
     let is_tail = map.size.is_some_and(|size| cell.offset >= size);
+    let used = map.use_of_cell(cell, band.offset..band.offset.saturating_add(band.size));
     let label = map.label(band, piece);
     let class = classes!(
         "cell",
@@ -86,16 +88,19 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         (piece.width == 1 || label.contains(", ")).then_some("wrapped"),
         is_marked.then_some("marked"),
         is_tail.then_some("beyond"),
+        used.map(use_class),
         props.classes(field),
     );
     let title = format!(
-        "{}: {} at {}\n{}",
+        "{}: {} at {}\n{}\n{}",
         cell.label,
         counted(cell.size, "byte"),
         map.offset_text(cell.offset),
-        map.fields[field].note
+        map.fields[field].note,
+        used.map_or("", ByteUse::text)
     );
     html! {
+        <>
         <div
             {class}
             {title}
@@ -104,5 +109,26 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         >
             <bdi dir="ltr">{label}</bdi>
         </div>
+        if used == Some(ByteUse::PartlyRead) {
+            {for (piece.column..piece.column + piece.width).filter_map(|column| veil(map, band, column))}
+        }
+        </>
+    }
+}
+
+/// Fades one byte of a cell that is only partly read, unless it is one of the read ones.
+fn veil(map: &ByteMap, band: &Band, column: u64) -> Option<Html> {
+    let offset = band.offset.saturating_add(column);
+    let used = map.use_of(offset..offset.saturating_add(1))?;
+    let class = classes!("veil", use_class(used), format!("from-{column}"));
+    (used != ByteUse::Read).then(|| html! { <div {class} /> })
+}
+
+pub fn use_class(used: ByteUse) -> &'static str {
+    match used {
+        ByteUse::Read => "read",
+        ByteUse::PartlyRead => "partly-read",
+        ByteUse::MayBeRead => "may-be-read",
+        ByteUse::NeverRead => "never-read",
     }
 }

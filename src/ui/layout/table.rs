@@ -2,8 +2,10 @@
 
 use yew::prelude::*;
 
+use super::grid::use_class;
 use super::highlight::HighlightProps;
 use crate::answers::layout::Field;
+use crate::model::ByteUse;
 use crate::ui::widgets::{number_cell, use_paging};
 
 const FIELDS_AT_ONCE: usize = 200;
@@ -16,7 +18,8 @@ pub fn FieldTable(props: &HighlightProps) -> Html {
     let map = &props.map;
     let (shown, more) = use_paging(map.fields.len(), FIELDS_AT_ONCE);
     let has_types = map.fields.iter().any(|field| !field.type_name.is_empty());
-    let row = |(index, field)| field_row(props, index, field, has_types);
+    let uses = use_memo(map.clone(), |map| map.field_uses());
+    let row = |(index, field)| field_row(props, index, field, uses[index], has_types);
     let rows = map.fields.iter().enumerate().filter(|(index, _)| {
         let is_changed = props
             .changed
@@ -50,7 +53,13 @@ pub fn FieldTable(props: &HighlightProps) -> Html {
     }
 }
 
-fn field_row(props: &HighlightProps, index: usize, field: &Field, has_types: bool) -> Html {
+fn field_row(
+    props: &HighlightProps,
+    index: usize,
+    field: &Field,
+    used: Option<ByteUse>,
+    has_types: bool,
+) -> Html {
     let map = &props.map;
     let is_gap = field.role.is_gap();
     let is_chosen = props.chosen.start == index && !props.chosen.is_empty();
@@ -76,10 +85,18 @@ fn field_row(props: &HighlightProps, index: usize, field: &Field, has_types: boo
             </td>
             if has_types {
                 <td class={classes!("type", "code", is_short_type.then_some("unbroken"))}>
-                    {&field.type_name}
+                    <span title={(!is_short_type).then(|| field.type_name.clone())}>{&field.type_name}</span>
                 </td>
             }
-            <td class="notes quiet">{&field.note}</td>
+            <td class="notes quiet">
+                if let Some(used) = used {
+                    <span class={classes!("use", use_class(used))}>{used.text()}</span>
+                    if !field.note.is_empty() {
+                        {"; "}
+                    }
+                }
+                {&field.note}
+            </td>
         </tr>
     }
 }

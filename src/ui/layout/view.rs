@@ -7,7 +7,7 @@ use itertools::Itertools;
 use web_sys::{Element, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
-use super::grid::Grid;
+use super::grid::{Grid, use_class};
 use super::highlight::HighlightProps;
 use super::share::Share;
 use super::table::FieldTable;
@@ -114,6 +114,7 @@ pub fn Layout(props: &LayoutProps) -> Html {
             if let Some(note) = &props.note {
                 <p class="layout-note quiet">{note}</p>
             }
+            {reads_legend(map)}
             <Grid ..highlight.clone() />
             <p class="readout" aria-live="polite">{readout}</p>
             <FieldTable ..highlight />
@@ -144,6 +145,24 @@ fn legend(map: &ByteMap) -> Html {
         }
     };
     map.totals().into_iter().map(total).collect()
+}
+
+/// The bytes that the code reads and does not, and why some are unsure.
+fn reads_legend(map: &ByteMap) -> Html {
+    let totals = map.use_totals();
+    let doubt = map.doubt();
+    html! {
+        if !totals.is_empty() || doubt.is_some() {
+            <p class="layout-note use-legend">
+                for (used, bytes) in totals {
+                    <span class={classes!("legend", "value", use_class(used))}>
+                        {format!("{} {}", grouped(bytes), used.text())}
+                    </span>
+                }
+                <span class="quiet">{doubt}</span>
+            </p>
+        }
+    }
 }
 
 fn toolbar(

@@ -38,13 +38,17 @@ pub fn Findings(DocumentProps { open }: &DocumentProps) -> Html {
     if open.session().catalog.kernels().is_empty() {
         return Html::default();
     }
-    let (notes, findings): (Vec<_>, Vec<_>) = tallies
-        .iter()
-        .partition(|tally| tally.finding.level() == Level::Note);
+    let nothing_found = if open.session().catalog.is_code_read() {
+        "Nothing: the input shows no fault, risk or cost."
+    } else {
+        "Nothing so far, but its code has not been read."
+    };
+    let (notes, findings): (Vec<_>, Vec<_>) =
+        tallies.iter().partition(|tally| tally.level == Level::Note);
     section(html! {
         <>
             if findings.is_empty() {
-                <p class="quiet">{"Nothing: the input shows no fault, risk or cost."}</p>
+                <p class="quiet">{nothing_found}</p>
             } else {
                 <ul>{for findings.into_iter().map(line)}</ul>
             }
@@ -101,7 +105,7 @@ fn FindingLine(FindingLineProps { open, tally }: &FindingLineProps) -> Html {
     let table = table_route(&navigator, catalog, finding, kernel);
     html! {
         <li>
-            <div>{level_badge(finding.level(), finding.level().word())}</div>
+            <div>{level_badge(tally.level, tally.level.word())}</div>
             <div>
                 <strong>{finding.title()}</strong>
                 {": "}

@@ -6,7 +6,7 @@ mod tree;
 
 use yew::prelude::*;
 
-use super::capabilities::WillItRun;
+use super::capabilities::{InputUses, WillItRun};
 use super::diagnostics::describe;
 use super::state::{DocumentProps, OpenDocument};
 use super::widgets::{code_cell, titled_table, use_paging};
@@ -32,25 +32,28 @@ pub fn Overview(DocumentProps { open }: &DocumentProps) -> Html {
         .filter(|skipped| !skipped.path.is_empty())
         .map(skipped_row);
     html! {
-        <div class="page overview">
-            if !open.session().is_done() {
-                <p class="block quiet">
-                    {"Not all of the input has been read, so this is only a part."}
-                </p>
-            }
-            {opening(open)}
-            <WillItRun open={Some(open.clone())} />
-            <div class="halves">
-                <div><findings::Findings open={open.clone()} /></div>
-                <size::Size open={open.clone()} />
+            <div class="page overview">
+                if !open.session().is_done() {
+                    <p class="block quiet">
+                        {"Not all of the input has been read, so this is only a part."}
+                    </p>
+                }
+                {opening(open)}
+                <WillItRun open={Some(open.clone())} />
+                <div class="halves">
+                    <div>
+    <findings::Findings open={open.clone()} />
+    <InputUses open={open.clone()} is_narrow=true />
+    </div>
+                    <size::Size open={open.clone()} />
+                </div>
+                {titled_table("Diagnostics", &["Severity", "What and where"], diagnostics)}
+                {more_diagnostics}
+                <tree::ContainerTree open={open.clone()} />
+                {titled_table("Without GPU code", &["File", "What it is"], skipped)}
+                {more_skipped}
             </div>
-            {titled_table("Diagnostics", &["Severity", "What and where"], diagnostics)}
-            {more_diagnostics}
-            <tree::ContainerTree open={open.clone()} />
-            {titled_table("Without GPU code", &["File", "What it is"], skipped)}
-            {more_skipped}
-        </div>
-    }
+        }
 }
 
 /// What the input is, and how much of it is GPU code.

@@ -54,8 +54,7 @@ impl Generation {
         if examples.len() == 1 {
             examples = self.gpus.iter().take(MOST_PRODUCTS).collect();
         }
-        let name = |&gpu: &&'static Gpu| gpu.products.first().copied().unwrap_or(&gpu.target);
-        examples.into_iter().map(name).join(", ")
+        examples.into_iter().map(|gpu| gpu.short_name()).join(", ")
     }
 
     /// The GPU to show when the user asks for more: the first of its latest architecture.

@@ -57,6 +57,7 @@ fn share_a_reason(one: &JudgedKernel, next: &JudgedKernel) -> bool {
             judged.outcome.rule,
             judged.outcome.module,
             judged.outcome.excuse,
+            judged.outcome.is_stub,
         )
     };
     let is_about_the_kernel = matches!(

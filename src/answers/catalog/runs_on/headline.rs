@@ -32,7 +32,10 @@ impl Verdict {
 impl Status {
     /// Such as `3 missing`.
     pub fn counted(self, kernels: u64) -> String {
-        format!("{} {self}", grouped(kernels))
+        match self {
+            Self::Stub => counted(kernels, self.word()),
+            _ => format!("{} {self}", grouped(kernels)),
+        }
     }
 
     pub fn sign(self) -> &'static str {
@@ -40,6 +43,7 @@ impl Status {
             Self::Native => "✓",
             Self::CompiledOnLoad => "◐",
             Self::NotPromised => "?",
+            Self::Stub => "○",
             Self::ForOtherGpus => "–",
             Self::CannotLaunch => "!",
             Self::Missing => "✕",

@@ -23,6 +23,8 @@ pub struct Outcome {
     pub build: Option<KernelId>,
     /// For a kernel without code: the evidence that it is meant for other GPUs, if there is any.
     pub excuse: Option<Excuse>,
+    /// The build only returns or traps.
+    pub is_stub: bool,
 }
 
 /// Why the lack of code is no fault.
@@ -43,11 +45,13 @@ impl Outcome {
             module,
             build: None,
             excuse: None,
+            is_stub: false,
         }
     }
 
     pub fn status(&self) -> Status {
         match (self.rule.status(), self.excuse) {
+            _ if self.is_stub && self.rule.is_promised() => Status::Stub,
             (Some(status), _) => status,
             (None, Some(_)) => Status::ForOtherGpus,
             (None, None) => Status::Missing,
@@ -224,6 +228,7 @@ impl<'a> Judge<'a> {
             let row = &self.catalog.kernels()[kernel].row;
             let outcome = Outcome {
                 build: Some(kernel),
+                is_stub: row.is_hollow(),
                 ..build
             };
             if build.rule.has_code() && limits::excess(&entry.module, row, device).is_some() {

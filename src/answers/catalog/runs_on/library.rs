@@ -62,6 +62,7 @@ pub struct Counts {
     pub native: u64,
     pub compiled_on_load: u64,
     pub not_promised: u64,
+    pub stubs: u64,
     pub for_other_gpus: u64,
     pub missing: u64,
     pub cannot_launch: u64,
@@ -87,6 +88,7 @@ impl Counts {
             Status::Native => &mut self.native,
             Status::CompiledOnLoad => &mut self.compiled_on_load,
             Status::NotPromised => &mut self.not_promised,
+            Status::Stub => &mut self.stubs,
             Status::ForOtherGpus => &mut self.for_other_gpus,
             Status::Missing => &mut self.missing,
             Status::CannotLaunch => &mut self.cannot_launch,
@@ -196,7 +198,7 @@ impl Library {
             Status::Missing | Status::CannotLaunch => true,
             Status::ForOtherGpus if self.verdict == Verdict::NotBuilt => true,
             Status::ForOtherGpus => self.is_mostly_for_others && kernel.is_built_for_others(),
-            Status::Native | Status::CompiledOnLoad | Status::NotPromised => false,
+            Status::Native | Status::CompiledOnLoad | Status::NotPromised | Status::Stub => false,
         }
     }
 }

@@ -50,6 +50,7 @@ words! {
         Missing = "missing",
         CannotLaunch = "cannot launch",
         NotPromised = "not promised",
+        Stub = "stub",
         ForOtherGpus = "for other GPUs",
         CompiledOnLoad = "compiled on load",
         Native = "native",

@@ -33,6 +33,13 @@ impl Answer {
         if self.verdict == Verdict::Gaps && !self.launches_nothing() {
             notes.push(self.meaning_of_gaps(catalog).into());
         }
+        if let stubs @ 1.. = self.counts().stubs {
+            notes.push(format!(
+                "It has {} for this GPU: kernels that load, but only return or trap. A program that \
+                 picks its kernels by GPU never launches them.",
+                counted(stubs, "stub")
+            ));
+        }
         let has_unchecked_shaders = self
             .deciding()
             .any(|library| library.doubts.contains(&Doubt::VulkanFeatures));

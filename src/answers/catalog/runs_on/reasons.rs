@@ -6,7 +6,7 @@ use super::judge::Excuse;
 use super::library::is_old_code_object;
 use super::limits::{self, Excess, Resource};
 use super::rule::NEWEST_INTEL_SPIRV;
-use super::{AskedGpu, JudgedKernel, Rule};
+use super::{AskedGpu, JudgedKernel, Rule, Status};
 use crate::answers::catalog::Catalog;
 use crate::arch::cuda_releases::CudaRelease;
 use crate::arch::device::Device;
@@ -30,6 +30,10 @@ pub fn reason(
         (_, _, Some(shader)) => return gpu.check_shader(catalog, shader).reason,
         _ => return needs_linking(module),
     };
+    if outcome.status() == Status::Stub {
+        let target = built_for(catalog, std::iter::once(outcome.module));
+        return format!("The code for {target} loads, but only returns or traps.");
+    }
     let mut sentences = Vec::new();
     match outcome.excuse {
         Some(Excuse::Specialised) => {

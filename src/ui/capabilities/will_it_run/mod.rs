@@ -14,6 +14,7 @@ use self::libraries::Libraries;
 use super::parts::{verdict_class, with_code};
 use crate::answers::catalog::runs_on::{Answer, AskedGpu};
 use crate::arch::device::{Device, UnknownName};
+use crate::arch::gpu::Gpu;
 use crate::ui::described_gpu::VulkanDevice;
 use crate::ui::route::{self, use_navigator};
 use crate::ui::state::{OpenDocument, OptionalDocumentProps, Ptr};
@@ -53,6 +54,13 @@ fn use_named_gpu() -> Rc<Option<Result<Device, UnknownName>>> {
     use_memo(name, |name| {
         (!name.trim().is_empty()).then(|| Device::named(name))
     })
+}
+
+/// The named GPU's line in the tables.
+#[hook]
+pub fn use_named_table_gpu() -> Option<&'static Gpu> {
+    let named = use_named_gpu();
+    Option::as_ref(&named)?.as_ref().ok()?.gpu
 }
 
 /// The input's verdict for the user's GPU. `None` without an input or a GPU.
