@@ -20,13 +20,14 @@ use crate::text::counted;
 const GATE: &str = "The status is 3 if a kernel or target is lost, \
 a declared argument or a buffer's layout changed,
 a launch bound fell, another workgroup size is required, a stack became dynamic,
+a kernel stopped using tensor cores or became a stub,
 spills or scratch rose, or occupancy fell. Other changes are listed and pass.";
 const MOST_NAMED_KERNELS: usize = 5;
 
 #[derive(clap::Args)]
 #[command(after_help = GATE)]
 pub struct Diff {
-    /// A file, a folder, or a report from --json
+    /// A file, a folder, or a report from --json --code
     old: PathBuf,
     /// The same, for the later build
     new: PathBuf,

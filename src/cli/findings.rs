@@ -57,6 +57,9 @@ fn write(opened: &Opened, out: &mut dyn Write) -> io::Result<()> {
         }
         writeln!(out)?;
     }
+    if let Some(sentence) = catalog.code_tally().unsought_findings() {
+        writeln!(out, "{sentence}")?;
+    }
     let kinds = if tallies.is_empty() {
         "no findings".into()
     } else {

@@ -204,7 +204,7 @@ fn loose_code_objects_are_one_library_and_a_near_target_is_only_a_hint() {
         "RX 7900",
         path,
         0,
-        &["Built for gfx1100: all 7 kernels have native code"],
+        &["Built for gfx1100: 5 of 7 kernels have native code; 2 of 7 kernels are stubs"],
     );
     check(
         "Radeon 780M",

@@ -4,24 +4,13 @@
 use kernscope::answers::findings::{Finding, statements};
 use kernscope::model::{Arg, Format, Kernel, Module, Resources};
 
-use crate::support::{Run, folder, kernscope, read};
+use crate::support::{Run, folder, kernscope, read, selected};
 
 const HANDWRITTEN: &str = "findings/handwritten.hsaco";
 const WIDE: &str = "findings/wide.hsaco";
 const PRESSURE: &str = "amdhsa/pressure-v4-gfx908.hsaco";
 const PRINTING: &str = "amdhsa/newer-v6-gfx1250.hsaco";
 const PROGRAM: &str = "amdhsa/containers/executable-mixed-compression";
-
-/// The names in the table.
-fn selected(input: &str, filter: &str) -> Vec<String> {
-    let run = kernscope([input, "--filter", filter]);
-    assert_eq!(run.status, 0, "{}", run.stderr);
-    let lines: Vec<_> = run.stdout.lines().collect();
-    let rows = lines.get(1..lines.len() - 1).unwrap_or_default();
-    rows.iter()
-        .map(|row| row.rsplit("  ").next().unwrap().into())
-        .collect()
-}
 
 /// The names of the kernels for which the vendor's tool gave an answer that `holds`.
 fn expected(input: &str, holds: impl Fn(&serde_json::Value) -> bool) -> Vec<String> {
@@ -271,7 +260,8 @@ fn push_constants_are_checked_for_a_whole_folder() {
         "large.spv",
         "take 132 bytes and Vulkan guarantees 128",
     ]);
-    assert!(!run.stdout.contains("small.spv"));
+    let risks = run.stdout.split("note: ").next().unwrap();
+    assert!(!risks.contains("small.spv"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod capabilities;
 mod capabilities_occupancy;
 mod capabilities_runs_on;
 mod code;
+mod code_answers;
 mod command;
 mod compare;
 mod compare_pairing;

@@ -76,10 +76,18 @@ fn detail_without_raw_records(opened: &Opened, module: usize, kernel: usize) -> 
 fn every_command_answers_alike_for_the_corpus_and_its_report() {
     let report = export(WHOLE_CORPUS);
     let routes = [WHOLE_CORPUS, report.path().to_str().unwrap()];
-    let commands: [&[&str]; 7] = [
-        &["--layout"],
-        &["--csv"],
-        &["struct"],
+    for command in ["--layout", "--csv", "struct"] {
+        assert_same_answer(&[command], routes, &[]);
+    }
+}
+
+#[test]
+fn the_answers_that_need_code_are_alike_for_a_report_that_has_it() {
+    let report = temporary_file(kernscope(["--json", "--code", WHOLE_CORPUS]).stdout);
+    let routes = [WHOLE_CORPUS, report.path().to_str().unwrap()];
+    let commands: [&[&str]; 6] = [
+        &["--layout", "--code"],
+        &["--csv", "--code"],
         &["findings"],
         &["runs-on", "--all", "gfx942"],
         &["runs-on", "--all", "sm_90"],
@@ -95,8 +103,9 @@ fn the_page_gets_the_same_rows_and_details_from_the_corpus_and_its_report() {
     let folder = corpus("");
     // A detail has its kernel's code.
     let report = temporary_file(kernscope(["--json", "--code", folder.to_str().unwrap()]).stdout);
-    let binaries = Opened::new(&[&folder], ReadOptions::ROWS);
-    let reopened = Opened::new(&[report.path()], ReadOptions::ROWS);
+    let options = ReadOptions::ROWS.with_code(true);
+    let binaries = Opened::new(&[&folder], options);
+    let reopened = Opened::new(&[report.path()], options);
     let [expected, actual] = [&binaries, &reopened].map(|opened| &opened.session.catalog);
     assert_eq!(actual.totals(), expected.totals());
     assert_eq!(actual.sizes().total, expected.sizes().total);

@@ -62,6 +62,20 @@ impl Run {
     }
 }
 
+/// The names that a filter leaves in the table, without what their code uses.
+#[track_caller]
+pub fn selected(input: &str, filter: &str) -> Vec<String> {
+    let run = kernscope([input, "--filter", filter]);
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    let lines: Vec<_> = run.stdout.lines().collect();
+    let rows = lines.get(1..lines.len() - 1).unwrap_or_default();
+    let name = |row: &&str| {
+        let mut cells = row.rsplit("  ");
+        cells.find(|cell| !cell.starts_with('(')).unwrap().into()
+    };
+    rows.iter().map(name).collect()
+}
+
 /// A path in the corpus. The command runs there, so its arguments can use `name` as it is.
 pub fn corpus(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -55,7 +55,8 @@ fn every_binary_of_a_cache_gets_its_shared_memory_and_block_size() {
 #[test]
 fn without_the_json_the_amount_is_absent() {
     assert_eq!(dynamic_bytes(&kernscope(["--json", BINARY])), [Value::Null]);
-    kernscope(["findings", BINARY]).assert_prints(&["no findings"]);
+    let findings = kernscope(["findings", BINARY]).stdout;
+    assert!(!findings.contains("shared memory"), "{findings}");
 }
 
 #[test]

@@ -10,10 +10,11 @@ use crate::support::{Run, folder, kernscope, patched, read, utf16};
 /// Five kernels, for sm_80.
 const PORTABLE: &str = "nvidia/spaces-sm_80.ptx";
 const HOPPER: &str = "nvidia/hopper-sm_90a.ptx";
-const COUNTS: [&str; 6] = [
+const COUNTS: [&str; 7] = [
     "native",
     "compiled_on_load",
     "not_promised",
+    "stubs",
     "for_other_gpus",
     "missing",
     "cannot_launch",
@@ -116,10 +117,7 @@ fn answer(gpu: &str, input: &str, verdict: &str) -> Value {
             .ends_with(answer["headline"].as_str().unwrap())
     );
     for library in answer["libraries"].as_array().unwrap() {
-        let sum: u64 = COUNTS
-            .iter()
-            .map(|key| library[key].as_u64().unwrap())
-            .sum();
+        let sum: u64 = COUNTS.iter().filter_map(|key| library[key].as_u64()).sum();
         assert_eq!(library["kernels"], sum);
     }
     answer
@@ -136,7 +134,11 @@ fn counts(answer: &Value) -> Value {
     let counts = COUNTS
         .iter()
         .map(|&key| (key.to_owned(), library[key].clone()));
-    Value::Object(counts.filter(|(_, count)| *count != 0).collect())
+    Value::Object(
+        counts
+            .filter(|(_, count)| count.as_u64() > Some(0))
+            .collect(),
+    )
 }
 
 fn verdicts(answer: &Value) -> Vec<&str> {

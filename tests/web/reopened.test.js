@@ -6,7 +6,7 @@ import { corpus, eventually, kernscope, open, pageTests, scratch, showTab } from
 
 const pageTest = pageTests();
 
-const exportReport = (context, binary) => join(scratch(context, { "report.json": kernscope("--json", binary) }), "report.json");
+const exportReport = (context, binary) => join(scratch(context, { "report.json": kernscope("--json", "--code", binary) }), "report.json");
 
 /** Opens a file, and shows a tab of its first kernel. */
 async function openTab(page, path, tab) {
@@ -28,7 +28,7 @@ async function drawing(panel) {
 async function sizeHeadline(page, path) {
   await open(page, path);
   await showTab(page, "Overview");
-  return page.getByText("GPU code takes").textContent();
+  return page.locator(".opening p").textContent();
 }
 
 pageTest("a report draws its binary's grid", async (page, context) => {
@@ -50,11 +50,11 @@ pageTest("a report draws its binary's grid", async (page, context) => {
 pageTest("a report's Overview measures the binary, and an older one gives no share", async (page, context) => {
   const library = corpus("amdhsa/containers/libthree-bundles.so");
   const expected = await sizeHeadline(page, library);
-  assert.match(expected, /\(\d\d?\.\d%\)/);
+  assert.match(expected, /of its 56.3 kB/);
   assert.equal(await sizeHeadline(page, exportReport(context, library)), expected);
   const older = await sizeHeadline(page, corpus("../stored/report-1.json"));
   assert.match(older, /whose size the report does not record/);
-  assert.doesNotMatch(older, /%/);
+  assert.doesNotMatch(older, /of its/);
 });
 
 pageTest("a report's Metadata says what needs the binary", async (page) => {

@@ -13,7 +13,7 @@ pageTest("the filtered table leaves as CSV and as Markdown", async (page) => {
   await open(page, library);
   await page.getByRole("searchbox").fill("scale target:gfx1100");
   await page.getByText("2 of 6 kernels").waitFor();
-  assert.equal((await download(page, "Save CSV")).bytes.toString(), kernscope("--csv", library, "-f", "scale target:gfx1100"));
+  assert.equal((await download(page, "Save CSV")).bytes.toString(), kernscope("--csv", "--code", library, "-f", "scale target:gfx1100"));
   const lines = (await copy(page, "Copy Markdown")).trim().split("\n");
   assert.equal(lines.length, 6);
   assert.equal(lines[5], "From `libthree-bundles.so`, at `.hip_fatbin > bundle 3 > gfx1100`.");

@@ -94,6 +94,16 @@ impl Catalog {
 }
 
 impl CodeTally {
+    /// A sentence on the findings that could not be looked for, if there are any.
+    pub fn unsought_findings(&self) -> Option<String> {
+        (self.unread > 0).then(|| {
+            format!(
+                "The code of {} is not read, so stubs and unread bytes are not looked for there.",
+                counted(self.unread, "kernel")
+            )
+        })
+    }
+
     /// What the counts leave out, if anything.
     pub fn caveat(&self) -> Option<String> {
         let unread = format!("the code of {} is not read", counted(self.unread, "kernel"));

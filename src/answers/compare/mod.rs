@@ -66,6 +66,8 @@ pub struct Comparison {
     pub unchanged: usize,
     /// Old kernels that may live on under another name, and so were not compared.
     pub untraced: usize,
+    /// Pairs whose code is read on one side alone, as against a report without it.
+    pub without_code: usize,
     /// No kernel or template occurs on both sides.
     pub is_unrelated: bool,
     /// Either build has its code in several files, so that each entry must name its own.
@@ -101,6 +103,12 @@ impl Comparison {
         if self.untraced > 0 {
             let kernels = counted(self.untraced as u64, "kernel");
             same += &format!(" {kernels} of renamed templates could not be paired and compared.");
+        }
+        if self.without_code > 0 {
+            let kernels = counted(self.without_code as u64, "kernel");
+            same += &format!(
+                " Capabilities were not compared for {kernels}, whose code one side lacks."
+            );
         }
         let failures = self.regressions() as u64;
         match (failures, self.entries.len() as u64 - failures) {
@@ -192,11 +200,25 @@ impl<'a> Builds<'a> {
             pairs: bonds.filter(|&bond| bond != Bond::Substitute).count(),
             unchanged,
             untraced: pairing.untraced.iter().unique().count(),
+            without_code: self.count_without_code(pairing.pairs.iter().map(|(pair, _)| *pair)),
             is_unrelated: both_have_kernels && !is_related && pairing.untraced.is_empty(),
             has_several_files: libraries.has_several_files,
         };
         comparison.sort();
         comparison
+    }
+
+    fn count_without_code(self, pairs: impl IntoIterator<Item = Sides<KernelId>>) -> usize {
+        let is_one_sided = |kernels: &Sides<KernelId>| {
+            let has_code = |side| {
+                self.catalog(side).kernels()[kernels[side]]
+                    .row
+                    .code
+                    .is_some()
+            };
+            has_code(Side::Old) != has_code(Side::New)
+        };
+        pairs.into_iter().filter(is_one_sided).count()
     }
 
     fn shares_a_template(self) -> bool {
@@ -222,6 +244,7 @@ impl<'a> Builds<'a> {
             entries: if is_same { Vec::new() } else { vec![entry] },
             pairs: 1,
             unchanged: is_same.into(),
+            without_code: self.count_without_code([kernels]),
             ..Comparison::default()
         };
         comparison.sort();

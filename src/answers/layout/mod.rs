@@ -207,10 +207,6 @@ impl ByteMap {
             && self.cells.is_sorted_by_key(|cell| cell.offset)
             && self.origins.is_sorted()
             && self.usage.is_sorted_by_key(|stretch| stretch.start)
-            && self
-                .usage
-                .iter()
-                .all(|stretch| stretch.reads.reads.is_sorted())
     }
 
     /// The field itself and all that it contains.

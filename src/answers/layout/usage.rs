@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{ByteMap, Cell, Field};
-use crate::model::{Buffer, ByteUse, Kernel, Reads};
+use crate::model::{Buffer, BufferKind, ByteUse, Kernel, Reads};
 
 /// The reads of one stretch of the map: all of it or, where the driver places the arguments, one
 /// argument.
@@ -15,7 +15,12 @@ pub struct Stretch {
     /// Where it starts in the map. Its reads count from there.
     pub start: u64,
     pub reads: Reads,
+    /// The code may store here, which no read shows.
+    pub is_writable: bool,
 }
+
+const WRITES_NOT_FOLLOWED: &str =
+    "Writes are not followed, so what is never read may be an output.";
 
 impl ByteUse {
     pub fn text(self) -> &'static str {
@@ -35,6 +40,7 @@ impl ByteMap {
         let stretch = |(start, reads): (u64, &Reads)| Stretch {
             start,
             reads: reads.clone(),
+            is_writable: false,
         };
         if self.origins.is_empty() {
             self.usage
@@ -56,8 +62,13 @@ impl ByteMap {
     /// A buffer's map, with what this kernel reads of it.
     pub fn of_buffer_read_by(buffer: &Buffer, kernel: Option<&Kernel>) -> Self {
         let reads = kernel.and_then(|kernel| kernel.code.as_ref()?.reads_of_buffer(buffer));
+        let stretch = |reads| Stretch {
+            start: 0,
+            reads,
+            is_writable: buffer.kind == BufferKind::Storage,
+        };
         Self {
-            usage: Vec::from_iter(reads.map(|reads| Stretch { start: 0, reads })),
+            usage: Vec::from_iter(reads.map(stretch)),
             ..Self::of_buffer(buffer)
         }
     }
@@ -71,7 +82,7 @@ impl ByteMap {
 
     /// `None` if the code was not read.
     pub fn use_of(&self, bytes: Range<u64>) -> Option<ByteUse> {
-        let Stretch { start, reads } = self.stretch_at(bytes.start)?;
+        let Stretch { start, reads, .. } = self.stretch_at(bytes.start)?;
         Some(reads.use_of(bytes.start - start..bytes.end.saturating_sub(*start)))
     }
 
@@ -80,7 +91,7 @@ impl ByteMap {
         let stretch = self.stretch_at(bytes.start);
         stretch
             .into_iter()
-            .flat_map(move |Stretch { start, reads }| {
+            .flat_map(move |Stretch { start, reads, .. }| {
                 let in_map = move |&[offset, size]: &[u64; 2]| {
                     let first = start.saturating_add(offset);
                     first..first.saturating_add(size)
@@ -182,8 +193,8 @@ impl ByteMap {
             let filled = (bytes.end - bytes.start).saturating_sub(cell.padding);
             let read: u64 = self
                 .reads_within(bytes)
-                .map(|run| run.end - run.start)
-                .sum();
+                .map(|run| run.end.saturating_sub(run.start))
+                .fold(0, u64::saturating_add);
             let [loaded, unsure, never] = &mut totals;
             let rest = if stretch.reads.reads_more {
                 unsure
@@ -196,17 +207,19 @@ impl ByteMap {
         totals.into_iter().filter(|&(_, bytes)| bytes > 0).collect()
     }
 
-    /// Why some bytes may be read although no load names them.
+    /// Why some bytes may be in use although no load names them.
     pub fn doubt(&self) -> Option<String> {
-        let is_unsure = |&(kind, _): &(ByteUse, u64)| kind == ByteUse::MayBeRead;
-        let has_unsure_field = || self.field_uses().contains(&Some(ByteUse::MayBeRead));
-        let reasons = self
-            .usage
-            .iter()
-            .filter_map(|stretch| stretch.reads.reads_more_reason.as_ref());
-        (self.use_totals().iter().any(is_unsure) || has_unsure_field())
-            .then(|| reasons.unique().join(" "))
-            .filter(|text| !text.is_empty())
+        let has = |wanted: ByteUse| {
+            self.use_totals().iter().any(|&(kind, _)| kind == wanted)
+                || self.field_uses().contains(&Some(wanted))
+        };
+        if has(ByteUse::MayBeRead) {
+            let stretches = self.usage.iter();
+            let reasons = stretches.filter_map(|stretch| stretch.reads.reads_more_reason.as_ref());
+            return Some(reasons.unique().join(" ")).filter(|text| !text.is_empty());
+        }
+        let is_writable = self.usage.iter().any(|stretch| stretch.is_writable);
+        (is_writable && has(ByteUse::NeverRead)).then(|| WRITES_NOT_FOLLOWED.into())
     }
 }
 

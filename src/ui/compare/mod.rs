@@ -16,6 +16,7 @@ use self::members::MemberPicker;
 use self::pair::{BuildPair, CompareContext};
 use self::pairing::Pairing;
 use super::diagnostics::describe;
+use super::drafts::use_draft;
 use super::hooks::use_answer;
 use super::state::{Actions, OpenDocument, OptionalDocumentProps, Ptr, use_actions};
 use super::waits::Wait;
@@ -89,7 +90,7 @@ struct WithinOneInputProps {
 /// Two kernels of the open input, such as two instances of a template or two targets' builds.
 #[component]
 fn WithinOneInput(WithinOneInputProps { document }: &WithinOneInputProps) -> Html {
-    let choices = use_state(Sides::default);
+    let choices = use_draft::<Sides<_>>("two kernels of one input".into());
     if document.session().catalog.kernels().len() < 2 {
         return Html::default();
     }

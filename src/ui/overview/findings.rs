@@ -35,10 +35,12 @@ pub fn Findings(DocumentProps { open }: &DocumentProps) -> Html {
             html! { <p class="quiet">{"This follows when the input has been read."}</p> },
         );
     };
-    if open.session().catalog.kernels().is_empty() {
+    let catalog = &open.session().catalog;
+    if catalog.kernels().is_empty() {
         return Html::default();
     }
-    let nothing_found = if open.session().catalog.is_code_read() {
+    let unsought = catalog.code_tally().unsought_findings();
+    let nothing_found = if catalog.is_code_read() {
         "Nothing: the input shows no fault, risk or cost."
     } else {
         "Nothing so far, but its code has not been read."
@@ -60,6 +62,9 @@ pub fn Findings(DocumentProps { open }: &DocumentProps) -> Html {
                     </summary>
                     <ul>{for notes.into_iter().map(line)}</ul>
                 </details>
+            }
+            if let Some(sentence) = unsought.filter(|_| catalog.is_code_read()) {
+                <p class="quiet">{sentence}</p>
             }
         </>
     })

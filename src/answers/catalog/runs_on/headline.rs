@@ -138,6 +138,13 @@ impl Answer {
                 share(counts.compiled_on_load, counts.kernels, ["is", "are"])
             ));
         }
+        if counts.stubs > 0 {
+            clauses.push(share(
+                counts.stubs,
+                counts.kernels,
+                ["is a stub", "are stubs"],
+            ));
+        }
         clauses
     }
 

@@ -62,10 +62,16 @@ pub struct Counts {
     pub native: u64,
     pub compiled_on_load: u64,
     pub not_promised: u64,
+    /// Left out of JSON at 0, which would claim too much for code that is not read.
+    #[serde(skip_serializing_if = "is_zero")]
     pub stubs: u64,
     pub for_other_gpus: u64,
     pub missing: u64,
     pub cannot_launch: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Counts {

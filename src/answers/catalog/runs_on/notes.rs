@@ -35,8 +35,8 @@ impl Answer {
         }
         if let stubs @ 1.. = self.counts().stubs {
             notes.push(format!(
-                "It has {} for this GPU: kernels that load, but only return or trap. A program that \
-                 picks its kernels by GPU never launches them.",
+                "It has {} for this GPU. A stub loads, but only returns or traps, so a program that \
+                 picks its kernels by GPU never launches one.",
                 counted(stubs, "stub")
             ));
         }
