@@ -39,7 +39,7 @@ fn write(opened: &Opened, out: &mut dyn Write) -> io::Result<()> {
         writeln!(
             out,
             "{}: {}, {kernels} (--filter {})",
-            tally.level,
+            finding.level(),
             finding.title(),
             finding.filter()
         )?;

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use crate::support::{Run, kernscope, selected, temporary_file};
+use crate::support::{Run, folder, kernscope, selected, temporary_file};
 
 const HOPPER: &str = "code/nvidia/hopper-sm_90a.cubin";
 const STUBS: &str = "code/stubs/stubs-sm_75.cubin";
@@ -112,6 +112,34 @@ fn a_stub_has_no_occupancy_and_is_counted_apart() {
     assert_eq!(answer["libraries"][0]["native"], 6);
     kernscope(["runs-on", "A100", gemm("").path().to_str().unwrap()])
         .assert_prints(&["Built for sm_80: the one kernel is a stub."]);
+}
+
+#[test]
+fn a_stub_is_a_risk_only_if_its_template_works_elsewhere_and_not_here() {
+    let entry = |name: &str, body: &str| {
+        format!(".entry {name}(.param .u64 out) {{ .reg .f32 %f<2>; .reg .b64 %rd<2>; {body} }}\n")
+    };
+    let build = |target: &str, flash: &str| {
+        let entries = [
+            entry("_Z4copyILi4EEvPf", STORE),
+            entry("_Z4copyILi8EEvPf", "ret;"),
+            entry("check", "trap;"),
+            entry("_Z5flashILi4EEvPf", flash),
+            entry("_Z5flashILi8EEvPf", flash),
+        ];
+        format!(".version 8.0\n.target {target}\n{}", entries.concat()).into_bytes()
+    };
+    let builds = folder(&[
+        ("turing.ptx", build("sm_75", "trap;")),
+        ("ampere.ptx", build("sm_80", STORE)),
+    ]);
+    let path = builds.path().to_str().unwrap();
+    assert_eq!(selected(path, "is:only-stubs"), ["flash<4>", "flash<8>"]);
+    kernscope(["findings", path]).assert_prints(&[
+        "risk: Only stubs on a target, 2 kernels in 1 template",
+        "note: Stub, 6 kernels in 3 templates",
+    ]);
+    kernscope(["runs-on", "T4", path]).assert_prints(&["flash<…> (2 kernels)"]);
 }
 
 #[test]

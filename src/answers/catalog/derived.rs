@@ -28,6 +28,7 @@ impl Derived {
     /// Drops what depends on the kernels' code.
     pub fn forget_code(&mut self) {
         self.code_tally.take();
+        self.cross_module_findings.take();
         self.coverage.take();
         self.sizes.take();
         self.generations = Default::default();
@@ -36,6 +37,7 @@ impl Derived {
     /// Drops what depends on demangled names.
     pub fn forget_names(&mut self) {
         self.templates.take();
+        self.cross_module_findings.take();
         self.sizes.take();
         self.generations = Default::default();
         self.version_free_names.take();

@@ -4,17 +4,18 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::answers::catalog::{Catalog, KernelId};
-use crate::answers::findings::{Finding, Findings, Level, statements};
+use crate::answers::findings::{Finding, Findings, statements};
 use crate::bytes::{Error, Result};
 use crate::model::Detail;
 use crate::text::{counted, listed};
 
 /// A library of fewer kernels is too small to tell a design from a mistake.
 const LEAST_KERNELS_OF_A_DESIGN: usize = 100;
+const ONLY_STUBS: &str = "On this target, every kernel of this name only returns or traps, so a \
+    launch computes nothing: the program must choose other kernels on such a GPU.";
 
 /// The findings that compare a kernel's targets. [`Catalog::cross_module_findings`] caches them.
 #[derive(Default)]
@@ -25,6 +26,8 @@ pub struct CrossModuleFindings {
     /// For each kernel whose layout depends on the target, an index into `groups`.
     group_of: FxHashMap<KernelId, usize>,
     groups: Vec<Vec<KernelId>>,
+    /// The stubs whose template works only on other targets.
+    only_stubs: FxHashSet<KernelId>,
 }
 
 /// The targets for which a kernel has no code, although its library has.
@@ -38,8 +41,6 @@ struct Gap {
 #[derive(Clone, Debug, PartialEq)]
 pub struct FindingTally {
     pub finding: Finding,
-    /// Stubs are a risk where they stand in for real work.
-    pub level: Level,
     pub count: usize,
     templates: usize,
     /// The worst cases, each of another template.
@@ -56,7 +57,31 @@ impl CrossModuleFindings {
             findings.find_gaps(catalog);
             findings.find_other_layouts(catalog);
         }
+        findings.find_only_stubs(catalog);
         findings
+    }
+
+    /// Libraries instantiate more than they launch, and a kernel that only asserts is a stub
+    /// everywhere. So a stub is a risk only if its template works on another target, and not here.
+    fn find_only_stubs(&mut self, catalog: &Catalog) {
+        let linked = (0..catalog.kernels().len())
+            .filter(|&kernel| !catalog.module_of(kernel).module.unlinked_copy);
+        let (stubs, others): (Vec<_>, Vec<_>) =
+            linked.partition(|&kernel| catalog.kernels()[kernel].row.is_hollow());
+        if stubs.is_empty() {
+            return;
+        }
+        let family = |kernel: KernelId| {
+            let template = catalog.templates().id_of(kernel);
+            (template, catalog.module_of(kernel).variant)
+        };
+        let working: FxHashSet<_> = others.into_iter().map(family).collect();
+        let templates: FxHashSet<_> = working.iter().map(|&(template, _)| template).collect();
+        let works_only_elsewhere = |&stub: &KernelId| {
+            let (template, variant) = family(stub);
+            templates.contains(&template) && !working.contains(&(template, variant))
+        };
+        self.only_stubs = stubs.into_iter().filter(works_only_elsewhere).collect();
     }
 
     /// Compares layouts only within one vendor, since no launcher serves two vendors.
@@ -117,7 +142,11 @@ impl CrossModuleFindings {
     pub fn findings(&self, kernel: KernelId) -> Findings {
         let missing = self.gap_of[kernel].map(|_| Finding::Missing);
         let layout_differs = self.group_of.get(&kernel).map(|_| Finding::LayoutDiffers);
-        [missing, layout_differs].into_iter().flatten().collect()
+        let only_stubs = self.only_stubs.get(&kernel).map(|_| Finding::OnlyStubs);
+        [missing, layout_differs, only_stubs]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     /// All that is found about a kernel, worst first.
@@ -135,6 +164,9 @@ impl CrossModuleFindings {
         if let Some(&group) = self.group_of.get(&kernel) {
             let sentence = other_layouts(catalog, kernel, &self.groups[group]);
             all.push((Finding::LayoutDiffers, sentence));
+        }
+        if self.only_stubs.contains(&kernel) {
+            all.push((Finding::OnlyStubs, ONLY_STUBS.into()));
         }
         all.sort_by_key(|(finding, _)| *finding);
         all
@@ -202,7 +234,6 @@ impl FindingTally {
         cases
             .into_iter()
             .map(|(finding, kernels)| Self::new(catalog, finding, kernels, most_cases))
-            .sorted_by_key(|tally| tally.level)
             .collect()
     }
 
@@ -227,11 +258,6 @@ impl FindingTally {
         let count = kernels.len();
         let templates = catalog.template_count(kernels.iter().copied());
         let entry = |kernel: KernelId| &catalog.kernels()[kernel];
-        let mut level = finding.level();
-        if finding == Finding::Stub && kernels.iter().any(|&kernel| entry(kernel).row.is_hollow()) {
-            level = Level::Risk;
-            kernels.retain(|&kernel| entry(kernel).row.is_hollow());
-        }
         let measure = |kernel| {
             finding
                 .measures()
@@ -252,7 +278,6 @@ impl FindingTally {
         }
         Self {
             finding,
-            level,
             count,
             templates,
             worst,

@@ -149,7 +149,7 @@ impl Filter {
         let filter = Self::parse(text)?;
         if filter.findings().meets(Findings::CROSS_MODULE) {
             return Err(Error::usage(
-                "is:missing, is:layout-differs and is:any compare a kernel's targets, and this \
+                "is:missing, is:only-stubs, is:layout-differs and is:any compare modules, and this \
                  output is written module by module. Use them with the table or --csv, then \
                  filter by the names found",
             ));

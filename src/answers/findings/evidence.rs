@@ -57,7 +57,7 @@ impl<'a> Evidence<'a> {
                     .next()
                     .is_some()
             }
-            Finding::LayoutDiffers | Finding::Missing => false,
+            Finding::LayoutDiffers | Finding::Missing | Finding::OnlyStubs => false,
             // The summary of the code has these.
             Finding::Stub | Finding::Unread | Finding::UndeclaredRead => false,
             Finding::LargeArguments => self

@@ -22,6 +22,7 @@ words! {
         Disagreement = "disagreement",
         Misaligned = "misaligned",
         Missing = "missing",
+        OnlyStubs = "only-stubs",
         UndeclaredRead = "undeclared-read",
         LargeArguments = "large-arguments",
         LargePushConstants = "large-push-constants",
@@ -88,6 +89,7 @@ impl Finding {
             Self::Spills => "Spills",
             Self::Scratch => "Scratch memory",
             Self::UndeclaredRead => "Reads undeclared bytes",
+            Self::OnlyStubs => "Only stubs on a target",
             Self::Stub => "Stub",
             Self::Unread => "Arguments or members never read",
             Self::Padding => "Reordering saves bytes",
@@ -100,6 +102,7 @@ impl Finding {
                 Level::Fault
             }
             Self::Missing
+            | Self::OnlyStubs
             | Self::UndeclaredRead
             | Self::LargeArguments
             | Self::LargePushConstants
@@ -140,12 +143,16 @@ pub struct Findings(u32);
 
 impl Findings {
     /// Those that only a comparison of modules shows. A row never holds them.
-    pub const CROSS_MODULE: Self =
-        Self(1 << Finding::LayoutDiffers as u32 | 1 << Finding::Missing as u32);
+    pub const CROSS_MODULE: Self = Self(
+        1 << Finding::LayoutDiffers as u32
+            | 1 << Finding::Missing as u32
+            | 1 << Finding::OnlyStubs as u32,
+    );
 
     /// Those that only the code shows.
     pub const OF_CODE: Self = Self(
         1 << Finding::Stub as u32
+            | 1 << Finding::OnlyStubs as u32
             | 1 << Finding::Unread as u32
             | 1 << Finding::UndeclaredRead as u32,
     );

@@ -59,7 +59,7 @@ impl Evidence<'_> {
             Finding::CompilerFault | Finding::Disagreement | Finding::Misaligned => {
                 remarked(finding, self.module, Some(self.kernel))?
             }
-            Finding::LayoutDiffers | Finding::Missing => return None,
+            Finding::LayoutDiffers | Finding::Missing | Finding::OnlyStubs => return None,
             Finding::LargeArguments => self.large_arguments()?,
             Finding::LargePushConstants => format!(
                 "Its push constants take {} and Vulkan guarantees {} ({} from 1.4 on), so the \
@@ -87,8 +87,8 @@ impl Evidence<'_> {
             ),
             Finding::BlockLimit => block_limit(&self.demand?)?,
             Finding::Stub => String::from(
-                "On this target it only returns or traps, so a launch computes nothing. Its source \
-                 may leave the body out for this architecture.",
+                "It only returns or traps, so a launch writes nothing. Unless it is meant as a \
+                 check, its source leaves the body out for this target or these template arguments.",
             ),
             Finding::Unread => unread(unread_names(self.module, index, self.kernel).collect()),
             Finding::UndeclaredRead => undeclared(self.kernel),

@@ -36,11 +36,11 @@ fn line(out: &mut dyn Write, text: &str) -> io::Result<()> {
     writeln!(out, "{}", printable(text))
 }
 
-/// Kernels that have code and will launch need no list.
+/// Kernels that launch and do their work need no list.
 fn is_worth_naming(status: Status) -> bool {
     matches!(
         status,
-        Status::Missing | Status::CannotLaunch | Status::ForOtherGpus
+        Status::Missing | Status::CannotLaunch | Status::Stub | Status::ForOtherGpus
     )
 }
 

@@ -242,6 +242,7 @@ fn cell(catalog: &Catalog, outcome: Option<CoverageCell>, is_for_all: bool) -> H
             if !has_code {
                 {if is_for_all { " " } else { " some " }}
                 {status.word()}
+                {(status == Status::Stub && !is_for_all).then_some("s")}
             } else if rule != Rule::SameTarget {
                 {" "}
                 <span class="quiet">{if is_for_all { "" } else { "some by " }}{build}</span>

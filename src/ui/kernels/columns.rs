@@ -17,7 +17,7 @@ const NAME_CHARACTERS: std::ops::RangeInclusive<usize> = 16..=54;
 /// In a narrow table the name keeps this much, and the figures give way.
 const LEAST_NAME_WIDTH: usize = 250;
 /// Room for two tags.
-const USES_WIDTH: usize = 92;
+const USES_WIDTH: usize = 100;
 const MOST_TARGET_CHARACTERS: usize = 14;
 
 /// These stay in view beside the name, where the input has them.

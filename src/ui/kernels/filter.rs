@@ -10,7 +10,7 @@ use crate::ui::hooks::use_window_event;
 use crate::ui::route::{self, Navigator};
 use crate::ui::state::OpenDocument;
 
-const FILTER_HINT: &str = "Filter by name, or is:spills regs>128";
+const FILTER_HINT: &str = "Filter by name, or uses:tensor regs>128";
 
 pub fn filter_field(
     open: &OpenDocument,

@@ -45,8 +45,9 @@ pub fn Findings(DocumentProps { open }: &DocumentProps) -> Html {
     } else {
         "Nothing so far, but its code has not been read."
     };
-    let (notes, findings): (Vec<_>, Vec<_>) =
-        tallies.iter().partition(|tally| tally.level == Level::Note);
+    let (notes, findings): (Vec<_>, Vec<_>) = tallies
+        .iter()
+        .partition(|tally| tally.finding.level() == Level::Note);
     section(html! {
         <>
             if findings.is_empty() {
@@ -110,7 +111,7 @@ fn FindingLine(FindingLineProps { open, tally }: &FindingLineProps) -> Html {
     let table = table_route(&navigator, catalog, finding, kernel);
     html! {
         <li>
-            <div>{level_badge(tally.level, tally.level.word())}</div>
+            <div>{level_badge(finding.level(), finding.level().word())}</div>
             <div>
                 <strong>{finding.title()}</strong>
                 {": "}
