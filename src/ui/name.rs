@@ -10,6 +10,8 @@ use crate::answers::naming::{clipped, cut_in_the_middle, without_namespaces};
 
 /// About as many as the table's name column shows.
 const MOST_FUNCTION_LETTERS: usize = 42;
+/// The style sheet shortens a function's name no further than this.
+const LEAST_FUNCTION_LETTERS: usize = 9;
 
 /// For a kernel that stands alone.
 pub fn kernel_name(catalog: &Catalog, kernel: KernelId) -> Html {
@@ -54,7 +56,11 @@ pub fn template_name(catalog: &Catalog, kernel: KernelId) -> Html {
 
 fn function(catalog: &Catalog, kernel: KernelId) -> Html {
     let function = &catalog.template_of(kernel).function;
-    html! { <span class="function">{cut_in_the_middle(function, MOST_FUNCTION_LETTERS)}</span> }
+    let class = classes!(
+        "function",
+        (function.len() > LEAST_FUNCTION_LETTERS).then_some("long")
+    );
+    html! { <span {class}>{cut_in_the_middle(function, MOST_FUNCTION_LETTERS)}</span> }
 }
 
 /// The namespace or, for a shader, the entry point or the file that its title leaves out.

@@ -44,7 +44,7 @@ fn the_hidden_block_is_reserved_and_explained() {
         slot.note
             .as_ref()
             .unwrap()
-            .ends_with("(blockDim.x). The launcher must fill it.")
+            .ends_with("(blockDim.x). The launcher must fill it if it is read.")
     );
 }
 

@@ -14,7 +14,7 @@ fn it_says_what_the_file_is_and_for_which_gpus() {
             "nvidia/params-sm_90-cuda132.cubin",
             "A single module (cubin), built for NVIDIA Hopper by CUDA 13.2.",
         ),
-        ("spirv/vulkan", "A set of files with GPU code in "),
+        ("spirv/vulkan", " files with GPU code, built for "),
     ];
     for (input, start) in cases {
         kernscope(["size", input]).assert_prints(&[start]);

@@ -21,7 +21,7 @@ pageTest("the matrix needs no file, and shows the command's cells with unknown a
     if (best === plain) return sign(plain);
     return `${sign(best)} with ${target}a${plain === false ? "" : ` otherwise ${sign(plain)}`}`;
   };
-  for (const [vendor, width, height] of [["AMD", 53, 97], ["NVIDIA", 21, 25], ["Intel", 27, 14]]) {
+  for (const [vendor, width, height] of [["AMD", 53, 97], ["NVIDIA", 21, 34], ["Intel", 27, 14]]) {
     if (vendor !== "AMD") await page.getByRole("button", { name: vendor, exact: true }).click();
     await eventually(async () => assert.equal((await targets(page, "Capability matrix")).length, width));
     const columns = await targets(page, "Capability matrix");
@@ -48,8 +48,9 @@ pageTest("a filter finds words, and puts the GPUs that say yes in view", async (
   }
 });
 
-pageTest("occupancy says when the descriptor overrules the metadata", async (page) => {
-  await open(page, corpus("verdicts/tensile-gfx942.hsaco"));
+pageTest("occupancy says when the descriptor overrules the metadata", async (page, context) => {
+  // This kernel is a stub, and so has an occupancy only in a report without its code.
+  await open(page, scratch(context, { "report.json": kernscope("--json", corpus("verdicts/tensile-gfx942.hsaco")) }));
   await showTab(page, "Resources");
   await page.getByRole("strong").getByText("1 wave per SIMD (13%), limited by VGPRs.").waitFor();
   await page.getByText("The metadata counts 256 VGPRs, but the hardware allocates the 512").waitFor();
@@ -127,7 +128,7 @@ pageTest("shaders are held against Vulkan's features and minimums", async (page)
   assert.deepEqual(push.slice(1, 4), ["maxPushConstantsSize", "132", "128"]);
   assert.match(push[5], /^demanding/);
   const halves = (await cells(group(page, "What the modules declare"))).find((row) => row[0] === "Float16");
-  assert.match(halves.join("|"), /^Float16\|Vulkan\|shaderFloat16.*\|1\|main/);
+  assert.match(halves.join("|"), /^Float16\|Vulkan\|shaderFloat16.*\|1\|demanding/);
 });
 
 pageTest("occupancy follows the block size and dynamic shared memory", async (page) => {

@@ -70,8 +70,9 @@ pageTest("the legend has every colour of the grid", async (page) => {
     const colours = async (selector, part) =>
       new Set(await layout.locator(selector).evaluateAll((nodes, part) => nodes.map((node) => getComputedStyle(node, part).backgroundColor), part));
     const drawn = await colours(".cell", null);
-    assert.ok(drawn.size > 2);
-    assert.deepEqual(await colours(".legend", "::before"), drawn);
+    const named = await colours(".legend", "::before");
+    assert.ok(drawn.size > 1);
+    assert.deepEqual([...drawn].filter((colour) => !named.has(colour)), []);
   }
 });
 

@@ -64,6 +64,6 @@ pageTest("markup in a file's name or any of its strings stays text in every view
       await showTab(page, name);
       assert.equal(await page.locator("img[onerror]").count(), 0);
     }
-    assert.ok((await page.getByRole("grid").textContent()).includes(markup));
+    assert.ok((await page.getByRole("region", { name: "Chosen kernel" }).textContent()).includes(markup));
   }
 });

@@ -61,12 +61,13 @@ pageTest("sizes add up, find repeated kernels, and lead to the table", async (pa
   const [module, codeBytes] = [readFileSync(corpus("amdhsa/scale-v5-gfx940.hsaco")), 228];
   await open(page, scratch(context, { a: module, b: module, c: module }));
   await showTab(page, "Overview");
-  await page.getByText(`GPU code takes 18.2 kB of 18.2 kB (100.0%). ${2 * codeBytes} B of machine code is in 4 repeats`).waitFor();
+  await page.getByText("GPU code takes 18.2 kB of its 18.2 kB.").waitFor();
   const rows = () => cells(page.getByRole("group", { name: "Sizes" }));
-  assert.deepEqual(await rows(), [["gfx940", "", "18.2 kB", "18.2 kB", "3", "6"]]);
-  await page.getByRole("button", { name: "By template" }).click();
-  await eventually(async () => assert.deepEqual(await rows(), [["scale<…>", "", `${3 * codeBytes} B`, "6"]]));
+  assert.deepEqual(await rows(), [["scale", "", `${3 * codeBytes} B`, "6"]]);
+  await page.getByRole("button", { name: "Target", exact: true }).click();
+  await eventually(async () => assert.deepEqual(await rows(), [["gfx940", "", "18.2 kB", "18.2 kB", "6"]]));
   await page.getByRole("button", { name: "Duplicates" }).click();
-  await page.getByRole("link", { name: "gfx940: scale<double>" }).click();
+  await page.getByText(`${2 * codeBytes} B of machine code is in 4 repeats`).waitFor();
+  await page.getByRole("group", { name: "Sizes" }).getByRole("link", { name: "scale<double>" }).click();
   await page.getByText("3 of 6 kernels").waitFor();
 });

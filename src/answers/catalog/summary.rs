@@ -22,6 +22,7 @@ const KINDS_BY_ENDING: [(&str, &str); 10] = [
     ("o", "An object file"),
     ("obj", "An object file"),
 ];
+const LOOSE_FILES: &str = "A set of files";
 /// A run of more architectures than this is given by its ends.
 const MOST_LISTED: usize = 2;
 const MOST_UNKNOWN_TARGETS: usize = 6;
@@ -41,6 +42,9 @@ impl Catalog {
         let files = self.modules.iter().map(ModuleEntry::library_key).unique();
         match (files.count(), self.modules[0].library_key()) {
             (1, (_, [])) => {}
+            (count, _) if what == LOOSE_FILES => {
+                what = counted(count as u64, "file") + " with GPU code";
+            }
             (count, _) => what += &format!(" with GPU code in {}", counted(count as u64, "file")),
         }
         let modules = || self.modules.iter().map(|entry| &entry.module);
@@ -73,7 +77,7 @@ fn kind_of_input(name: &str, first: &Module) -> String {
         None | Some(StepKind::Stream) => {
             return format!("A single module ({})", first.format.title());
         }
-        Some(StepKind::File) => "A set of files",
+        Some(StepKind::File) => LOOSE_FILES,
         Some(StepKind::Member) => by_name.unwrap_or("An archive"),
         Some(StepKind::Section) => by_name.unwrap_or("A program or library"),
         Some(StepKind::Embedded) => by_name.unwrap_or("A file with GPU code inside"),

@@ -71,7 +71,7 @@ pub fn note(name: &str) -> Text {
     let duty = if name == NONE {
         "Nothing needs to fill it."
     } else {
-        "The launcher must fill it."
+        "The launcher must fill it if it is read."
     };
     format!("{meaning}. {duty}").into()
 }

@@ -18,6 +18,8 @@ const NAME_CHARACTERS: std::ops::RangeInclusive<usize> = 16..=54;
 const LEAST_NAME_WIDTH: usize = 250;
 /// Room for two tags.
 const USES_WIDTH: usize = 100;
+/// Text starts further in than a number ends.
+const TARGET_INDENT: usize = 8;
 const MOST_TARGET_CHARACTERS: usize = 14;
 
 /// These stay in view beside the name, where the input has them.
@@ -166,6 +168,6 @@ fn target_column(catalog: &Catalog) -> Option<TableColumn> {
         key: SortKey::Target,
         heading,
         meaning: "What it was built for",
-        width: column_width(heading, longest.clamp(least, MOST_TARGET_CHARACTERS)),
+        width: column_width(heading, longest.clamp(least, MOST_TARGET_CHARACTERS)) + TARGET_INDENT,
     })
 }

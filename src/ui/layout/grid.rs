@@ -9,6 +9,8 @@ use crate::text::counted;
 use crate::ui::widgets::use_paging;
 
 const BANDS_AT_ONCE: usize = 96;
+/// Bit-fields that share a wider cell than this fit on one line.
+const MOST_BIT_FIELD_BYTES: u64 = 4;
 
 #[component]
 pub fn Grid(props: &HighlightProps) -> Html {
@@ -85,7 +87,8 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         cell.role.word(),
         format!("from-{}", piece.column),
         format!("span-{}", piece.width),
-        (piece.width == 1 || label.contains(", ")).then_some("wrapped"),
+        (piece.width == 1 || piece.width <= MOST_BIT_FIELD_BYTES && label.contains(", "))
+            .then_some("wrapped"),
         is_marked.then_some("marked"),
         is_tail.then_some("beyond"),
         used.map(use_class),
