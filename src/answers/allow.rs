@@ -1,8 +1,11 @@
 //! The text of an allow list, which `diff` and `runs-on` share. Each line is `KINDS PATTERN` or
 //! `KINDS@TARGET PATTERN`, and `#` starts a comment.
 
+use std::collections::BTreeSet;
+
 use encoding_rs::UTF_8;
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
 use crate::arch::device::Device;
@@ -12,26 +15,69 @@ use crate::model::Target;
 
 pub struct AllowRule {
     /// It counts from 1.
-    pub line: usize,
+    line: usize,
     kinds: Vec<&'static str>,
     target: WildMatch,
     /// The target of the GPU that stands in place of a target, as in `missing@H100`.
     named_target: Option<Target>,
     pattern: WildMatch,
+    /// The pattern up to its first wildcard.
+    prefix: String,
+}
+
+/// A list's rules. Generated lists are long, so a name is held only against the rules whose
+/// patterns start as it does.
+#[derive(Default)]
+pub struct AllowRules {
+    by_prefix: FxHashMap<String, Vec<AllowRule>>,
+    prefix_lengths: BTreeSet<usize>,
+}
+
+impl AllowRules {
+    pub fn lines(&self) -> BTreeSet<usize> {
+        self.by_prefix
+            .values()
+            .flatten()
+            .map(|rule| rule.line)
+            .collect()
+    }
+
+    /// The lines of the rules that cover this kind and target, and match the name.
+    pub fn lines_for(&self, kind: &str, target: &Target, name: &str) -> Vec<usize> {
+        let prefixes = self
+            .prefix_lengths
+            .range(..=name.len())
+            .filter_map(|&length| name.get(..length));
+        let rules = prefixes
+            .filter_map(|prefix| self.by_prefix.get(prefix))
+            .flatten();
+        rules
+            .filter(|rule| rule.covers(kind, target) && rule.pattern.matches(name))
+            .map(|rule| rule.line)
+            .collect()
+    }
+
+    fn add(&mut self, rule: AllowRule) {
+        self.prefix_lengths.insert(rule.prefix.len());
+        self.by_prefix
+            .entry(rule.prefix.clone())
+            .or_default()
+            .push(rule);
+    }
 }
 
 /// Gives `parse` each line that is not empty, with its number.
 pub fn parse_lines(
     bytes: &[u8],
     parse: impl Fn(&str, usize) -> Result<AllowRule>,
-) -> Result<Vec<AllowRule>> {
+) -> Result<AllowRules> {
     let (text, _, _) = UTF_8.decode(bytes);
     let text = text.replace("\r\n", "\n");
-    let mut rules = Vec::new();
+    let mut rules = AllowRules::default();
     for (line, number) in text.split(['\n', '\r']).zip(1..) {
         let line = without_comment(line).trim();
         if !line.is_empty() {
-            rules.push(
+            rules.add(
                 parse(line, number)
                     .map_err(|error| error.context(format_args!("line {number}")))?,
             );
@@ -91,24 +137,22 @@ impl AllowRule {
         if pattern.is_empty() {
             return Err(mistake("there is no pattern"));
         }
+        let pattern = pattern.trim_matches('"');
         Ok(Self {
             line,
             kinds,
             target: WildMatch::new(target),
             named_target: named_target(target),
-            pattern: WildMatch::new(pattern.trim_matches('"')),
+            pattern: WildMatch::new(pattern),
+            prefix: pattern.split(['*', '?']).next().unwrap_or_default().into(),
         })
     }
 
     /// `gfx90a` also takes `gfx90a:xnack-`.
-    pub fn covers(&self, kind: &str, target: &Target) -> bool {
+    fn covers(&self, kind: &str, target: &Target) -> bool {
         let is_for_target = self.target.matches(target)
             || (target.modes().is_any_stated() && self.target.matches(target.processor()))
             || self.named_target.as_deref() == Some(target.processor());
         is_for_target && self.kinds.contains(&kind)
-    }
-
-    pub fn matches(&self, name: &str) -> bool {
-        self.pattern.matches(name)
     }
 }

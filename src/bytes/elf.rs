@@ -26,6 +26,10 @@ pub const SHF_EXECINSTR: u64 = object::elf::SHF_EXECINSTR.0;
 pub const STT_OBJECT: u8 = object::elf::STT_OBJECT.0;
 pub const STT_FUNC: u8 = object::elf::STT_FUNC.0;
 
+const SHT_SYMTAB_SHNDX: u32 = object::elf::SHT_SYMTAB_SHNDX.0;
+const FIRST_RESERVED_INDEX: usize = 0xff00;
+const EXTENDED_INDEX: usize = 0xffff;
+
 type Elf32 = FileHeader32<Endianness>;
 type Elf64 = FileHeader64<Endianness>;
 
@@ -217,7 +221,41 @@ impl<'a> Elf<'a> {
         };
         let entries = self.content(table)?.all()?;
         let names = self.content(string_table)?.all()?;
-        Ok(self.parse_symbols(entries, names))
+        let mut symbols = self.parse_symbols(entries, names);
+        if self.sections.len() >= FIRST_RESERVED_INDEX {
+            self.extend_indices(table, &mut symbols)?;
+        }
+        Ok(symbols)
+    }
+
+    /// A symbol has 16 bits for its section. Where those do not suffice, another table has 32.
+    fn extend_indices(&self, table: &Section<'_>, symbols: &mut [Symbol<'_>]) -> Result<()> {
+        let extends_table = |section: &&Section<'_>| {
+            let linked = self.sections.get(section.link as usize);
+            section.kind == SHT_SYMTAB_SHNDX
+                && linked.is_some_and(|linked| linked.offset == table.offset)
+        };
+        let indices: &[object::U32<Endianness>] = match self.sections.iter().find(extends_table) {
+            Some(section) => whole_entries(self.content(section)?.all()?),
+            None => &[],
+        };
+        for (number, symbol) in symbols.iter_mut().enumerate() {
+            symbol.section = match (symbol.section, indices.get(number)) {
+                (EXTENDED_INDEX, Some(index)) => index.get(self.header.endian) as usize,
+                (FIRST_RESERVED_INDEX.., _) => usize::MAX,
+                (section, _) => section,
+            };
+        }
+        Ok(())
+    }
+
+    /// As [`Header::table_end`], and right also where the header has no room for the count.
+    pub fn table_end(&self) -> u64 {
+        if self.sections.len() < FIRST_RESERVED_INDEX {
+            return self.header.table_end;
+        }
+        let entry_size = if self.header.is_64 { 64 } else { 40 };
+        self.header.table_end + entry_size * self.sections.len() as u64
     }
 
     pub fn parse_symbols(&self, entries: &[u8], names: &'a [u8]) -> Vec<Symbol<'a>> {

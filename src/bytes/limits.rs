@@ -60,14 +60,14 @@ limits! {
     STREAM_UNPACKED = 32 * GIB, "unpacked from one archive or member";
     STREAM_RATIO = 200, "times its stored size for a compressed stream";
     STREAM_RATIO_FROM = GIB, "that a stream may unpack to at any ratio";
-    STREAM_WINDOW = 256 * MIB, "in the window of a zstd stream";
+    STREAM_WINDOW = 256 * MIB, "in the window of a zstd or xz stream";
     INPUT_RATIO = 200, "times the input's size for all that it unpacks to";
     NESTED_RATIO = 1100, "times its share of the input for what an entry holds compressed";
     INPUT_RATIO_FROM = 4 * GIB, "that an input may unpack to beyond those two ratios";
     UNIT_FINDINGS = 512 * MIB, "of paths, kernels, types and messages from one entry";
     INPUT_FINDINGS = 512 * MIB, "of paths, rows and messages beyond the input's own size";
     PIPED_BYTES = 4 * GIB, "from a pipe or device";
-    TEXT_BYTES = 256 * MIB, "in an allow list or a file of metadata";
+    TEXT_BYTES = 256 * MIB, "in an allow list, a file of metadata or a kpack table";
     REPORTED_BYTES = 256 * MIB, "of JSON for one module of a report";
 
     METADATA_DEPTH = 64, "levels of nested metadata";

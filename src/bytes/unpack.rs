@@ -28,7 +28,10 @@ pub enum Codec {
     Zstd,
     Zlib,
     Deflate,
+    Deflate64,
     Gzip,
+    Xz,
+    Bzip2,
     /// Text with a byte-order mark, which unpacks to UTF-8.
     Utf16,
 }
@@ -43,6 +46,8 @@ pub struct Packing {
 
 thread_local! {
     static ZSTD: RefCell<FrameDecoder> = RefCell::new(zstd_decoder(limits::HELD_BYTES));
+    /// A new state for each of many small members would leave the heap full of holes.
+    static DEFLATE: RefCell<flate2::Decompress> = RefCell::new(flate2::Decompress::new(false));
     /// Fresh pages cost more than decompression does, so the last buffer is used again.
     static SPARE_BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
@@ -54,7 +59,10 @@ impl Codec {
             Self::Zstd => "zstd",
             Self::Zlib => "zlib",
             Self::Deflate => "deflate",
+            Self::Deflate64 => "Deflate64",
             Self::Gzip => "gzip",
+            Self::Xz => "xz",
+            Self::Bzip2 => "bzip2",
             Self::Utf16 => "UTF-16",
         }
     }
@@ -66,7 +74,10 @@ impl Codec {
             Self::Zstd,
             Self::Zlib,
             Self::Deflate,
+            Self::Deflate64,
             Self::Gzip,
+            Self::Xz,
+            Self::Bzip2,
             Self::Utf16,
         ]
         .into_iter()
@@ -83,7 +94,9 @@ impl Codec {
                 method & 0xf == 8 && u16::from_be_bytes([method, flags]).is_multiple_of(31)
             }
             Self::Gzip => start.starts_with(b"\x1f\x8b\x08"),
-            Self::Lz4 | Self::Deflate | Self::Utf16 => true,
+            Self::Xz => start == *b"\xfd7zX",
+            Self::Bzip2 => matches!(start, [b'B', b'Z', b'h', b'1'..=b'9']),
+            Self::Lz4 | Self::Deflate | Self::Deflate64 | Self::Utf16 => true,
         }
     }
 
@@ -113,7 +126,8 @@ impl Codec {
         match self {
             Self::Utf16 => 2,
             Self::Lz4 => 256,
-            Self::Zstd => 32_768,
+            Self::Zstd | Self::Deflate64 | Self::Xz => 32_768,
+            Self::Bzip2 => 2_000_000,
             Self::Zlib | Self::Deflate | Self::Gzip => 1_032,
         }
     }
@@ -205,7 +219,13 @@ impl Packing {
                 ZSTD.with_borrow_mut(|decoder| decoder.decode_all(input, output))
                     .map_err(Error::damaged)?
             }
-            Codec::Zlib | Codec::Deflate | Codec::Gzip | Codec::Utf16 => {
+            Codec::Deflate => inflate(stored.all()?, output)?,
+            Codec::Zlib
+            | Codec::Deflate64
+            | Codec::Gzip
+            | Codec::Xz
+            | Codec::Bzip2
+            | Codec::Utf16 => {
                 let mut decoder = self.decoder(stored)?;
                 decoder.read_exact(output)?;
                 // One more byte is asked for, to notice data that is longer than stated.
@@ -288,6 +308,13 @@ impl Packing {
             Codec::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(input)),
             Codec::Deflate => Box::new(flate2::bufread::DeflateDecoder::new(input)),
             Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Codec::Deflate64 => Box::new(deflate64::Deflate64Decoder::with_buffer(input)),
+            Codec::Xz => {
+                // The decoder's own state counts too, and takes far less than this margin.
+                let most_kib = (limits::STREAM_WINDOW.most >> 10) as u32 + 1024;
+                Box::new(lzma_rust2::XzReader::new_mem_limit(input, true, most_kib))
+            }
+            Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
             Codec::Utf16 => Box::new(DecodeReaderBytes::new(input)),
         })
     }
@@ -313,6 +340,22 @@ impl Packing {
     fn with_context(self, error: Error) -> Error {
         error.context(format_args!("cannot unpack the {} data", self.codec.name()))
     }
+}
+
+/// Gives the size of the content, or more than `output` holds if it does not fit.
+fn inflate(input: &[u8], output: &mut [u8]) -> Result<usize> {
+    DEFLATE.with_borrow_mut(|state| {
+        state.reset(false);
+        let status = state
+            .decompress(input, output, flate2::FlushDecompress::Finish)
+            .map_err(Error::damaged)?;
+        let written = state.total_out() as usize;
+        match status {
+            flate2::Status::StreamEnd => Ok(written),
+            _ if written == output.len() => Ok(written + 1),
+            _ => Err(Error::damaged("it is cut short")),
+        }
+    })
 }
 
 /// Steps from one block's header to the next, so that a frame is never held whole.
@@ -384,6 +427,7 @@ fn deflate_size(
 fn stream_error(error: std::io::Error) -> Error {
     match error.get_ref().and_then(|cause| cause.downcast_ref()) {
         Some(FrameDecoderError::WindowSizeTooBig { .. }) => limits::STREAM_WINDOW.exceeded(),
+        _ if error.kind() == std::io::ErrorKind::OutOfMemory => limits::STREAM_WINDOW.exceeded(),
         _ => error.into(),
     }
 }

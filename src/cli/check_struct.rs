@@ -49,7 +49,7 @@ impl CheckStruct {
             blocks.push(block.clone());
             Ok(())
         })?;
-        let status = shell::conclude(&log, &inputs);
+        let status = shell::conclude_check(&log, &inputs);
         if blocks.is_empty() {
             if status == Status::Done {
                 return Err(unknown_name(&opened, &self.name));
@@ -67,13 +67,13 @@ impl CheckStruct {
         } else {
             status
         };
-        let printed = if self.json {
-            shell::print(|out| report.write_json(out))
+        if self.json {
+            shell::print(|out| report.write_json(out))?;
         } else {
             let hint = self.host_struct.is_none().then_some(GUESS_HINT);
-            shell::print(|out| report.write_text(hint, out))
-        };
-        shell::keeping_status(printed, status)
+            shell::print(|out| report.write_text(hint, out))?;
+        }
+        Ok(status)
     }
 
     /// Fails if the name matches several kernels or buffers.

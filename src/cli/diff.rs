@@ -58,8 +58,8 @@ impl Diff {
         };
         let old = shell::open(from_ref(&self.old), ReadOptions::OUTLINES);
         let new = shell::open(from_ref(&self.new), ReadOptions::OUTLINES);
-        let old_status = shell::conclude(&old.session.log(), from_ref(&self.old));
-        let new_status = shell::conclude(&new.session.log(), from_ref(&self.new));
+        let old_status = shell::conclude_check(&old.session.log(), from_ref(&self.old));
+        let new_status = shell::conclude_check(&new.session.log(), from_ref(&self.new));
         let builds = Builds {
             old: &old.session.catalog,
             new: &new.session.catalog,
@@ -94,7 +94,8 @@ impl Diff {
             }),
             None => None,
         };
-        shell::keeping_status(self.print(builds, &found, side_by_side), status)
+        self.print(builds, &found, side_by_side)?;
+        Ok(status)
     }
 
     fn chosen_kernels(&self, builds: Builds<'_>) -> Result<Option<Sides<KernelId>>> {

@@ -9,7 +9,7 @@ use super::shell::{self, Status};
 use crate::answers::filter::Filter;
 use crate::bytes::{Error, Result};
 use crate::format::ReadOptions;
-use crate::native::Files;
+use crate::native::{Files, write_new};
 use crate::session::jobs::ExtractModules;
 use crate::text::printable;
 
@@ -75,7 +75,7 @@ impl OutputFolder<'_> {
         if is_first_file {
             std::fs::create_dir_all(self.path).map_err(with_path)?;
         }
-        shell::write_new(&path, bytes, self.inputs).map_err(with_path)?;
+        shell::uninterrupted(|| write_new(&path, bytes, self.inputs)).map_err(with_path)?;
         Ok(path)
     }
 

@@ -48,7 +48,7 @@ impl HostStruct {
         let opened = shell::open(&inputs, ReadOptions::UNITS);
         let mut file = HostFile::new(self.lang);
         let mut has_blocks = false;
-        let log = shell::print(|out| {
+        let log = shell::print_while_reading(&opened, &inputs, |out| {
             let log = each_block(&opened, self.name.as_deref(), |block| {
                 if !has_blocks {
                     has_blocks = true;

@@ -70,7 +70,8 @@ impl List {
             code: self.code,
             ..Export::new(kind)
         };
-        let exported = shell::print(|out| opened.export(export, out))?;
+        let exported =
+            shell::print_while_reading(opened, &self.inputs, |out| opened.export(export, out))?;
         // Layouts follow a table, which has already counted the matches.
         if self.json && is_filtered && !exported.has_content && !exported.log.has_error() {
             shell::say("warning: no kernel matches the filter");

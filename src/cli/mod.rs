@@ -17,11 +17,13 @@ mod runs_on;
 mod shell;
 mod size;
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::bytes::Result;
+use crate::native;
 use shell::Status;
 
 const EXIT_STATUS: &str =
@@ -40,6 +42,9 @@ struct Arguments {
     command: Option<Command>,
     #[command(flatten)]
     list: list::List,
+    /// How many threads read the input [default: one for each core, and at most 16]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
 }
 
 #[derive(Subcommand)]
@@ -74,6 +79,9 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    if let Some(count) = arguments.threads {
+        native::use_threads(count);
+    }
     let outcome: Result<Status> = match arguments.command {
         None => arguments.list.run(),
         Some(Command::Capabilities(capabilities)) => capabilities.run(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::shell::{self, Status};
 use crate::bytes::{Error, Result};
 use crate::format::rewrite::Rewrite;
-use crate::native::Opened;
+use crate::native::{Opened, write_named};
 use crate::session::jobs::RewriteModule;
 use crate::text::counted;
 
@@ -27,7 +27,15 @@ pub fn rewrite(opened: &Opened, rewrite: Rewrite) -> Result<Vec<u8>> {
 }
 
 pub fn save(opened: &Opened, module: &[u8], output: &Path) -> Result<Status> {
-    shell::write_new(output, module, opened.files()).map_err(Error::unwritable)?;
+    let write = || write_named(output, module, opened.files());
+    // Opening a pipe waits for its reader, and must stay open to an interrupt.
+    let is_special = output.metadata().is_ok_and(|file| !file.is_file());
+    let written = if is_special {
+        write()
+    } else {
+        shell::uninterrupted(write)
+    };
+    written.map_err(Error::unwritable)?;
     let modules = opened.session.catalog.modules();
     if modules.iter().any(|entry| !entry.module.path.is_empty()) {
         shell::say(&format!(

@@ -112,7 +112,8 @@ impl Predict {
             prediction: Some(settings),
             ..Export::new(kind)
         };
-        let exported = shell::print(|out| opened.export(export, out))?;
+        let exported =
+            shell::print_while_reading(&opened, &inputs, |out| opened.export(export, out))?;
         match shell::conclude(&exported.log, &inputs) {
             Status::Done if !exported.has_content => Err(Error::unsupported(format!(
                 "{}: it holds no SPIR-V with OpenCL or SYCL kernels",

@@ -53,7 +53,7 @@ impl RunsOn {
         let catalog = &opened.session.catalog;
         let log = opened.session.log();
 
-        let answer = Answer::new(catalog, gpu, log.has_error());
+        let answer = Answer::new(catalog, gpu, log.is_partial());
         let has_allow_list = allow_list.is_some();
         let input_name = self.inputs[0].file_name().unwrap_or_default();
         let allow_list = allow_list.unwrap_or_default();
@@ -64,23 +64,20 @@ impl RunsOn {
             gate: has_allow_list.then_some(&gate),
             naming: self.naming(),
         };
-        let printed = if self.json {
-            shell::print(|out| report.write_json(out))
-        } else if catalog.modules().is_empty() {
-            Ok(())
-        } else {
-            shell::print(|out| report.write_text(out))
-        };
+        if self.json {
+            shell::print(|out| report.write_json(out))?;
+        } else if !catalog.modules().is_empty() {
+            shell::print(|out| report.write_text(out))?;
+        }
         for line in &gate.unused_lines {
             shell::say(&format!(
                 "warning: line {line} of the allow list matches no gap on this GPU"
             ));
         }
-        let status = match shell::conclude(&log, &self.inputs) {
-            Status::Done if !gate.passes => Status::CheckFailed,
-            status => status,
-        };
-        shell::keeping_status(printed, status)
+        match shell::conclude_check(&log, &self.inputs) {
+            Status::Done if !gate.passes => Ok(Status::CheckFailed),
+            status => Ok(status),
+        }
     }
 
     /// This is a survey and no check, so only damage changes the status.
@@ -93,7 +90,7 @@ impl RunsOn {
         let opened = shell::open(&self.inputs, ReadOptions::ROWS.with_code(true));
         let catalog = &opened.session.catalog;
         let log = opened.session.log();
-        let generations = catalog.generations(log.has_error());
+        let generations = catalog.generations(log.is_partial());
         if self.json {
             shell::print(|out| write_generations_json(generations, out))?;
         } else if !catalog.modules().is_empty() {

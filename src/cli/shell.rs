@@ -14,7 +14,7 @@ use crate::answers::filter::Filter;
 use crate::bytes::{Error, ErrorKind, Result, limits};
 use crate::format::ReadOptions;
 use crate::model::{Log, StepKind};
-use crate::native::{self, Files, Opened};
+use crate::native::{self, Opened};
 use crate::text::printable;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
@@ -49,21 +49,36 @@ pub fn say(message: &str) {
     writeln!(io::stderr(), "{}", printable(message)).ok();
 }
 
-/// Runs `write` on standard output, buffered.
-pub fn print<T>(write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T> {
+/// Runs `write` on standard output, buffered. A closed pipe is no failure, so that piping into
+/// `head` hides neither damage nor a failed check.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    match write_out(write) {
+        Err(error) if error.kind() == ErrorKind::ClosedPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// As [`print`], for output that is written while the input is read again. A closed pipe ends that
+/// reading, and the damage that it has found until then is reported.
+pub fn print_while_reading<T>(
+    opened: &Opened,
+    paths: &[PathBuf],
+    write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+) -> Result<T> {
+    write_out(write).map_err(|error| {
+        let is_closed = error.kind() == ErrorKind::ClosedPipe;
+        if is_closed && conclude(&opened.log_so_far(), paths) == Status::Error {
+            return Error::damaged("the output was closed early, so there may be more damage");
+        }
+        error
+    })
+}
+
+fn write_out<T>(write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T> {
     let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout().lock());
     let value = write(&mut out).map_err(Error::unwritable)?;
     out.flush().map_err(Error::unwritable)?;
     Ok(value)
-}
-
-/// Gives `status` unless printing failed. A closed pipe does not count as a failure, so that
-/// piping into `head` cannot turn a failed check into a success.
-pub fn keeping_status(printed: Result<()>, status: Status) -> Result<Status> {
-    match printed {
-        Err(error) if error.kind() != ErrorKind::ClosedPipe => Err(error),
-        _ => Ok(status),
-    }
 }
 
 /// Reads a whole text file, up to the limit on such files.
@@ -94,11 +109,11 @@ impl Signals {
     }
 }
 
-/// As [`native::write_new`], but an interrupt waits for the write, so no temporary file is left.
-pub fn write_new(path: &Path, bytes: &[u8], inputs: &Files) -> io::Result<()> {
+/// An interrupt waits for `write`, so that no temporary file is left.
+pub fn uninterrupted(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
     static SIGNALS: LazyLock<Signals> = LazyLock::new(Signals::register);
     SIGNALS.is_idle.store(false, Ordering::SeqCst);
-    let outcome = native::write_new(path, bytes, inputs);
+    let outcome = write();
     SIGNALS.is_idle.store(true, Ordering::SeqCst);
     match SIGNALS.pending.load(Ordering::SeqCst) {
         0 => outcome,
@@ -175,4 +190,14 @@ pub fn conclude(log: &Log, paths: &[PathBuf]) -> Status {
     } else {
         Status::Done
     }
+}
+
+/// As [`conclude`], for a check, which does not pass on what it could not read.
+pub fn conclude_check(log: &Log, paths: &[PathBuf]) -> Status {
+    let status = conclude(log, paths);
+    if status == Status::Done && log.is_partial() {
+        say("error: the check is not complete, since that part of the input was not read");
+        return Status::Error;
+    }
+    status
 }

@@ -1,4 +1,4 @@
-//! Archives and compressed files: ar, tar, gzip and zstd.
+//! Archives and compressed files: ar, tar, gzip, zstd, xz and bzip2.
 
 use object::read::archive::ArchiveFile;
 
@@ -23,25 +23,21 @@ pub const TAR: Container = Container {
     children: tar_members,
 };
 
-pub const GZIP: Container = Container {
-    name: "a gzip file",
-    matches: |head, _| {
-        head.first_chunk()
-            .is_some_and(|start| Codec::Gzip.may_start(*start))
-    },
-    children: |data, out| stream(Codec::Gzip, data, out),
+pub const COMPRESSED: Container = Container {
+    name: "a compressed file",
+    matches: |head, _| head.first_chunk().copied().and_then(codec_of).is_some(),
+    children: stream,
 };
 
-pub const ZSTD: Container = Container {
-    name: "a zstd file",
-    matches: |head, _| {
-        head.first_chunk()
-            .is_some_and(|start| Codec::Zstd.may_start(*start))
-    },
-    children: |data, out| stream(Codec::Zstd, data, out),
-};
+/// The codecs that have a file format of their own.
+fn codec_of(start: [u8; 4]) -> Option<Codec> {
+    [Codec::Gzip, Codec::Zstd, Codec::Xz, Codec::Bzip2]
+        .into_iter()
+        .find(|codec| codec.may_start(start))
+}
 
-fn stream(codec: Codec, data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+fn stream(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+    let codec = codec_of(data.array(0)?).ok_or_else(|| data.damaged(0, "it is not compressed"))?;
     out.push(Child::new(StepKind::Stream, codec.name(), data).packed(Packing::new(codec, None)));
     Ok(())
 }

@@ -15,10 +15,13 @@ pub trait Children {
     /// Reports a child that cannot be read. `path` leads from the container to it, or is empty.
     fn error(&mut self, path: Vec<Step>, error: Error);
 
-    /// Reports something that is no damage, such as code that was moved to another file.
+    /// Reports a part that is no damage, but may hold GPU code and is not read.
     fn warn(&mut self, path: Vec<Step>, warning: Error);
 
-    /// Passes on the log that an exported report holds.
+    /// As [`warn`](Self::warn), unless the input has a kpack archive with this library's code.
+    fn moved_to_kpack(&mut self, library: String, warning: Error);
+
+    /// Passes on what an exported report or a kpack archive adds to the log.
     fn recorded(&mut self, log: Log);
 
     /// Describes the file better than the container's name does. Shown if it has no GPU code.
@@ -68,6 +71,10 @@ impl Children for Nested<'_> {
             .warn([self.outer.path.clone(), path].concat(), warning);
     }
 
+    fn moved_to_kpack(&mut self, library: String, warning: Error) {
+        self.out.moved_to_kpack(library, warning);
+    }
+
     fn recorded(&mut self, log: Log) {
         self.out.recorded(log);
     }
@@ -104,6 +111,7 @@ pub enum Expect {
 pub struct Hint {
     pub target: Option<Target>,
     pub label: Option<String>,
+    pub kpack_key: Option<String>,
     pub unlinked_copy: bool,
     pub sidecar: Option<Box<Sidecar>>,
 }
@@ -118,6 +126,8 @@ pub struct Child {
     pub packing: Option<Packing>,
     pub expect: Expect,
     pub hint: Hint,
+    /// What the unpacked content holds, where the list of it lies outside.
+    pub parts: Vec<Child>,
 }
 
 impl Step {
@@ -170,6 +180,19 @@ impl Child {
         self
     }
 
+    /// The same child with other bytes.
+    pub fn moved_to(mut self, offset: u64, size: u64) -> Self {
+        if let Some(step) = self.path.last_mut() {
+            step.offset = offset;
+            step.size = size;
+        }
+        Self {
+            offset,
+            size,
+            ..self
+        }
+    }
+
     pub fn expecting(self, expect: Expect) -> Self {
         Self { expect, ..self }
     }
@@ -183,15 +206,18 @@ impl Child {
         let hint = Hint {
             target: self.hint.target.or_else(|| parent.hint.target.clone()),
             label: self.hint.label.or_else(|| parent.hint.label.clone()),
+            kpack_key: self
+                .hint
+                .kpack_key
+                .or_else(|| parent.hint.kpack_key.clone()),
             unlinked_copy: self.hint.unlinked_copy || parent.hint.unlinked_copy,
             sidecar: self.hint.sidecar.or_else(|| parent.hint.sidecar.clone()),
         };
-        let is_stream = self.path.iter().any(|step| step.kind == StepKind::Stream)
-            && self.expect == Expect::Anything;
-        let expect = if is_stream && parent.expect == Expect::Input {
-            Expect::Input
-        } else {
-            self.expect
+        let is_stream = self.path.iter().any(|step| step.kind == StepKind::Stream);
+        let expect = match (self.expect, parent.expect) {
+            (Expect::Anything, Expect::Input) if is_stream => Expect::Input,
+            (Expect::Input, outer) if outer != Expect::Input => Expect::Anything,
+            (own, _) => own,
         };
         Self {
             path: parent.path.iter().cloned().chain(self.path).collect(),

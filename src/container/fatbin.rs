@@ -4,7 +4,7 @@ use super::finder::{Finder, SearchBudget};
 use super::series::{Parts, Series};
 use super::{Child, Container, Expect, Hint};
 use crate::bytes::unpack::{Codec, Packing};
-use crate::bytes::{Error, Reader, Region, Result};
+use crate::bytes::{Error, Reader, Region, Result, limits};
 use crate::model::{Format, StepKind};
 
 pub const MAGIC: &[u8] = b"\x50\xed\x55\xba";
@@ -21,6 +21,10 @@ const KIND_PTX: u16 = 1;
 const KIND_CUBIN: u16 = 2;
 const KIND_LTO_IR: u16 = 8;
 const KIND_TILE_IR: u16 = 128;
+/// `nvcc --concat` compresses several entries together, and lists their headers in this one's.
+const KIND_CONCATENATED: u16 = 0x100;
+const INNER_COUNT_OFFSET: u64 = 64;
+const INNER_HEADERS_OFFSET: u64 = 72;
 
 const FLAG_LZ4: u64 = 0x2000;
 const FLAG_ZSTD: u64 = 0x8000;
@@ -58,8 +62,15 @@ fn read(data: Region<'_>, budget: &SearchBudget, parts: &mut Parts) -> Result<u6
             return Err(data.damaged(8, "the fatbin's size reaches into the next fatbin"));
         }
         offset = match FatbinEntry::parse(entries.tail(offset)) {
+            Ok(entry) if entry.kind == KIND_CONCATENATED => {
+                match entry.concatenated(entries.tail(offset), budget) {
+                    Ok(more) => parts.append(more),
+                    Err(error) => parts.errors.push((Vec::new(), error)),
+                }
+                offset + entry.size
+            }
             Ok(entry) => {
-                entry.add_to(parts);
+                entry.add_to(parts, |child| child);
                 offset + entry.size
             }
             Err(error) => {
@@ -108,9 +119,10 @@ impl<'a> FatbinEntry<'a> {
         let padded_size = header.ahead(8)?.u64()?;
         let compressed_size = u64::from(header.ahead(16)?.u32()?);
         let sm = header.ahead(28)?.u32()?;
+        let kind = header.ahead(0)?.u16()?;
         if header_size < ENTRY_HEADER_SIZE
             || compressed_size > padded_size
-            || !PLAUSIBLE_SM.contains(&sm)
+            || !(PLAUSIBLE_SM.contains(&sm) || kind == KIND_CONCATENATED)
         {
             return Err(data.damaged(0, "a fatbin entry's header is invalid"));
         }
@@ -118,7 +130,7 @@ impl<'a> FatbinEntry<'a> {
             .slice(header_size, padded_size)
             .map_err(|error| error.context(format_args!("sm_{sm}")))?;
         Ok(Self {
-            kind: header.ahead(0)?.u16()?,
+            kind,
             sm,
             flags: header.ahead(40)?.u64()?,
             unpacked_size: header.ahead(56)?.u64()?,
@@ -130,6 +142,53 @@ impl<'a> FatbinEntry<'a> {
             },
             size: header_size + padded_size,
         })
+    }
+
+    /// The entries inside this one, whose header starts `data`.
+    fn concatenated(&self, data: Region<'_>, budget: &SearchBudget) -> Result<Parts> {
+        let count = u32::from_le_bytes(data.array(INNER_COUNT_OFFSET)?);
+        limits::BUNDLE_ENTRIES.check(count.into())?;
+        let headers = data.clipped(0, self.payload.start() - data.start());
+        let codec = self.codec().filter(|_| self.is_compressed);
+        let start = if codec.is_some() {
+            0
+        } else {
+            self.payload.start()
+        };
+        let mut parts = Parts::default();
+        for index in 0..u64::from(count) {
+            budget.spend(ENTRY_HEADER_SIZE)?;
+            let place = INNER_HEADERS_OFFSET + index * ENTRY_HEADER_SIZE;
+            let header = headers.slice(place, ENTRY_HEADER_SIZE)?.reader()?;
+            let inner = FatbinEntry {
+                kind: header.ahead(0)?.u16()?,
+                sm: header.ahead(28)?.u32()?,
+                flags: header.ahead(40)?.u64()?,
+                is_compressed: false,
+                ..*self
+            };
+            let offset = start + u64::from(header.ahead(4)?.u32()?);
+            let size = header.ahead(8)?.u64()?;
+            inner.add_to(&mut parts, |child| child.moved_to(offset, size));
+        }
+        if let Some(codec) = codec.filter(|_| !parts.children.is_empty()) {
+            let stated: u64 = parts
+                .children
+                .iter()
+                .map(|child| child.size)
+                .fold(0, u64::saturating_add);
+            if stated > self.unpacked_size {
+                return Err(data.damaged(0, "the concatenated entries overlap"));
+            }
+            let whole = Child {
+                parts: std::mem::take(&mut parts.children),
+                ..Child::new(StepKind::Entry, "concatenated", self.payload)
+            };
+            parts
+                .children
+                .push(whole.packed(Packing::new(codec, Some(self.unpacked_size))));
+        }
+        Ok(parts)
     }
 
     fn format(&self) -> Option<Format> {
@@ -163,8 +222,9 @@ impl<'a> FatbinEntry<'a> {
         }
     }
 
-    /// Adds the entry as a child, or the reason why it cannot be read.
-    fn add_to(&self, parts: &mut Parts) {
+    /// Adds the entry as a child, or the reason why it cannot be read. `place` can move the child
+    /// away from the entry's own payload.
+    fn add_to(&self, parts: &mut Parts, place: impl FnOnce(Child) -> Child) {
         let target = self.target();
         let name = match self.kind {
             KIND_PTX => format!("{target} PTX"),
@@ -187,7 +247,7 @@ impl<'a> FatbinEntry<'a> {
                 .push((child.path, Error::unsupported(message)));
             return;
         };
-        let child = child.expecting(Expect::Format(format));
+        let child = place(child).expecting(Expect::Format(format));
         // Link-time IR is scrambled, and is listed as it is stored.
         if format == Format::Bitcode || !self.is_compressed {
             parts.children.push(child);

@@ -1,4 +1,4 @@
-//! Intel's wrappers: the OpenCL ELF, a zebin that holds its own SPIR-V, and ocloc's fat binary.
+//! Intel's wrappers: the OpenCL ELF, a zebin that holds its own SPIR-V, OpenMP's wrapper of SPIR-V, and ocloc's fat binary.
 
 use super::archive::{each_ar_member, push_part};
 use super::{Child, Children, Container, Expect, Nested};
@@ -11,6 +11,8 @@ const OPENCL_TYPES: std::ops::RangeInclusive<u16> = 0xff01..=0xff04;
 const SHT_LLVM_BINARY: u32 = 0xff00_0003;
 const SHT_DEVICE_BINARY: u32 = 0xff00_0005;
 const SHT_SPIRV: u32 = 0xff00_0009;
+/// The start of the name of each section in which OpenMP's wrapper holds SPIR-V.
+pub const OPENMP_SECTION: &str = "__openmp_offload_spirv_";
 const PADDING: &str = "pad_";
 
 pub const OPENCL_ELF: Container = Container {
@@ -22,7 +24,7 @@ pub const OPENCL_ELF: Container = Container {
     children: |data, out| {
         push_sections(
             &Elf::parse(data)?,
-            &[SHT_LLVM_BINARY, SHT_DEVICE_BINARY, SHT_SPIRV],
+            |section| [SHT_LLVM_BINARY, SHT_DEVICE_BINARY, SHT_SPIRV].contains(&section.kind),
             out,
         )
     },
@@ -67,16 +69,28 @@ fn fat_members(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
 }
 
 fn zebin_parts(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+    let elf = Elf::parse(data);
+    // OpenMP's wrapper has a zebin's header, but no machine code.
+    let is_openmp = |section: &elf::Section<'_>| section.name.starts_with(OPENMP_SECTION);
+    if let Ok(elf) = &elf
+        && elf.sections.iter().any(is_openmp)
+    {
+        return push_sections(elf, is_openmp, out);
+    }
     out.push(Child::unnamed(data, Expect::Format(Format::Zebin)));
-    // The zebin's reader reports a damaged section table.
-    let Ok(elf) = Elf::parse(data) else {
-        return Ok(());
-    };
-    push_sections(&elf, &[SHT_SPIRV], out)
+    match elf {
+        Ok(elf) => push_sections(&elf, |section| section.kind == SHT_SPIRV, out),
+        // The zebin's reader reports a damaged section table.
+        Err(_) => Ok(()),
+    }
 }
 
-fn push_sections(elf: &Elf<'_>, kinds: &[u32], out: &mut dyn Children) -> Result<()> {
-    let is_wanted = |section: &&elf::Section<'_>| kinds.contains(&section.kind) && section.size > 0;
+fn push_sections(
+    elf: &Elf<'_>,
+    holds_code: impl Fn(&elf::Section<'_>) -> bool,
+    out: &mut dyn Children,
+) -> Result<()> {
+    let is_wanted = |section: &&elf::Section<'_>| holds_code(section) && section.size > 0;
     for section in elf.sections.iter().filter(is_wanted) {
         push_part(
             StepKind::Section,

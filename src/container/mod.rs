@@ -8,9 +8,12 @@ mod fatbin;
 mod finder;
 mod host;
 mod intel;
+mod kpack;
 mod other;
 mod package;
+mod ptx_string;
 pub mod report;
+mod rpm;
 pub mod scan;
 mod search;
 mod series;
@@ -48,15 +51,21 @@ pub const CONTAINERS: &[Container] = &[
     intel::FAT_BINARY,
     archive::AR,
     zip::CONTAINER,
-    archive::GZIP,
-    archive::ZSTD,
+    archive::COMPRESSED,
+    kpack::CONTAINER,
+    rpm::RPM,
+    rpm::CPIO,
 ];
 
 /// CPU programs. Tried after every format, since most GPU formats are ELF files too.
-pub const HOSTS: &[Container] = &[host::elf::CONTAINER, host::windows::CONTAINER];
+pub const HOSTS: &[Container] = &[
+    zip::SELF_EXTRACTING,
+    host::elf::CONTAINER,
+    host::windows::CONTAINER,
+];
 
-/// Whether the data starts with a module or a wrapper of modules, and not with a host file.
-fn is_gpu_code(data: Region<'_>) -> bool {
+/// Whether the data starts with a module or a container, and not with a host file.
+fn is_known(data: Region<'_>) -> bool {
     let Ok(head) = data.clipped(0, HEAD_SIZE).all() else {
         return false;
     };

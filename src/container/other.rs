@@ -18,14 +18,6 @@ pub const OTHER: Container = Container {
 /// Files that may hold GPU code, but that kernscope cannot open.
 const UNOPENED_ARCHIVES: &[(&[u8], &str)] = &[
     (
-        b"\xfd7zXZ\0",
-        "compressed with xz; unpack it first, with xz -d",
-    ),
-    (
-        b"BZh91AY",
-        "compressed with bzip2; unpack it first, with bzip2 -d",
-    ),
-    (
         b"\x04\x22\x4d\x18",
         "compressed with LZ4; unpack it first, with lz4 -d",
     ),
@@ -35,10 +27,9 @@ const UNOPENED_ARCHIVES: &[(&[u8], &str)] = &[
     ),
     (b"Rar!\x1a\x07", "a RAR archive; unpack it first"),
     (
-        b"\xed\xab\xee\xdb",
-        "an RPM package; unpack it first, with rpm2archive",
+        b"07070X",
+        "an RPM payload of the format for large files; unpack the package with rpm2archive",
     ),
-    (b"KPAK", "a ROCm kpack archive, which kernscope cannot open"),
     (
         b"version https://git-lfs",
         "a Git LFS pointer; fetch the real file with git lfs pull",

@@ -1,8 +1,10 @@
 //! GPU code that other data holds as plain bytes, at any alignment.
 
+use std::ops::Range;
+
 use super::finder::{Finder, Match, SearchBudget};
 use super::series::Series;
-use super::{Child, Children, Hint, bundle, fatbin, package};
+use super::{Child, Children, Hint, bundle, fatbin, package, ptx_string};
 use crate::bytes::elf::{self, Elf};
 use crate::bytes::{Region, Result};
 use crate::format::{Measure, Signature};
@@ -15,13 +17,14 @@ const WRAPPERS: [&Series; 3] = [&fatbin::SERIES, &bundle::SERIES, &package::SERI
 enum Candidate {
     Elf,
     Module(Measure),
+    Ptx,
     Wrapper(&'static Series),
 }
 
 impl Candidate {
     /// Every magic number that is searched for.
     fn all() -> Vec<(&'static [u8], Self)> {
-        let mut all = vec![(elf::MAGIC, Self::Elf)];
+        let mut all = vec![(elf::MAGIC, Self::Elf), (ptx_string::MAGIC, Self::Ptx)];
         for format in Format::ALL {
             match format.facts().signature {
                 Signature::Magic { bytes, measure } => all.push((bytes, Self::Module(measure))),
@@ -36,13 +39,23 @@ impl Candidate {
         all
     }
 
-    /// The size of what starts the data, or `None` if the magic number is there by chance.
-    fn measure(self, data: Region<'_>, budget: &SearchBudget) -> Option<u64> {
-        match self {
-            Self::Elf => elf_size(data, budget),
-            Self::Module(measure) => measure(data, &|bytes| budget.spend(bytes)),
-            Self::Wrapper(series) => series.measure(data, budget),
-        }
+    /// The range of what has its magic number at `offset`, or `None` if that is there by chance.
+    /// The data before `earliest` belongs to something else.
+    fn locate(
+        self,
+        data: Region<'_>,
+        earliest: u64,
+        offset: u64,
+        budget: &SearchBudget,
+    ) -> Option<Range<u64>> {
+        let rest = data.tail(offset);
+        let size = match self {
+            Self::Elf => elf_size(rest, budget),
+            Self::Module(measure) => measure(rest, &|bytes| budget.spend(bytes)),
+            Self::Wrapper(series) => series.measure(rest, budget),
+            Self::Ptx => return ptx_string::around(data, earliest, offset, budget),
+        };
+        Some(offset..offset + size?)
     }
 }
 
@@ -61,20 +74,17 @@ pub fn search(
         let Some((_, candidate)) = candidates.get(magic) else {
             continue;
         };
-        let Some(size) = data
-            .tail(offset)
-            .scoped(|rest| candidate.measure(rest, budget))
-        else {
+        let Some(range) = data.scoped(|data| candidate.locate(data, from, offset, budget)) else {
             continue;
         };
-        let found = data.clipped(offset, size);
+        let found = data.clipped(range.start, range.end - range.start);
         let name = format!("at {:#x}", found.start());
         let hint = Hint {
             label: label(found.start()),
             ..Hint::default()
         };
         out.push(Child::new(StepKind::Embedded, name, found).hinted(hint));
-        from = offset + size;
+        from = range.end;
     }
     // A candidate that ran out of budget looks like a false match, so report the limit here.
     budget.check()
@@ -82,7 +92,7 @@ pub fn search(
 
 fn elf_size(data: Region<'_>, budget: &SearchBudget) -> Option<u64> {
     let header = elf::Header::parse(&data.array::<64>(0).ok()?)?;
-    if header.table_end > data.size() || !super::is_gpu_code(data) {
+    if header.table_end > data.size() || !super::is_known(data) {
         return None;
     }
     let size = elf_extent(data);
@@ -95,7 +105,7 @@ fn elf_size(data: Region<'_>, budget: &SearchBudget) -> Option<u64> {
 fn elf_extent(data: Region<'_>) -> Option<u64> {
     let elf = Elf::parse_unnamed(data).ok()?;
     let header = elf.header;
-    let mut end = header.table_end.max(header.segment_table_end);
+    let mut end = elf.table_end().max(header.segment_table_end);
     for section in &elf.sections {
         // A section that starts before the table ends before it too. Its stated size is ignored,
         // since that of a shared memory section counts bytes that are not in the file.

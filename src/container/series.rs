@@ -122,6 +122,12 @@ impl Series {
 }
 
 impl Parts {
+    pub fn append(&mut self, other: Self) {
+        self.children.extend(other.children);
+        self.errors.extend(other.errors);
+        self.warnings.extend(other.warnings);
+    }
+
     fn hand_over(self, step: Step, out: &mut dyn Children) {
         // A compressed bundle got its step before it was unpacked, and needs no second one.
         let steps = if out.is_bundle() {

@@ -61,13 +61,13 @@ pub fn attach_to_members(members: &mut [Child], archive: Region<'_>) {
     }
 }
 
-/// `None` if the file proves to be something else, by its content or by being far too large.
+/// `None` if the file proves to be something else.
 pub fn read(file: &Child, stored: Result<Region<'_>>) -> Option<Box<Sidecar>> {
     let unpacked_size = file.packing.and_then(|packing| packing.size).unwrap_or(0);
-    if unpacked_size.max(file.size) > limits::TRITON_JSON.most {
-        return None;
-    }
-    let bytes = stored.and_then(|stored| stored.scoped(|stored| unpacked(file, stored)));
+    let bytes = limits::TRITON_JSON
+        .check(unpacked_size.max(file.size))
+        .and(stored)
+        .and_then(|stored| stored.scoped(|stored| unpacked(file, stored)));
     Sidecar::parse(file.name(), bytes).map(Box::new)
 }
 

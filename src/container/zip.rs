@@ -2,9 +2,8 @@
 
 use zip::ZipArchive;
 
-use super::archive::push_member;
 use super::finder::SearchBudget;
-use super::{Child, Children, Container};
+use super::{Child, Children, Container, Expect};
 use crate::bytes::unpack::{Codec, Packing};
 use crate::bytes::{Error, Region, Result};
 use crate::model::{Step, StepKind};
@@ -19,13 +18,52 @@ const DATA_DESCRIPTOR_SIZES: [u64; 4] = [12, 16, 20, 24];
 // Compression methods.
 const STORED: u16 = 0;
 const DEFLATE: u16 = 8;
+const DEFLATE64: u16 = 9;
+const BZIP2: u16 = 12;
+const LZMA: u16 = 14;
 const ZSTD: u16 = 93;
+const XZ: u16 = 95;
+
+const END_MAGIC: &[u8] = b"PK\x05\x06";
+/// The record at an archive's end, without its comment. Its last two bytes are the comment's length.
+const END_SIZE: usize = 22;
+/// A self-extracting archive with a longer comment is not recognised.
+const LONGEST_COMMENT: u64 = 1024;
+/// What a CI run may save beside a report.
+const TEXT_ENDINGS: [&str; 6] = [".json", ".json.gz", ".txt", ".log", ".md", ".csv"];
 
 pub const CONTAINER: Container = Container {
     name: "a zip archive with no files",
-    matches: |head, _| head.starts_with(&LOCAL_MAGIC) || head.starts_with(b"PK\x05\x06"),
+    matches: |head, _| head.starts_with(&LOCAL_MAGIC) || head.starts_with(END_MAGIC),
     children,
 };
+
+/// A program or script with a zip archive at its end.
+pub const SELF_EXTRACTING: Container = Container {
+    name: "a self-extracting zip archive with no files",
+    matches: |_, data| program_size(data).is_some(),
+    children: |data, out| {
+        let program = data.clipped(0, program_size(data).unwrap_or(0));
+        out.push(Child::unnamed(program, Expect::Anything));
+        children(data, out)
+    },
+};
+
+/// Where the first member starts, if the data ends exactly as a zip archive does.
+fn program_size(data: Region<'_>) -> Option<u64> {
+    let tail_start = data
+        .size()
+        .saturating_sub(END_SIZE as u64 + LONGEST_COMMENT);
+    let tail = data.tail(tail_start).all().ok()?;
+    let end = tail.get(memchr::memmem::rfind(tail, END_MAGIC)?..)?;
+    let (record, comment) = end.split_at_checked(END_SIZE)?;
+    if usize::from(u16::from_le_bytes(*record.last_chunk()?)) != comment.len() {
+        return None;
+    }
+    let directory = ZipArchive::new(data.stream()).ok()?.metadata();
+    let entries = (0..directory.len()).filter_map(|index| directory.entry(index).ok());
+    entries.map(|entry| entry.header_start()).min()
+}
 
 fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
     let directory = match ZipArchive::new(data.stream()) {
@@ -39,6 +77,18 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
             salvage(data, out).ok();
             return Ok(());
         }
+    };
+    // Beside its binary, a report would count the kernels a second time.
+    let mut entries = (0..directory.len()).filter_map(|index| directory.entry(index).ok());
+    let is_text = |name: &[u8]| {
+        TEXT_ENDINGS
+            .iter()
+            .any(|ending| name.ends_with(ending.as_bytes()))
+    };
+    let expect = if entries.all(|entry| entry.is_dir() || is_text(entry.name_raw())) {
+        Expect::Input
+    } else {
+        Expect::Anything
     };
     for index in 0..directory.len() {
         let entry = directory.entry(index).map_err(Error::damaged)?;
@@ -58,7 +108,7 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
                     crc32: Some(entry.crc32()),
                     ..local
                 };
-                member.push(data, out);
+                member.push(data, expect, out);
             }
             Err(error) => {
                 let place = data.clipped(entry.header_start(), 0);
@@ -92,7 +142,7 @@ fn salvage(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
             offset += skipped.unwrap_or(0);
         }
         if !member.name.ends_with('/') {
-            member.push(data, out);
+            member.push(data, Expect::Anything, out);
         }
     }
 }
@@ -142,12 +192,13 @@ impl ZipMember {
         })
     }
 
-    fn push(self, archive: Region<'_>, out: &mut dyn Children) {
+    fn push(self, archive: Region<'_>, expect: Expect, out: &mut dyn Children) {
         let child = Child::new(
             StepKind::Member,
             self.name.as_str(),
             archive.clipped(self.offset, self.stored_size),
-        );
+        )
+        .expecting(expect);
         let packed = |codec| {
             child.clone().packed(Packing {
                 codec,
@@ -160,23 +211,22 @@ impl ZipMember {
         };
         match self.method {
             _ if self.flags & FLAG_ENCRYPTED != 0 => out.warn(child.path, passed_over("encrypted")),
-            STORED => push_member(&self.name, archive, self.offset, self.stored_size, out),
+            STORED => {
+                if let Err(error) = archive.slice(self.offset, self.stored_size) {
+                    out.error(child.path.clone(), error);
+                }
+                out.push(child);
+            }
             DEFLATE => out.push(packed(Codec::Deflate)),
+            DEFLATE64 => out.push(packed(Codec::Deflate64)),
+            BZIP2 => out.push(packed(Codec::Bzip2)),
             ZSTD => out.push(packed(Codec::Zstd)),
+            XZ => out.push(packed(Codec::Xz)),
+            LZMA => out.warn(child.path, passed_over("compressed with LZMA")),
             method => out.warn(
                 child.path,
-                passed_over(&format!("compressed with {}", method_name(method))),
+                passed_over(&format!("compressed with zip method {method}")),
             ),
         }
-    }
-}
-
-fn method_name(method: u16) -> String {
-    match method {
-        9 => "Deflate64".into(),
-        12 => "bzip2".into(),
-        14 => "LZMA".into(),
-        95 => "xz".into(),
-        _ => format!("zip method {method}"),
     }
 }

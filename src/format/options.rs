@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct ReadOptions {
     /// Without this, opening an input only finds its units, for a later pass to read.
     pub kernels: bool,
-    /// The names, types and members that DWARF gives to arguments.
+    /// The names, types and members that DWARF gives to arguments, and the members of SPIR-V's
+    /// inner structs.
     pub names: bool,
     /// What lies outside the metadata: constant banks, data sections, and the list of user SGPRs
     /// in a kernel descriptor.

@@ -19,6 +19,10 @@ records! {
         /// The offset in the file. For compressed data, it is where that data starts.
         pub offset: Option<u64>,
         pub path: Vec<Step>,
+        /// A warning about a part that may bear on an answer, and was not read.
+        pub unread: bool,
+        /// The name under which a kpack archive would hold the code that is missed here.
+        pub kpack_library: Option<String>,
     }
 
     /// A file or archive member that holds no GPU code.
@@ -39,6 +43,8 @@ records! {
         /// The bytes of the files that hold the modules. Of the units' logs, only a report's has
         /// it.
         pub input_size: Option<u64>,
+        /// The libraries whose code the kpack archives hold.
+        pub kpack_libraries: Vec<String>,
     }
 }
 
@@ -46,6 +52,7 @@ impl Log {
     pub fn append(&mut self, mut other: Log) {
         self.diagnostics.append(&mut other.diagnostics);
         self.skipped.append(&mut other.skipped);
+        self.kpack_libraries.append(&mut other.kpack_libraries);
         self.is_of_report |= other.is_of_report;
         self.input_size = self.input_size.or(other.input_size);
     }
@@ -54,6 +61,11 @@ impl Log {
         self.diagnostics
             .iter()
             .any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// Whether some of the input is damaged or was passed over, so that no check can pass.
+    pub fn is_partial(&self) -> bool {
+        self.has_error() || self.diagnostics.iter().any(|diagnostic| diagnostic.unread)
     }
 }
 

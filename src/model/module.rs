@@ -26,7 +26,7 @@ words! {
         File = "file",
         /// A file in an archive.
         Member = "member",
-        /// The content of a gzip or zstd file.
+        /// The content of a compressed file.
         Stream = "stream",
         Section = "section",
         /// The builds of one source file, among which a loader picks one: an offload bundle, a
@@ -70,6 +70,11 @@ pub struct Remark {
     pub text: String,
 }
 
+/// The library that a [`Module::kpack_key`] names.
+pub fn kpack_library(key: &str) -> &str {
+    key.rsplit_once('#').map_or(key, |(library, _)| library)
+}
+
 /// One kernel and its module, read with the notes and facts that explain them.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Detail {
@@ -95,6 +100,8 @@ records! {
         pub stored_size: Option<u64>,
         /// The host file's symbol for these bytes.
         pub label: Option<String>,
+        /// Its key in a kpack archive: a library's path, `#`, and the number of a source file.
+        pub kpack_key: Option<String>,
         /// An input of the device linker that is kept beside the linked code, and never runs.
         pub unlinked_copy: bool,
         pub relocatable: bool,
@@ -174,6 +181,7 @@ impl Module {
             size: 0,
             stored_size: None,
             label: None,
+            kpack_key: None,
             unlinked_copy: false,
             relocatable: false,
             from_report: false,

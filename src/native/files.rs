@@ -4,23 +4,27 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use walkdir::WalkDir;
 
+use super::folder;
 use crate::bytes::limits::{self, Limit};
 use crate::bytes::{BlockCache, Error, Result, Source};
 use crate::container::scan::SourceId;
 use crate::session::jobs::Sources;
 use crate::session::{Input, InputFile};
 
+const STANDARD_INPUT: &str = "-";
 const SMALLEST_BLOCK: u64 = 8 << 10;
 
 #[derive(Default)]
 pub struct Files {
     inputs: Vec<InputSource>,
+    /// The name of each link in a folder that is not followed, and why.
+    pub(super) broken_links: Vec<(String, &'static str)>,
+    /// The inputs' paths without links, once an output needs them.
+    real_paths: OnceLock<FxHashSet<PathBuf>>,
     unpacked: Mutex<FxHashMap<SourceId, Arc<File>>>,
 }
 
@@ -50,17 +54,21 @@ impl Files {
 
     /// Whether writing to `path` would replace an input.
     pub fn is_input(&self, path: &Path) -> bool {
-        let Ok(output) = path.canonicalize() else {
-            return false;
+        let real_path = |input: &InputSource| match input {
+            InputSource::Path(path) => path.canonicalize().ok(),
+            InputSource::Copy(_) | InputSource::Unreadable(_) => None,
         };
-        self.inputs.iter().any(|input| match input {
-            InputSource::Path(path) => path.canonicalize().is_ok_and(|path| path == output),
-            InputSource::Copy(_) | InputSource::Unreadable(_) => false,
-        })
+        let real_paths = || self.inputs.iter().filter_map(real_path).collect();
+        path.canonicalize()
+            .is_ok_and(|output| self.real_paths.get_or_init(real_paths).contains(&output))
     }
 
     pub(super) fn discard(&self, id: SourceId) {
         self.unpacked().remove(&id);
+    }
+
+    pub(super) fn discard_all(&self) {
+        self.unpacked().clear();
     }
 
     fn unpacked(&self) -> MutexGuard<'_, FxHashMap<SourceId, Arc<File>>> {
@@ -71,7 +79,9 @@ impl Files {
         let name = path.to_string_lossy().into_owned();
         let is_collection = path.is_dir();
         let listed = if is_collection {
-            files_in_folder(path)
+            let listing = folder::list(path);
+            self.broken_links.extend(listing.broken_links);
+            listing.files
         } else {
             vec![(name.clone(), path.to_owned())]
         };
@@ -143,51 +153,23 @@ impl Source for OpenFile {
 }
 
 fn input_source(path: PathBuf) -> io::Result<(InputSource, u64)> {
-    let metadata = path.metadata()?;
-    if metadata.is_file() {
-        return Ok((InputSource::Path(path), metadata.len()));
+    if path != Path::new(STANDARD_INPUT) && path.metadata()?.is_file() {
+        let size = path.metadata()?.len();
+        return Ok((InputSource::Path(path), size));
     }
     let mut copy = tempfile::tempfile()?;
     let size = copy_limited(&path, &mut copy, limits::PIPED_BYTES)?;
     Ok((InputSource::Copy(Arc::new(copy)), size))
 }
 
-/// Each file's name and path, sorted by name. The names are those that a browser gives the files of
-/// a dropped folder, so that the page and the command give the same report.
-fn files_in_folder(folder: &Path) -> Vec<(String, PathBuf)> {
-    let real_folder = folder.canonicalize().unwrap_or_default();
-    let folder_name = PathBuf::from(real_folder.file_name().unwrap_or_default());
-    // A library often has several links to it. A link counts only if its file is not listed in
-    // another way.
-    let mut linked_files = FxHashSet::default();
-    let mut leads_to_new_file = |link: &Path| {
-        let Ok(file) = link.canonicalize() else {
-            return false;
-        };
-        file.is_file() && !file.starts_with(&real_folder) && linked_files.insert(file)
-    };
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name() {
-        let path = match entry {
-            Ok(entry) if entry.path_is_symlink() => {
-                leads_to_new_file(entry.path()).then(|| entry.into_path())
-            }
-            Ok(entry) => entry.file_type().is_file().then(|| entry.into_path()),
-            // It is listed, so that opening it reports the error.
-            Err(error) => error.path().map(Path::to_owned),
-        };
-        let Some(path) = path else { continue };
-        let relative = folder_name.join(path.strip_prefix(folder).unwrap_or(&path));
-        let name = relative.iter().map(|part| part.to_string_lossy()).join("/");
-        files.push((name, path));
-    }
-    files.sort();
-    files
-}
-
 /// Copies a file, or fails past the limit, since a pipe or a device may never end.
 pub fn copy_limited(path: &Path, out: &mut impl Write, limit: Limit) -> io::Result<u64> {
-    let size = io::copy(&mut File::open(path)?.take(limit.most + 1), out)?;
+    let file: Box<dyn Read> = if path == Path::new(STANDARD_INPUT) {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path)?)
+    };
+    let size = io::copy(&mut file.take(limit.most + 1), out)?;
     limit.check(size).map_err(io::Error::other)?;
     Ok(size)
 }

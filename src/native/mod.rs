@@ -2,6 +2,7 @@
 //! workers.
 
 mod files;
+mod folder;
 mod output;
 mod threads;
 
@@ -13,9 +14,10 @@ use std::path::Path;
 use futures::executor::block_on;
 
 pub use self::files::{Files, copy_limited};
-pub use self::output::write_new;
+pub use self::output::{write_named, write_new};
 use self::threads::Threads;
-use crate::bytes::Result;
+pub use self::threads::use_threads;
+use crate::bytes::{Error, Result};
 use crate::export::Export;
 use crate::format::ReadOptions;
 use crate::model::{Log, Module};
@@ -27,6 +29,8 @@ use crate::session::jobs::{Job, ModuleTask, Query, Visit, Visited, WholeModules}
 pub struct Opened {
     pub session: Session,
     threads: Threads,
+    /// A reading that is cut short gives no log, so its errors are kept here.
+    found_by_passes: RefCell<Log>,
 }
 
 /// What writing an export has found.
@@ -49,14 +53,45 @@ impl Opened {
         progress: &dyn Fn(&Session),
     ) -> Self {
         let (files, inputs) = Files::list(paths);
-        let threads = Threads::new(files);
-        let session = RefCell::new(Session::new(&inputs, options));
-        block_on(driver::open(&session, &threads, &|| {
-            progress(&session.borrow())
-        }));
+        let mut threads = Threads::new(files);
+        let open = |threads: &Threads| {
+            let session = RefCell::new(Session::new(&inputs, options));
+            block_on(driver::open(&session, threads, &|| {
+                progress(&session.borrow())
+            }));
+            session.into_inner()
+        };
+        let mut session = open(&threads);
+        // Which parts fit under a limit on the whole input depends on the order of the jobs.
+        if session.is_past_a_limit() && threads.jobs_at_once > 1 {
+            drop(session);
+            threads.files.discard_all();
+            threads.jobs_at_once = 1;
+            session = open(&threads);
+        }
+        for (name, reason) in &threads.files.broken_links {
+            let reason = Error::unreadable(reason).context("passed over");
+            session.logs.add_unread_file(name.clone(), &reason);
+        }
         Self {
-            session: session.into_inner(),
+            session,
             threads,
+            found_by_passes: RefCell::default(),
+        }
+    }
+
+    /// The diagnostics of the opening, and of any later reading as far as it has come.
+    pub fn log_so_far(&self) -> Log {
+        let mut log = self.session.log();
+        if !log.has_error() {
+            log.append(self.found_by_passes.borrow().clone());
+        }
+        log
+    }
+
+    fn note(&self, log: Log) {
+        if log.has_error() {
+            self.found_by_passes.borrow_mut().append(log);
         }
     }
 
@@ -80,7 +115,10 @@ impl Opened {
         Visit<T>: Job<Reply = Visited<T::Output>>,
     {
         let pass = Pass::new(&self.session, task);
-        block_on(pass.run(&self.threads, |visited, _| take(visited.output)))
+        block_on(pass.run(&self.threads, |visited, _| {
+            self.note(visited.log);
+            take(visited.output)
+        }))
     }
 
     /// Reads every module in full, in file order. Gives the diagnostics of that reading.
@@ -97,7 +135,8 @@ impl Opened {
         let mut has_content = false;
         let pass = Pass::new(&self.session, export);
         let log = block_on(pass.write(&self.threads, out, |part, _| {
-            has_content |= !part.output.is_empty()
+            has_content |= !part.output.is_empty();
+            self.note(part.log);
         }))?;
         Ok(Exported { log, has_content })
     }

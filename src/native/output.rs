@@ -6,6 +6,16 @@ use std::path::Path;
 
 use super::Files;
 
+/// As [`write_new`], for a path that the user has named. A device or a pipe is written to, and a link
+/// stays a link.
+pub fn write_named(path: &Path, bytes: &[u8], inputs: &Files) -> io::Result<()> {
+    match path.canonicalize() {
+        Ok(real_path) if real_path.is_file() => write_new(&real_path, bytes, inputs),
+        _ if path.symlink_metadata().is_ok() => std::fs::write(path, bytes),
+        _ => write_new(path, bytes, inputs),
+    }
+}
+
 /// Writes a whole file or nothing: it gets its name only once it is complete.
 pub fn write_new(path: &Path, bytes: &[u8], inputs: &Files) -> io::Result<()> {
     if inputs.is_input(path) {

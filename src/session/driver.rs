@@ -184,9 +184,9 @@ impl Pass<Export> {
     ) -> std::io::Result<Log> {
         let mut document = DocumentWriter::start(&self.task, out)?;
         let write_part = |part: Visited<ByteBuf>, progress| -> std::io::Result<()> {
-            document.add(&part.output)?;
+            let written = document.add(&part.output);
             on_part(part, progress);
-            Ok(())
+            written
         };
         let log = self.run(workers, write_part).await?;
         document.end(&log)?;

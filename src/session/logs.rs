@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::input::{Input, total_size};
 use crate::bytes::{Budget, Error, limits};
-use crate::container::scan::{Footprint, UnitId, diagnose};
-use crate::model::{Diagnostic, Log, Severity, Step};
+use crate::container::scan::{Footprint, UnitId, diagnose, diagnose_unread};
+use crate::model::{Diagnostic, Log, Severity, Skipped, Step};
 use crate::text::counted;
 
 #[derive(Clone)]
@@ -100,6 +102,15 @@ impl UnitLogs {
         self.general.push(diagnose(severity, Vec::new(), error));
     }
 
+    /// Names a file that the shell could not list among the input's.
+    pub fn add_unread_file(&mut self, name: String, reason: &Error) {
+        let file = Step {
+            name,
+            ..Step::default()
+        };
+        self.general.push(diagnose_unread(vec![file], reason));
+    }
+
     /// All logs in file order. If reading `is_complete`, each input without a module gets an error
     /// that says why.
     pub fn joined(&self, is_complete: bool) -> Log {
@@ -107,13 +118,17 @@ impl UnitLogs {
             diagnostics: self.general.clone(),
             ..Log::default()
         };
+        let logs = self.logs.values();
+        let in_kpacks: FxHashSet<_> = logs.flat_map(|log| &log.kpack_libraries).collect();
         for input in &self.inputs {
             let mut log = Log::default();
             let units = UnitId::of_file(input.files.start)..UnitId::of_file(input.files.end);
             for (_, unit_log) in self.logs.range(units) {
                 log.append(unit_log.clone());
             }
-            let is_empty = !self.is_useful[input.files.clone()].contains(&true);
+            let has_split_library = excuse_split_libraries(&mut log, &in_kpacks);
+            let is_empty =
+                !self.is_useful[input.files.clone()].contains(&true) && !has_split_library;
             if is_complete && is_empty && !self.is_refused && !log.has_error() {
                 let step = Step {
                     name: input.name.clone(),
@@ -147,6 +162,22 @@ impl UnitLogs {
     }
 }
 
+/// Takes back the warnings about libraries whose code lies in these kpack archives, and tells
+/// whether there were any.
+fn excuse_split_libraries(log: &mut Log, in_kpacks: &FxHashSet<&String>) -> bool {
+    let is_served = |warning: &mut Diagnostic| {
+        let library = warning.kpack_library.as_ref();
+        library.is_some_and(|library| in_kpacks.contains(library))
+    };
+    let earlier = log.skipped.len();
+    let served = log.diagnostics.extract_if(.., is_served);
+    log.skipped.extend(served.map(|warning| Skipped {
+        path: warning.path,
+        reason: "a library whose GPU code is listed at its kpack archives".into(),
+    }));
+    log.skipped.len() > earlier
+}
+
 fn explain_emptiness(log: &mut Log, path: Vec<Step>) {
     // A warning here says where the code went, which is a better answer than that there is none.
     if let Some(warning) = log.diagnostics.first_mut() {
@@ -167,7 +198,7 @@ fn explain_emptiness(log: &mut Log, path: Vec<Step>) {
     log.diagnostics.push(Diagnostic {
         severity: Severity::Error,
         message,
-        offset: None,
         path,
+        ..Diagnostic::default()
     });
 }

@@ -37,6 +37,8 @@ pub struct Session {
     /// The bytes that compressed units may still unpack to. Data compressed inside a unit counts
     /// against that unit.
     unpack_budget: Budget,
+    /// A unit was left out because the budget was used up.
+    has_run_out: bool,
     /// The number for the next source that is unpacked.
     next_source: SourceId,
     /// Halves of the batches of names that a worker crashed on.
@@ -63,6 +65,7 @@ impl Session {
             running: BTreeMap::new(),
             leaves: BTreeMap::new(),
             unpack_budget: Budget::in_proportion(input::total_size(inputs), limits::INPUT_RATIO),
+            has_run_out: false,
             next_source: units.len(),
             names_to_retry: Vec::new(),
             jobs_running: 0,
@@ -103,7 +106,12 @@ impl Session {
 
     /// Whether some of the input is not known, because it is unread or damaged.
     pub fn is_partial(&self) -> bool {
-        !self.is_done() || self.log().has_error()
+        !self.is_done() || self.log().is_partial()
+    }
+
+    /// Whether a limit on the whole input has left some of it out.
+    pub fn is_past_a_limit(&self) -> bool {
+        self.has_run_out || self.logs.is_refused()
     }
 
     /// Where the catalog's module with this index lies.
@@ -302,7 +310,10 @@ impl Session {
         }
         match self.unpack_budget.claim(unit.stated_size()) {
             Ok(()) => self.enqueue(unit),
-            Err(error) => self.record_failure(&unit, &error),
+            Err(error) => {
+                self.has_run_out = true;
+                self.record_failure(&unit, &error);
+            }
         }
     }
 

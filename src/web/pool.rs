@@ -27,6 +27,8 @@ pub struct Pool {
     pub size: usize,
     idle: RefCell<Vec<WorkerHandle>>,
     permits: Semaphore,
+    /// Workers share no memory, so it is here that they take turns at large entries.
+    large_entry: Semaphore,
 }
 
 impl Pool {
@@ -35,6 +37,7 @@ impl Pool {
             size,
             idle: RefCell::default(),
             permits: Semaphore::new(size),
+            large_entry: Semaphore::new(1),
         })
     }
 
@@ -51,6 +54,11 @@ impl Pool {
     /// Waits for the right to use one worker.
     pub async fn permit(&self) -> SemaphoreGuard<'_> {
         self.permits.acquire().await
+    }
+
+    /// Waits until no other worker holds a large entry.
+    pub async fn turn_at_large_entry(&self) -> SemaphoreGuard<'_> {
+        self.large_entry.acquire().await
     }
 
     /// An idle worker, or a new one. Dropping it ends it, which is how a running job is cancelled.

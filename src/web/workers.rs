@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use futures::future::try_join_all;
+use futures::future::{OptionFuture, try_join_all};
 use js_sys::Array;
 use rustc_hash::FxHashMap;
 use web_sys::Blob;
@@ -127,6 +127,8 @@ impl Workers for PageWorkers {
 
     async fn run<J: Job>(&self, job: &J, accept: &mut dyn FnMut(J::Reply)) -> Result<()> {
         let mut message = self.message_for(job)?;
+        let _turn =
+            OptionFuture::from(job.is_large().then(|| self.pool.turn_at_large_entry())).await;
         let _permit = self.pool.permit().await;
         let mut accepted = 0_usize;
         let mut count_and_accept = |reply| {

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::{Bond, Builds, ChangeKind, ChangeSubject, Comparison};
-use crate::answers::allow::{AllowRule, parse_lines};
+use crate::answers::allow::{AllowRule, AllowRules, parse_lines};
 use crate::answers::catalog::{Catalog, KernelId};
 use crate::bytes::Result;
 use crate::model::Target;
 
 pub struct AllowList {
-    rules: Vec<AllowRule>,
+    rules: AllowRules,
 }
 
 impl AllowList {
@@ -25,7 +25,7 @@ impl AllowList {
         let mut check = Check {
             rules: &self.rules,
             builds,
-            unused: self.rules.iter().map(|rule| rule.line).collect(),
+            unused: self.rules.lines(),
         };
         for entry in &mut comparison.entries {
             for change in entry.changes.iter_mut().filter(|change| change.fails()) {
@@ -38,7 +38,7 @@ impl AllowList {
 }
 
 struct Check<'a> {
-    rules: &'a [AllowRule],
+    rules: &'a AllowRules,
     builds: Builds<'a>,
     /// The lines of the rules that have covered nothing so far.
     unused: BTreeSet<usize>,
@@ -100,9 +100,9 @@ impl Check<'_> {
 
     fn covers(&mut self, kind: ChangeKind, target: &Target, names: &[&str]) -> bool {
         let mut is_covered = false;
-        for rule in self.rules {
-            if rule.covers(kind.word(), target) && names.iter().any(|name| rule.matches(name)) {
-                self.unused.remove(&rule.line);
+        for name in names {
+            for line in self.rules.lines_for(kind.word(), target, name) {
+                self.unused.remove(&line);
                 is_covered = true;
             }
         }

@@ -11,7 +11,7 @@ use std::cell::LazyCell;
 use super::finder::SearchBudget;
 use super::search::search;
 use super::series::Series;
-use super::{Children, Nested, bundle, fatbin, package};
+use super::{Children, Nested, bundle, fatbin, intel, kpack, package};
 use crate::bytes::{Error, Region, Result, text_until_nul};
 use crate::model::{Step, StepKind};
 use crate::text::shortened;
@@ -36,6 +36,8 @@ pub enum SectionUse {
 /// By the start of the name, since a PE image cuts names to 8 bytes. The first that fits is taken.
 const GPU_SECTIONS: &[(&str, SectionUse, SectionReader)] = &[
     (".hip_fat", SectionUse::Runtime, hip_bundles),
+    (KPACK_REFERENCES[0], SectionUse::Runtime, kpack_reference),
+    (KPACK_REFERENCES[1], SectionUse::Runtime, kpack_reference),
     (".llvm.of", SectionUse::OffloadPackages, offload_packages),
     (LINKED_FATBINS, SectionUse::Runtime, linked_fatbins),
     ("__nv_rel", SectionUse::LinkerInputs, unlinked_fatbins),
@@ -45,7 +47,7 @@ const GPU_SECTIONS: &[(&str, SectionUse, SectionReader)] = &[
 const INTEL_SECTIONS: [&str; 3] = [".spv", "SPIRV Object", "Intel(R) OpenCL Device Binary"];
 
 pub fn section_use(name: &str) -> SectionUse {
-    if INTEL_SECTIONS.contains(&name) {
+    if INTEL_SECTIONS.contains(&name) || name.starts_with(intel::OPENMP_SECTION) {
         return SectionUse::InsideGpuBinary;
     }
     let known = GPU_SECTIONS
@@ -55,7 +57,8 @@ pub fn section_use(name: &str) -> SectionUse {
 }
 
 const LINKED_FATBINS: &str = ".nv_fatb";
-const KPACK_REFERENCE: &str = ".rocm_kp";
+/// In ELF, and in PE.
+const KPACK_REFERENCES: [&str; 2] = [".rocm_kp", ".kpackrf"];
 const BITCODE_MAGIC: [u8; 4] = *b"BC\xc0\xde";
 
 pub struct Host<'a> {
@@ -146,9 +149,9 @@ impl<'a> Host<'a> {
     pub fn content(&self, section: &Section<'_>, out: &mut dyn Children) -> Region<'a> {
         let (offset, size) = section.range.unwrap_or_default();
         if section.range.is_none() {
-            let message = "this is a separate debug file: \
-                           the GPU code is in the file that it was split from";
-            out.warn(Vec::new(), Error::unsupported(message));
+            out.describe(
+                "a separate debug file: the GPU code is in the file that it was split from",
+            );
         } else if let Err(error) = self.data.slice(offset, size) {
             out.error(Vec::new(), error);
         }
@@ -193,12 +196,17 @@ fn search_section(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) 
 }
 
 fn hip_bundles(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
-    if !host.has_section(KPACK_REFERENCE) {
-        return host.series(&bundle::SERIES, section, out);
+    // What a split library keeps of this section is of no use.
+    if KPACK_REFERENCES.iter().any(|name| host.has_section(name)) {
+        return Ok(());
     }
-    let message =
-        "the GPU code was moved out to .kpack files, which ROCm installs apart from the library";
-    out.warn(Vec::new(), Error::unsupported(message));
+    host.series(&bundle::SERIES, section, out)
+}
+
+fn kpack_reference(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
+    if section.range.is_some() {
+        kpack::refer(host.content(section, out), out);
+    }
     Ok(())
 }
 

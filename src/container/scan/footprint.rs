@@ -62,6 +62,8 @@ impl Footprint for Child {
             + self.path.footprint()
             + self.hint.target.footprint()
             + self.hint.label.footprint()
+            + self.hint.kpack_key.footprint()
+            + self.parts.footprint()
     }
 }
 
@@ -79,7 +81,7 @@ impl Footprint for Skipped {
 
 impl Footprint for Log {
     fn footprint(&self) -> u64 {
-        self.diagnostics.footprint() + self.skipped.footprint()
+        self.diagnostics.footprint() + self.skipped.footprint() + self.kpack_libraries.footprint()
     }
 }
 

@@ -89,6 +89,15 @@ pub fn diagnose(severity: Severity, path: Vec<Step>, error: &Error) -> Diagnosti
         message,
         offset,
         path,
+        ..Diagnostic::default()
+    }
+}
+
+/// The warning about a part that may hold GPU code, and is not read.
+pub fn diagnose_unread(path: Vec<Step>, warning: &Error) -> Diagnostic {
+    Diagnostic {
+        unread: true,
+        ..diagnose(Severity::Warning, path, warning)
     }
 }
 
@@ -166,10 +175,10 @@ impl Listing<'_> {
         Some(finding)
     }
 
-    fn report(&mut self, severity: Severity, path: Vec<Step>, error: &Error) {
+    /// `path` leads from the container to the problem, and `diagnose` is given the whole path.
+    fn report(&mut self, path: Vec<Step>, diagnose: impl FnOnce(Vec<Step>) -> Diagnostic) {
         self.problems += 1;
-        let diagnostic =
-            self.admit(|parent| diagnose(severity, [parent.path.clone(), path].concat(), error));
+        let diagnostic = self.admit(|parent| diagnose([parent.path.clone(), path].concat()));
         self.log.diagnostics.extend(diagnostic);
     }
 }
@@ -198,11 +207,18 @@ impl Children for Listing<'_> {
     }
 
     fn error(&mut self, path: Vec<Step>, error: Error) {
-        self.report(Severity::Error, path, &error);
+        self.report(path, |path| diagnose(Severity::Error, path, &error));
     }
 
     fn warn(&mut self, path: Vec<Step>, warning: Error) {
-        self.report(Severity::Warning, path, &warning);
+        self.report(path, |path| diagnose_unread(path, &warning));
+    }
+
+    fn moved_to_kpack(&mut self, library: String, warning: Error) {
+        self.report(Vec::new(), |path| Diagnostic {
+            kpack_library: Some(library),
+            ..diagnose_unread(path, &warning)
+        });
     }
 
     fn recorded(&mut self, log: Log) {

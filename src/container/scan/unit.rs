@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::bytes::unpack::LARGE_BYTES;
 use crate::bytes::{Error, Region, Result};
 use crate::container::Child;
 use crate::model::{Log, Severity, StepKind};
@@ -87,6 +88,11 @@ impl Unit {
             .packing
             .and_then(|packing| packing.size)
             .unwrap_or(0)
+    }
+
+    /// Whether it unpacks to so much that only one worker at a time should hold such a unit.
+    pub fn is_large(&self) -> bool {
+        self.stated_size() > LARGE_BYTES
     }
 
     /// Whether the unit is to be split, should it prove to be a container.

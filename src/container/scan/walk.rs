@@ -1,11 +1,13 @@
 //! Reading one unit to the bottom: unpack, detect, and descend or read.
 
 use super::unpack_budget::UnpackBudget;
-use super::{Content, Footprint, Unit, detect, diagnose, list, packed_at, reported};
+use super::{
+    Content, Footprint, Unit, detect, diagnose, diagnose_unread, list, packed_at, reported,
+};
 use crate::bytes::{Budget, Error, Region, Result, limits};
 use crate::container::{Child, Container};
 use crate::format::{Context, ReadOptions};
-use crate::model::{Format, Log, Module, Severity, Skipped, Step};
+use crate::model::{Diagnostic, Format, Log, Module, Severity, Skipped, Step};
 
 pub struct Visitor<'a> {
     pub options: ReadOptions,
@@ -67,6 +69,15 @@ impl Walk<'_> {
         data: Region<'_>,
         level: u64,
     ) -> Result<()> {
+        if !child.parts.is_empty() {
+            let only = self.visitor.only;
+            let parts = child.parts.iter().map(|part| part.clone().under(child));
+            for part in parts.filter(|part| only.is_none_or(|wanted| leads_to(&part.path, wanted)))
+            {
+                self.enter(&part, whole, level + 1);
+            }
+            return Ok(());
+        }
         match detect(child, data)? {
             Content::Empty => self.log.skipped.push(Skipped {
                 path: child.path.clone(),
@@ -134,13 +145,14 @@ impl Walk<'_> {
             size: data.size(),
             stored_size: stored_size(&child.path, data.size()),
             label: child.hint.label.clone(),
+            kpack_key: child.hint.kpack_key.clone(),
             unlinked_copy: child.hint.unlinked_copy,
             ..module
         };
         if let Some(sidecar) = &child.hint.sidecar
             && let Err(error) = sidecar.apply(&mut module, self.visitor.options)
         {
-            self.report(Severity::Warning, child, &error);
+            self.record(child, diagnose_unread(child.path.clone(), &error));
         }
         self.hand_over(child, module, data)
     }
@@ -170,7 +182,10 @@ impl Walk<'_> {
     }
 
     fn report(&mut self, severity: Severity, child: &Child, error: &Error) {
-        let diagnostic = diagnose(severity, child.path.clone(), error);
+        self.record(child, diagnose(severity, child.path.clone(), error));
+    }
+
+    fn record(&mut self, child: &Child, diagnostic: Diagnostic) {
         if self.admits(child, &diagnostic) {
             self.log.diagnostics.push(diagnostic);
         }

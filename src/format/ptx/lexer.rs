@@ -168,7 +168,10 @@ impl<'a> Lexer<'a> {
 
 pub fn comment_size(text: &[u8]) -> Option<usize> {
     let end = match text {
-        [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', text),
+        // The C preprocessor leaves lines such as `# 1 "k.ptx"`.
+        [b'/', b'/', ..] | [b'#', b' ', b'0'..=b'9', ..] | [b'#', b'l', b'i', b'n', b'e', ..] => {
+            memchr::memchr2(b'\n', b'\r', text)
+        }
         [b'/', b'*', inside @ ..] => memmem::find(inside, b"*/").map(|end| end + 4),
         _ => return None,
     };

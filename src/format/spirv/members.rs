@@ -83,9 +83,14 @@ impl Describer<'_> {
                 member.pointee_stride = self.pointer_stride(element.id);
                 member.points_to = pointee.and_then(|pointee| self.reference(pointee));
             }
-            Shape::Struct(_) if self.may_list_members(element) => {
+            Shape::Struct(_) if !self.may_list_members(element) => {}
+            Shape::Struct(_) if self.options.names => {
                 member.members = self.members(element, rule)?
             }
+            // The table needs no inner members, but the limit must fall where it does for the report.
+            Shape::Struct(_) => self
+                .members_listed
+                .update(|listed| listed + element.member_count),
             _ => (),
         }
         Ok(member)

@@ -7,6 +7,9 @@ use super::program::Program;
 use super::stream::Id;
 use crate::model::ScalarKind;
 
+/// The largest integer that JavaScript and jq keep as it is.
+const LARGEST_EXACT: u64 = (1 << 53) - 1;
+
 #[derive(Clone, Copy)]
 pub struct Number {
     /// `Bits` for OpenCL's integers, which have no sign.
@@ -61,14 +64,19 @@ impl Number {
         (bits << self.unused_bits()).cast_signed() >> self.unused_bits()
     }
 
-    /// The value as JSON. It is a string if JSON has no such number, or the encoding is unknown.
+    /// The value as JSON. It is a string if JSON has no such number, its readers would round it, or
+    /// the encoding is unknown.
     pub fn json(self, bits: u64) -> Value {
         match (self.kind, self.float(bits)) {
             (ScalarKind::Bool, _) => (bits != 0).into(),
+            (ScalarKind::Signed, _) if self.signed(bits).unsigned_abs() > LARGEST_EXACT => {
+                self.signed(bits).to_string().into()
+            }
             (ScalarKind::Signed, _) => self.signed(bits).into(),
             (ScalarKind::Float, Some(float)) if float.is_finite() => float.into(),
             (ScalarKind::Float, Some(float)) => float.to_string().into(),
             (ScalarKind::Float, None) => format!("{bits:#x}").into(),
+            _ if bits > LARGEST_EXACT => bits.to_string().into(),
             _ => bits.into(),
         }
     }

@@ -43,6 +43,11 @@ pub trait Job: Clone + Send + Into<AnyJob> + 'static {
         false
     }
 
+    /// Whether it unpacks a large entry into memory. Such jobs take turns.
+    fn is_large(&self) -> bool {
+        false
+    }
+
     /// Whether other workers may be waiting for this reply, so that it must not be held back.
     fn is_urgent(_reply: &Self::Reply) -> bool {
         false

@@ -62,6 +62,10 @@ impl Job for Survey {
         self.units.len() > 1
     }
 
+    fn is_large(&self) -> bool {
+        self.units.iter().any(Unit::is_large)
+    }
+
     fn is_urgent(reply: &SurveyReply) -> bool {
         matches!(reply, SurveyReply::Found(_))
     }

@@ -79,6 +79,10 @@ where
     fn is_batch(&self) -> bool {
         self.units.len() > 1
     }
+
+    fn is_large(&self) -> bool {
+        self.units.iter().any(Unit::is_large)
+    }
 }
 
 impl<T: ModuleTask> Visit<T> {

@@ -86,11 +86,8 @@ pub fn ChangeList(ChangeListProps { pair }: &ChangeListProps) -> Html {
         let onpair = onpair.clone();
         html! { <Rows {key} pair={pair.clone()} entries={entries.clone()} {first_open} {onpair} /> }
     });
-    let has_error = pair
-        .sides
-        .iter()
-        .any(|side| side.session().log().has_error());
-    let is_fine = summary.is_fine && !has_error;
+    let is_partial = pair.sides.iter().any(|side| side.session().is_partial());
+    let is_fine = summary.is_fine && !is_partial;
     let is_narrowed = choices.kind.is_some() || !choices.query.is_empty();
     html! {
         <>

@@ -185,7 +185,7 @@ fn side_summary(label: &'static str, document: &Document) -> Html {
     let errors = log
         .diagnostics
         .iter()
-        .filter(|diagnostic| diagnostic.severity == Severity::Error)
+        .filter(|diagnostic| diagnostic.severity == Severity::Error || diagnostic.unread)
         .take(MOST_ERRORS_SHOWN);
     html! {
         <div>
@@ -195,7 +195,7 @@ fn side_summary(label: &'static str, document: &Document) -> Html {
                 <span class="quiet">
                     {format!(" {}; {}", catalog.totals(), producers(catalog))}
                 </span>
-                if log.has_error() {
+                if log.is_partial() {
                     <div class="notice error" role="alert">{for errors.map(describe)}</div>
                 }
             </dd>

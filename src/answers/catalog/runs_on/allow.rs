@@ -1,10 +1,8 @@
 //! Gaps that the user knows of and accepts.
 
-use std::collections::BTreeSet;
-
 use super::{Answer, JudgedKernel, Status, Verdict};
-use crate::answers::allow::{AllowRule, parse_lines};
-use crate::answers::catalog::Catalog;
+use crate::answers::allow::{AllowRule, AllowRules, parse_lines};
+use crate::answers::catalog::{Catalog, KernelId};
 use crate::bytes::Result;
 use crate::model::Target;
 
@@ -14,7 +12,7 @@ const KINDS: [&str; 2] = [MISSING, CANNOT_LAUNCH];
 
 #[derive(Default)]
 pub struct AllowedGaps {
-    rules: Vec<AllowRule>,
+    rules: AllowRules,
 }
 
 /// What is left of an answer's gaps once the allowed ones are taken away.
@@ -48,7 +46,7 @@ impl AllowedGaps {
                 .map(ToString::to_string)
                 .unwrap_or_default(),
         );
-        let mut unused_lines: BTreeSet<_> = self.rules.iter().map(|rule| rule.line).collect();
+        let mut unused_lines = self.rules.lines();
         let mut allowed = 0;
         let mut open = Vec::new();
         for library in &answer.libraries {
@@ -66,11 +64,16 @@ impl AllowedGaps {
                 } else {
                     MISSING
                 };
-                let rules = self.rules.iter().filter(|rule| rule.covers(kind, &target));
                 let mut is_allowed = false;
-                for rule in rules.filter(|rule| names_gap(rule, gap, library_names, catalog)) {
-                    unused_lines.remove(&rule.line);
-                    is_allowed = true;
+                let kernel_names = gap
+                    .kernel
+                    .map(|kernel| spellings(catalog, kernel))
+                    .unwrap_or_default();
+                for name in kernel_names.iter().map(String::as_str).chain(library_names) {
+                    for line in self.rules.lines_for(kind, &target, name) {
+                        unused_lines.remove(&line);
+                        is_allowed = true;
+                    }
                 }
                 if is_allowed {
                     allowed += 1
@@ -88,19 +91,8 @@ impl AllowedGaps {
     }
 }
 
-/// A pattern can match the kernel's name in any spelling, its template, its place or its library.
-fn names_gap(
-    rule: &AllowRule,
-    gap: &JudgedKernel,
-    library_names: [&str; 2],
-    catalog: &Catalog,
-) -> bool {
-    if library_names.iter().any(|name| rule.matches(name)) {
-        return true;
-    }
-    let Some(kernel) = gap.kernel else {
-        return false;
-    };
+/// A pattern can match the kernel's name in any spelling, its template or its place.
+fn spellings(catalog: &Catalog, kernel: KernelId) -> Vec<String> {
     let name = catalog.name_of(kernel);
     let template = catalog.template_of(kernel);
     let title = template.to_string();
@@ -114,7 +106,11 @@ fn names_gap(
         bare_title,
     ];
     let place = catalog.module_of(kernel).place();
-    let mut spellings = spellings.into_iter().chain(place);
-    spellings.any(|spelling| rule.matches(spelling))
-        || place.is_some_and(|place| rule.matches(&format!("{} in {place}", name.short())))
+    let placed = place.map(|place| format!("{} in {place}", name.short()));
+    spellings
+        .into_iter()
+        .chain(place)
+        .map(String::from)
+        .chain(placed)
+        .collect()
 }

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::origin::{Origin, library_path, source_path};
+use super::origin::{Origin, kpack_source, library_path, source_path};
 use crate::answers::catalog::{Catalog, KernelId};
 use crate::arch::gpu::Vendor;
 use crate::format::Loader;
-use crate::model::{Module, Scope, Step, path_text};
+use crate::model::{Module, Scope, Step, kpack_library, path_text};
 
 /// Builds of the same kernels.
 pub struct Choice {
@@ -100,6 +100,25 @@ impl Choices {
         }
     }
 
+    fn add_library(&mut self, path: String) -> usize {
+        self.libraries.push(LibraryFiles {
+            path,
+            linker_inputs: Vec::new(),
+        });
+        self.libraries.len() - 1
+    }
+
+    fn add_choice(&mut self, library: usize, vendor: Option<Vendor>, is_one_source: bool) -> usize {
+        self.all.push(Choice {
+            library,
+            vendor,
+            modules: Vec::new(),
+            kernels: 0..0,
+            is_one_source,
+        });
+        self.all.len() - 1
+    }
+
     fn leave_out_bitcode(&mut self, catalog: &Catalog) {
         let is_for_own_linker = |&index: &usize| {
             let module = &catalog.modules()[index].module;
@@ -156,11 +175,19 @@ struct Grouping<'a> {
     libraries: FxHashMap<&'a [Step], usize>,
     /// For each library and vendor, the choice that holds the modules which pair by kernel name.
     pools: FxHashMap<(usize, Vendor), usize>,
+    /// The builds of a library that was split lie in many archives, and go by their keys.
+    kpack_libraries: FxHashMap<&'a str, usize>,
+    kpack_sources: FxHashMap<&'a str, usize>,
 }
 
 impl<'a> Grouping<'a> {
     /// `builds` are the modules of one source file, or one module alone.
     fn add(&mut self, first: &'a Module, builds: &[usize]) {
+        if let Some(key) = kpack_source(first) {
+            let choice = self.kpack_choice(key);
+            self.choices.all[choice].modules.extend(builds);
+            return;
+        }
         let is_loose = Origin::of(first) == Origin::Loose;
         let library = self.library(if is_loose { &[] } else { library_path(first) });
         if first.unlinked_copy {
@@ -180,25 +207,21 @@ impl<'a> Grouping<'a> {
             _ => next,
         };
         if index == next {
-            self.choices.all.push(Choice {
-                library,
-                vendor,
-                modules: Vec::new(),
-                kernels: 0..0,
-                is_one_source,
-            });
+            self.choices.add_choice(library, vendor, is_one_source);
         }
         self.choices.all[index].modules.extend(builds);
     }
 
     fn library(&mut self, path: &'a [Step]) -> usize {
-        let libraries = &mut self.choices.libraries;
-        *self.libraries.entry(path).or_insert_with(|| {
-            libraries.push(LibraryFiles {
-                path: path_text(path),
-                linker_inputs: Vec::new(),
-            });
-            libraries.len() - 1
-        })
+        let add = || self.choices.add_library(path_text(path));
+        *self.libraries.entry(path).or_insert_with(add)
+    }
+
+    fn kpack_choice(&mut self, key: &'a str) -> usize {
+        let name = kpack_library(key);
+        let add_library = || self.choices.add_library(name.into());
+        let library = *self.kpack_libraries.entry(name).or_insert_with(add_library);
+        let add_choice = || self.choices.add_choice(library, Some(Vendor::Amd), true);
+        *self.kpack_sources.entry(key).or_insert_with(add_choice)
     }
 }

@@ -248,6 +248,10 @@ impl Answer {
                 None => "the input has no kernels".into(),
             };
         }
+        if self.serves_only_shaders(catalog) {
+            return "its kernels are for another vendor's GPUs, and only its shaders can run"
+                .into();
+        }
         let kernels = self.libraries.iter().flat_map(|library| &library.kernels);
         let choices = kernels.map(|kernel| kernel.choice).dedup();
         let modules =

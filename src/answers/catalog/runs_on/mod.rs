@@ -32,6 +32,7 @@ use crate::answers::catalog::Catalog;
 use crate::answers::vulkan::Profile;
 use crate::arch::device::Device;
 use crate::arch::gpu::Vendor;
+use crate::model::Module;
 use crate::model::words;
 
 words! {
@@ -145,8 +146,28 @@ impl Answer {
             other_vendors,
             is_partial,
         };
+        let is_served = is_served && !answer.serves_only_shaders(catalog);
         answer.verdict = answer.package_verdict(is_served);
         answer
+    }
+
+    /// Whether the input's kernels are all for other vendors. A shader beside them does not make up
+    /// for that.
+    fn serves_only_shaders(&self, catalog: &Catalog) -> bool {
+        let Some(device) = &self.gpu.device else {
+            return false;
+        };
+        let with_kernels = catalog
+            .modules()
+            .iter()
+            .filter(|entry| !entry.kernels.is_empty());
+        let modules = with_kernels.map(|entry| &entry.module);
+        let is_foreign = |module: &Module| module.format.facts().vendor.is_some();
+        !self.libraries.is_empty()
+            && modules.clone().any(is_foreign)
+            && modules
+                .into_iter()
+                .all(|module| module.vendor() != Some(device.vendor))
     }
 
     /// The libraries that decide the verdict.

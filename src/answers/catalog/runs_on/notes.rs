@@ -4,10 +4,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::headline::driver_of;
+use super::origin::kpack_source;
 use super::{Answer, Doubt, Library, SetAside, Verdict};
 use crate::answers::catalog::Catalog;
 use crate::arch::device::Device;
 use crate::arch::gpu::Vendor;
+use crate::model::Module;
 use crate::text::{counted, listed};
 
 const HOW_TO_CHECK_SHADERS: &str = "To check the shaders, give the file that `vulkaninfo --json` \
@@ -63,8 +65,32 @@ impl Answer {
                 listed(&names)
             ));
         }
+        notes.extend(self.kpack_note(catalog));
         notes.extend(self.unjudged_notes(catalog));
         notes
+    }
+
+    /// The loader tries the archive for the GPU's exact mode first. Older ones stopped there.
+    fn kpack_note(&self, catalog: &Catalog) -> Option<String> {
+        let processor = self.gpu.device.as_ref()?.processor.processor();
+        let packed = |module: &Module| kpack_source(module).and(module.target.clone());
+        let mut targets = catalog
+            .modules()
+            .iter()
+            .filter_map(|entry| packed(&entry.module));
+        if !targets.any(|target| target.processor() == processor && target.modes().is_any_stated())
+        {
+            return None;
+        }
+        let kernels = self.deciding().flat_map(|library| &library.kernels);
+        let served = kernels.filter(|kernel| kernel.outcome.rule.has_code());
+        let mut chosen =
+            served.filter_map(|kernel| packed(&catalog.modules()[kernel.outcome.module].module));
+        chosen.any(|target| !target.modes().is_any_stated()).then(|| {
+            "Some of its code is only in the plain kpack archive, and not in those for a mode. \
+             ROCm's loader from before August 2026 misses that code, and fails with `hipErrorInvalidImage`."
+                .into()
+        })
     }
 
     fn unjudged_notes(&self, catalog: &Catalog) -> Vec<String> {

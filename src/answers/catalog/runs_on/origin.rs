@@ -17,6 +17,9 @@ pub enum Origin {
 
 impl Origin {
     pub fn of(module: &Module) -> Self {
+        if kpack_source(module).is_some() {
+            return Self::Registered;
+        }
         let mut origin = Self::Loose;
         for step in &module.path[library_path(module).len()..] {
             match use_of(step) {
@@ -32,6 +35,12 @@ impl Origin {
         }
         origin
     }
+}
+
+/// The key of a source file that ROCm's runtime looks up in kpack archives. A library that opens
+/// an archive itself uses keys without a number.
+pub fn kpack_source(module: &Module) -> Option<&str> {
+    module.kpack_key.as_deref().filter(|key| key.contains('#'))
 }
 
 fn use_of(step: &Step) -> Option<SectionUse> {
