@@ -29,6 +29,14 @@ pub mod text;
 )]
 pub mod bytes;
 
+#[deny(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::indexing_slicing
+)]
+pub mod dump;
+
 pub mod model;
 
 pub mod arch;

@@ -311,7 +311,7 @@ fn is_struct(arg: &Arg) -> bool {
         || (arg.kind == Some(ArgKind::Value) && arg.scalar.is_none() && arg.size > Some(8))
 }
 
-fn names_kernel(typed: &str, kernel: &Kernel) -> bool {
+pub(super) fn names_kernel(typed: &str, kernel: &Kernel) -> bool {
     let title = KernelTitle::of(kernel);
     let without_template = title.short.split('<').next();
     let without_return_type = title.full.strip_prefix("void ");
@@ -328,7 +328,7 @@ fn binding(buffer: &Buffer) -> Option<String> {
     Some(format!("{}:{}", buffer.set?, buffer.binding?))
 }
 
-fn names_buffer(typed: &str, buffer: &Buffer) -> bool {
+pub(super) fn names_buffer(typed: &str, buffer: &Buffer) -> bool {
     let title = buffer.title();
     let binding = binding(buffer);
     let bank = buffer.bank().and(title.split(' ').next());

@@ -13,11 +13,13 @@ pub mod extent;
 pub mod filter;
 pub mod findings;
 pub mod layout;
+pub mod named_layout;
 pub mod naming;
 pub mod occupancy;
 pub mod outline;
 pub mod portability;
 pub mod row;
+pub mod values;
 pub mod vulkan;
 pub mod workgroup;
 

@@ -68,6 +68,7 @@ limits! {
     INPUT_FINDINGS = 512 * MIB, "of paths, rows and messages beyond the input's own size";
     PIPED_BYTES = 4 * GIB, "from a pipe or device";
     TEXT_BYTES = 256 * MIB, "in an allow list or a file of metadata";
+    DUMP_BYTES = 16 * MIB, "in a dump of values, and behind the repeat marks of any dump";
     REPORTED_BYTES = 256 * MIB, "of JSON for one module of a report";
 
     METADATA_DEPTH = 64, "levels of nested metadata";

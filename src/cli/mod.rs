@@ -16,6 +16,7 @@ mod repair;
 mod runs_on;
 mod shell;
 mod size;
+mod values;
 
 use std::process::ExitCode;
 
@@ -70,6 +71,8 @@ enum Command {
     Size(size::Size),
     /// Write host structs for the payloads and buffers, in C and C++, Rust or Python
     Struct(host_struct::HostStruct),
+    /// Show a dump's bytes as the values of a kernel's arguments or a buffer's members
+    Values(values::ShowValues),
 }
 
 pub fn main() -> ExitCode {
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
         Some(Command::RunsOn(runs_on)) => runs_on.run(),
         Some(Command::Size(size)) => size.run(),
         Some(Command::Struct(host_struct)) => host_struct.run(),
+        Some(Command::Values(values)) => values.run(),
     };
     ExitCode::from(outcome.unwrap_or_else(shell::report) as u8)
 }

@@ -20,5 +20,6 @@ pub mod size;
 pub mod struct_check;
 pub mod svg;
 pub mod table;
+pub mod values;
 
 pub use document::{DocumentWriter, Export, ExportKind};

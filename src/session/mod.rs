@@ -22,8 +22,8 @@ use crate::answers::catalog::{Catalog, KernelId};
 use crate::bytes::{Budget, Error, ErrorKind, Result, limits};
 use crate::container::scan::{SourceId, Unit, UnitId};
 use crate::format::ReadOptions;
-use crate::model::demangle::Demangled;
 use crate::model::{Log, Severity};
+use crate::model::{Step, demangle::Demangled};
 use crate::text::shortened;
 
 pub struct Session {
@@ -108,12 +108,19 @@ impl Session {
 
     /// Where the catalog's module with this index lies.
     pub fn address(&self, module: usize) -> Result<ModuleAddress> {
-        let unknown = || Error::unreadable("the module is not known");
-        let entry = self.catalog.modules().get(module).ok_or_else(unknown)?;
-        let unit = self.leaves.get(&entry.unit).ok_or_else(unknown)?;
+        let entry = self
+            .catalog
+            .modules()
+            .get(module)
+            .ok_or_else(unknown_module)?;
+        self.address_in(&entry.unit, &entry.module.path)
+    }
+
+    /// The address of a module that a pass has met, which the catalog need not have.
+    pub fn address_in(&self, unit: &UnitId, path: &[Step]) -> Result<ModuleAddress> {
         Ok(ModuleAddress {
-            unit: unit.clone(),
-            path: entry.module.path.clone(),
+            unit: self.leaves.get(unit).ok_or_else(unknown_module)?.clone(),
+            path: path.into(),
         })
     }
 
@@ -323,4 +330,8 @@ impl Session {
             self.logs.refuse_rest(&error);
         }
     }
+}
+
+fn unknown_module() -> Error {
+    Error::unreadable("the module is not known")
 }

@@ -1,5 +1,6 @@
 //! Numbers and names as people read and type them.
 
+pub mod float;
 pub mod typed;
 
 use std::borrow::Cow;

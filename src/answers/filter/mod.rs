@@ -254,7 +254,7 @@ impl Filter {
     }
 
     /// The indices of the module's kernels that pass.
-    fn select(&self, module: &Module) -> Vec<usize> {
+    pub fn select(&self, module: &Module) -> Vec<usize> {
         let module_hits = self.module_hits(module);
         let has_words = self.tests().any(|test| matches!(test, Test::Word(_)));
         let mut selected = Vec::new();

@@ -265,12 +265,12 @@ impl ByteMap {
         0..self.fields.len()
     }
 
-    fn members_of(&self, field: usize) -> Range<usize> {
+    pub fn members_of(&self, field: usize) -> Range<usize> {
         field + 1..self.family(field).end
     }
 
     /// The outermost fields in the range.
-    fn siblings(&self, range: Range<usize>) -> impl Iterator<Item = (usize, &Field)> {
+    pub fn siblings(&self, range: Range<usize>) -> impl Iterator<Item = (usize, &Field)> {
         let fields = self.fields.get(range.clone()).unwrap_or_default();
         let depth = fields.first().map(|first| first.depth);
         range

@@ -27,6 +27,10 @@ pub fn extent_of(member: &Member) -> Extent {
             None => element_size(member),
         },
         is_unwritten: is_base(member) || is_anonymous(member),
+        scalar: member.scalar,
+        bits: member
+            .bit_size
+            .map(|width| [member.bit_offset.unwrap_or(0), width]),
     }
 }
 

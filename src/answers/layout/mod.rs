@@ -21,12 +21,13 @@ pub use lookup::Found;
 pub use member::alignment_reason;
 pub use offset::Place;
 pub use sources::{arg_member, host_members};
+pub use trail::{Level, Trail};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::limits;
-use crate::model::{Dimension, Notation, Span, words};
+use crate::model::{Dimension, Notation, Scalar, Span, words};
 use crate::text::{counted, grouped};
 
 words! {
@@ -116,6 +117,12 @@ pub struct Extent {
     pub element_size: u64,
     /// It is a base class or an anonymous struct.
     pub is_unwritten: bool,
+    /// The type of its numbers, where the file records more than a name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scalar: Option<Scalar>,
+    /// A bit-field's first bit, counted from its offset, and its width.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bits: Option<[u64; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

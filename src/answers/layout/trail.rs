@@ -18,13 +18,13 @@ pub struct Trail {
 #[derive(Clone, Copy)]
 pub struct Level {
     pub length: Option<u64>,
-    stride: u64,
+    pub stride: u64,
     /// `row` or `column`, for a matrix.
     pub vector: Option<&'static str>,
 }
 
 impl Extent {
-    pub(super) fn levels(&self) -> impl Iterator<Item = Level> {
+    pub fn levels(&self) -> impl Iterator<Item = Level> {
         let dimensions = self.dimensions.iter().map(|dimension| (dimension, None));
         let order = if self.row_major { "row" } else { "column" };
         let vectors = self

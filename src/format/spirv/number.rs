@@ -6,6 +6,7 @@ use spirv::{FPEncoding, Op};
 use super::program::Program;
 use super::stream::Id;
 use crate::model::ScalarKind;
+use crate::text::float::FloatFormat;
 
 #[derive(Clone, Copy)]
 pub struct Number {
@@ -89,65 +90,12 @@ impl Number {
             match (self.width, self.encoding.map(FPEncoding::from_u32)) {
                 (64, None) => f64::from_bits(bits),
                 (32, None) => f32::from_bits(bits as u32).into(),
-                (16, None) => SmallFloat::FP16.decode(bits),
-                (16, Some(Some(FPEncoding::BFloat16KHR))) => SmallFloat::BF16.decode(bits),
-                (8, Some(Some(FPEncoding::Float8E5M2EXT))) => SmallFloat::E5M2.decode(bits),
-                (8, Some(Some(FPEncoding::Float8E4M3EXT))) => SmallFloat::E4M3.decode(bits),
+                (16, None) => FloatFormat::FP16.decode(bits),
+                (16, Some(Some(FPEncoding::BFloat16KHR))) => FloatFormat::BF16.decode(bits),
+                (8, Some(Some(FPEncoding::Float8E5M2EXT))) => FloatFormat::E5M2.decode(bits),
+                (8, Some(Some(FPEncoding::Float8E4M3EXT))) => FloatFormat::E4M3.decode(bits),
                 _ => return None,
             },
         )
-    }
-}
-
-/// A floating-point format that Rust has no type for.
-struct SmallFloat {
-    exponent_width: i32,
-    fraction_width: i32,
-    has_infinity: bool,
-}
-
-impl SmallFloat {
-    const FP16: Self = Self {
-        exponent_width: 5,
-        fraction_width: 10,
-        has_infinity: true,
-    };
-    const BF16: Self = Self {
-        exponent_width: 8,
-        fraction_width: 7,
-        has_infinity: true,
-    };
-    const E5M2: Self = Self {
-        exponent_width: 5,
-        fraction_width: 2,
-        has_infinity: true,
-    };
-    const E4M3: Self = Self {
-        exponent_width: 4,
-        fraction_width: 3,
-        has_infinity: false,
-    };
-
-    fn decode(self, bits: u64) -> f64 {
-        let max_exponent = (1 << self.exponent_width) - 1;
-        let max_fraction = (1 << self.fraction_width) - 1;
-        let bias = max_exponent / 2;
-        let exponent = (bits as i32 >> self.fraction_width) & max_exponent;
-        let fraction = bits as i32 & max_fraction;
-        let is_negative = (bits >> (self.exponent_width + self.fraction_width)) & 1 == 1;
-        let scaled = |significand: i32, exponent: i32| {
-            f64::from(significand) * 2_f64.powi(exponent - bias - self.fraction_width)
-        };
-        let magnitude = if exponent == 0 {
-            scaled(fraction, 1)
-        } else if exponent == max_exponent && self.has_infinity && fraction == 0 {
-            f64::INFINITY
-        } else if exponent == max_exponent && (self.has_infinity || fraction == max_fraction) {
-            f64::NAN
-        } else {
-            let leading_one = max_fraction + 1;
-            scaled(leading_one + fraction, exponent)
-        };
-        if is_negative { -magnitude } else { magnitude }
     }
 }

@@ -12,7 +12,9 @@ use serde::{Deserialize, Serialize};
 
 pub use queries::{CheckStruct, Demangle, ModuleAddress, ReadDetail, ReadSignature, RewriteModule};
 pub use survey::{Survey, SurveyReply};
-pub use tasks::{ExtractModules, FindBlocks, ModuleFile, ReadCode, WholeModules};
+pub use tasks::{
+    ExtractModules, FindBlocks, FindLayouts, FoundLayout, ModuleFile, ReadCode, WholeModules,
+};
 pub use unpack::Unpack;
 pub use visit::{ModuleTask, Visit, Visited};
 
@@ -113,6 +115,7 @@ any_job! {
     Export(Visit<Export>),
     ExtractModules(Visit<ExtractModules>),
     FindBlocks(Visit<FindBlocks>),
+    FindLayouts(Visit<FindLayouts>),
     ReadCode(Visit<ReadCode>),
     WholeModules(Visit<WholeModules>),
 }

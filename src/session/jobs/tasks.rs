@@ -8,12 +8,14 @@ use crate::answers::block::Block;
 use crate::answers::catalog::UnitCode;
 use crate::answers::code::CodeSummary;
 use crate::answers::filter::Filter;
+use crate::answers::named_layout::NamedLayout;
 use crate::bytes::{Region, Result};
+use crate::container::scan::UnitId;
 use crate::export::Export;
 use crate::export::file_name::file_name;
 use crate::format::ReadOptions;
 use crate::format::rewrite::Rewrite;
-use crate::model::Module;
+use crate::model::{Module, Step};
 
 impl ModuleTask for Export {
     /// The unit's part of the document.
@@ -137,6 +139,45 @@ impl ModuleTask for FindBlocks {
         visited
             .output
             .extend(Block::of_module(&module, self.name.as_deref()));
+        Ok(())
+    }
+}
+
+/// Gives the byte maps that have this name, of the kernels that pass the filter. No code is read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FindLayouts {
+    pub name: String,
+    pub filter: Filter,
+}
+
+/// A layout, and the place of its module.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FoundLayout {
+    pub unit: UnitId,
+    pub path: Vec<Step>,
+    pub layout: NamedLayout,
+}
+
+impl ModuleTask for FindLayouts {
+    type Output = Vec<FoundLayout>;
+
+    fn options(&self) -> ReadOptions {
+        ReadOptions::LAYOUTS.with_code(self.filter.needs_code())
+    }
+
+    fn visit(
+        &self,
+        module: Module,
+        _: Region<'_>,
+        visited: &mut Visited<Vec<FoundLayout>>,
+    ) -> Result<()> {
+        for layout in NamedLayout::find(&module, &self.name, &self.filter) {
+            visited.output.push(FoundLayout {
+                unit: visited.unit.clone(),
+                path: module.path.clone(),
+                layout,
+            });
+        }
         Ok(())
     }
 }
