@@ -19,9 +19,12 @@ use kernscope::answers::findings;
 use kernscope::answers::layout::{ByteMap, Place};
 use kernscope::answers::occupancy::Demand;
 use kernscope::answers::predict::{amdil, intel};
+use kernscope::answers::values::Values;
 use kernscope::arch::device::Device;
+use kernscope::dump::{Dump, Reading};
 use kernscope::export::link::SharedLayout;
 use kernscope::export::runs_on::{Naming, RunsOnReport};
+use kernscope::export::values::ValuesReport;
 use kernscope::export::{self, Export, ExportKind, markdown, svg};
 use kernscope::format::ReadOptions;
 use kernscope::format::rewrite::Rewrite;
@@ -211,6 +214,55 @@ pub fn text(bytes: &[u8]) {
     Demangled::of(text).as_ref().map(Demangled::parameters);
 }
 
+/// Reads the bytes as a dump in every way, and lays it over arguments and blocks.
+pub fn dump(bytes: &[u8]) {
+    static MAPS: LazyLock<Vec<ByteMap>> = LazyLock::new(|| {
+        let kernel = include_bytes!("../tests/corpus/dumps/launch/blend.hsaco");
+        let shader = include_bytes!("../tests/corpus/dumps/launch/scene.spv");
+        let mut maps = Vec::new();
+        for opened in [Opened::new(kernel), Opened::new(shader)] {
+            let query = opened.session.detail_query(0, None).unwrap();
+            let Detail { module, kernel, .. } = opened.ask(&query).unwrap();
+            maps.extend(kernel.iter().map(ByteMap::of_arguments));
+            maps.extend(module.constant_buffers.iter().map(ByteMap::of_buffer));
+        }
+        maps
+    });
+    if let Ok(dump) = Dump::read(bytes, None) {
+        for &reading in &dump.alternatives {
+            Dump::read(bytes, Some(reading)).expect("an offered reading works");
+        }
+        let map = &MAPS[bytes.len() % MAPS.len()];
+        let start = dump
+            .bytes
+            .len()
+            .is_multiple_of(3)
+            .then(|| dump.bytes[0].to_string());
+        view_values(map, &dump, start.as_deref());
+    }
+    let reading = Reading::ALL[bytes.len() % Reading::ALL.len()];
+    Dump::of_text(&String::from_utf8_lossy(bytes), Some(reading)).ok();
+}
+
+fn view_values(map: &ByteMap, dump: &Dump, start: Option<&str>) {
+    let Ok(values) = Values::of(map, &dump.bytes, start) else {
+        return;
+    };
+    for cell in map.cells.iter().take(64) {
+        values.in_cell(map, cell, cell.offset..cell.end());
+    }
+    let report = ValuesReport {
+        title: "",
+        target: None,
+        map,
+        dump,
+        values: &values,
+    };
+    let mut text = Vec::new();
+    report.write_text(&mut text).unwrap();
+    assert_printable(&text);
+}
+
 fn run_planners(text: &str) {
     if let Ok(request) = amdil::Request::parse_fields(|_| text, false) {
         for buffer in amdil::Plan::of(&request).buffers() {
@@ -264,6 +316,11 @@ fn draw(title: &str, map: &ByteMap) {
         map.look_up(&cell.offset.to_string()).ok();
         map.look_up(&cell.label).ok();
     }
+    let dump = Dump {
+        bytes: (0..=u8::MAX).collect(),
+        ..Dump::default()
+    };
+    view_values(map, &dump, None);
 }
 
 fn view_table(catalog: &Catalog, filter: &Filter, sort: Option<Sort>) {

@@ -65,3 +65,10 @@ fn is_gpu_code(data: Region<'_>) -> bool {
             .iter()
             .any(|container| (container.matches)(head, data))
 }
+
+/// Whether the data starts as GPU code, a wrapper of it or a host file does.
+pub fn is_recognised(bytes: &[u8]) -> bool {
+    let data = Region::from(bytes);
+    let head = bytes.get(..HEAD_SIZE as usize).unwrap_or(bytes);
+    is_gpu_code(data) || HOSTS.iter().any(|host| (host.matches)(head, data))
+}

@@ -60,6 +60,12 @@ pub fn read(mut scanner: Scanner<'_>, declaration: &str, reading: Option<Reading
     Ok(Dump::new(bytes, form))
 }
 
+/// For escapes without quotes around them, as a shell's `printf` takes them.
+pub fn read_unquoted(text: &str) -> Result<Dump> {
+    let lines = text.lines().map(|line| format!("\"{}\"\n", line.trim()));
+    read(Scanner::new(&lines.collect::<String>()), "", None)
+}
+
 fn read_string(scanner: &mut Scanner<'_>, bytes: &mut Vec<u8>) -> Result<()> {
     let start = *scanner;
     let quote = scanner.take_character();

@@ -83,26 +83,26 @@ impl Dump {
     /// Without a `reading`, the data itself decides.
     pub fn read(data: &[u8], reading: Option<Reading>) -> Result<Self> {
         let text = pasted::text_of(data).filter(|_| reading != Some(Reading::Raw));
-        let dump = match text {
-            Some(text) => Self::of_text(&text, reading)?,
+        match text {
+            Some(text) => Self::of_text(&text, reading),
             None if reading.is_some_and(|reading| reading != Reading::Raw) => {
-                return Err(Error::usage("it is not text, so it can only be read raw"));
+                Err(Error::usage("it is not text, so it can only be read raw"))
             }
             None => Self {
                 is_raw: true,
                 ..Self::new(data.into(), Reading::Raw.title())
-            },
-        };
-        if dump.bytes.is_empty() {
-            return Err(Error::damaged("it holds no bytes"));
+            }
+            .unless_empty(),
         }
-        Ok(dump)
     }
 
-    fn of_text(text: &str, reading: Option<Reading>) -> Result<Self> {
+    /// For what is known to be text, as anything pasted is.
+    pub fn of_text(text: &str, reading: Option<Reading>) -> Result<Self> {
         let pasted = Pasted::new(text);
         let dump = if rows::start(&pasted.text) {
             rows::read(&pasted.text, &pasted.command, reading)?
+        } else if pasted.text.trim_start().starts_with("\\x") {
+            literal::read_unquoted(&pasted.text)?
         } else {
             let mut scanner = Scanner::new(&pasted.text);
             let declaration = scanner.skip_declaration()?;
@@ -112,10 +112,18 @@ impl Dump {
                 list::read(scanner, &declaration, reading)?
             }
         };
-        Ok(Self {
+        Self {
             skipped_lines: pasted.skipped_lines,
             ..dump
-        })
+        }
+        .unless_empty()
+    }
+
+    fn unless_empty(self) -> Result<Self> {
+        if self.bytes.is_empty() {
+            return Err(Error::damaged("it holds no bytes"));
+        }
+        Ok(self)
     }
 
     fn new(bytes: Vec<u8>, form: impl Into<String>) -> Self {

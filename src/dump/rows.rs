@@ -297,7 +297,7 @@ impl Reader<'_> {
             }
             self.join_in_some_radix(&placed, &data, first)
         })?;
-        dump.form += " rows with addresses";
+        dump.form += " with addresses";
         dump.doubts.extend(start_doubt(first, rows.len()));
         Ok(dump)
     }

@@ -8,6 +8,7 @@ use std::io::{Read, Write};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use crate::answers::layout::ByteMap;
 use crate::bytes::{Error, Result, limits};
@@ -20,6 +21,16 @@ pub struct SharedLayout {
     pub note: Option<String>,
     pub predicted: bool,
     pub map: ByteMap,
+    /// The user's dump, if they asked for a link with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dump: Option<SharedBytes>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SharedBytes {
+    pub bytes: ByteBuf,
+    /// Where the dump starts, as it was typed.
+    pub start: String,
 }
 
 impl SharedLayout {

@@ -180,14 +180,13 @@ impl ValuesReport<'_> {
         let mut parts = text.as_bytes().chunks(width).map(String::from_utf8_lossy);
         let offset_text = |row: u64| self.map.offset_text(first.offset + row * ROW_BYTES);
 
-        let has_hint = line.0.iter().any(|value| value.hint.is_some());
         let never_read = self.use_of(line).filter(|&used| used == ByteUse::NeverRead);
-        let asides = line.0.iter().filter_map(|value| value.aside.as_deref());
-        let mut remarks = has_hint
+        let mut remarks = line
+            .has_hint()
             .then_some("<- hint")
             .into_iter()
             .chain(never_read.map(ByteUse::text))
-            .chain(asides);
+            .chain(line.asides());
         let type_name = if first.is_padding() {
             ""
         } else {

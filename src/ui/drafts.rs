@@ -40,3 +40,16 @@ where
     });
     state
 }
+
+/// What is kept under a key that can change while the component stays, and its setter.
+#[hook]
+pub fn use_draft_of<T: Clone + 'static>(key: String) -> (Option<T>, Callback<T>) {
+    let drafts = use_context::<Ptr<Drafts>>().map_or_else(Rc::default, |drafts| drafts.to_rc());
+    let redraw = use_force_update();
+    let value = drafts.get(&key);
+    let set = move |value| {
+        drafts.set(key.clone(), value);
+        redraw.force_update();
+    };
+    (value, set.into())
+}

@@ -11,6 +11,7 @@ use yew::prelude::*;
 use super::compare::pair::BuildPair;
 use super::described_gpu::{read_listing, read_profile};
 use super::drafts::{Drafts, HOST_FILE};
+use super::layout::take_as_dump;
 use super::offer::{Offer, copy_once_read, two_alike};
 use super::route::{self, Navigator};
 use super::route_owner::{Owner, kept_route};
@@ -120,7 +121,8 @@ impl InputController {
         self.redraw.force_update();
     }
 
-    /// Opens the input, unless it describes a GPU: that becomes the one to check against.
+    /// Opens the input, unless it is a dump for the layout on view, or describes a GPU: that
+    /// becomes the one to check against.
     pub fn take(self: &Rc<Self>, picked: PickedInput, origin: Origin) {
         let controller = self.clone();
         spawn_local(async move {
@@ -130,6 +132,10 @@ impl InputController {
     }
 
     async fn look_at(&self, picked: PickedInput, origin: Origin) {
+        let drafts = self.inputs().drafts.clone();
+        if origin == Origin::User && take_as_dump(&drafts, &picked).await {
+            return;
+        }
         if let Some(device) = read_listing(&picked).await {
             self.vulkan_profile.take();
             return self.show_verdict(&device.to_string());

@@ -11,6 +11,7 @@ pub enum Wait {
     #[default]
     Input,
     HostFile,
+    Dump,
     Comparison,
     Save,
 }
@@ -20,6 +21,7 @@ impl Wait {
         match self {
             Self::Input => "Opening",
             Self::HostFile => "Reading the host file",
+            Self::Dump => "Reading the dump",
             Self::Comparison => "Comparing",
             Self::Save => "Saving",
         }

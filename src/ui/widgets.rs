@@ -156,6 +156,21 @@ pub fn PickButton(props: &PickButtonProps) -> Html {
     }
 }
 
+/// For a box that takes the files that are dropped on it, which the page would otherwise open.
+pub fn drop_handler(
+    actions: Actions,
+    wait: Wait,
+    onpick: Callback<PickedInput>,
+) -> Callback<DragEvent> {
+    Callback::from(move |event: DragEvent| {
+        let files = event.data_transfer().and_then(|transfer| transfer.files());
+        if files.as_ref().is_some_and(|files| files.length() > 0) && !address::is_remote() {
+            event.prevent_default();
+            hand_over(&actions, wait, files, onpick.clone());
+        }
+    })
+}
+
 /// Gives the files to `onpick`, if there are any.
 pub fn hand_over(
     actions: &Actions,

@@ -51,6 +51,7 @@ fn an_exact_name_wins_over_one_that_ends_with_it() {
 #[test]
 fn any_element_of_a_long_array_is_found_both_ways_and_also_in_a_link() {
     let layout = SharedLayout {
+        dump: None,
         title: String::new(),
         note: None,
         predicted: false,

@@ -189,6 +189,24 @@ fn changed_text_is_taken_without_a_panic() {
 }
 
 #[test]
+fn changed_dumps_are_read_without_a_panic() {
+    let mut random = Rng::with_seed(5);
+    for entry in walkdir::WalkDir::new(crate::support::corpus("dumps"))
+        .max_depth(1)
+        .sort_by_file_name()
+    {
+        let path = entry.unwrap().into_path();
+        let Ok(original) = std::fs::read(&path) else {
+            continue;
+        };
+        for _ in 0..10 * rounds() {
+            let bytes = mutated(&original, &mut random);
+            survives(&path, &bytes, || exercise::dump(&bytes));
+        }
+    }
+}
+
+#[test]
 fn the_command_accounts_for_every_changed_file() {
     let mut random = Rng::with_seed(4);
     for paths in originals().chunks(600_usize.div_ceil(rounds())) {

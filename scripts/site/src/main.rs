@@ -23,6 +23,7 @@ const STYLES: &[&str] = &[
     "names",
     "kernels",
     "layout",
+    "values",
     "overview",
     "struct-check",
     "findings",

@@ -87,6 +87,14 @@ impl<'a> Line<'a> {
         self.first().vector.as_ref().unwrap_or(&self.first().name)
     }
 
+    pub fn has_hint(self) -> bool {
+        self.0.iter().any(|value| value.hint.is_some())
+    }
+
+    pub fn asides(self) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter_map(|value| value.aside.as_deref())
+    }
+
     /// `1, 2, 3`
     pub fn text(self) -> String {
         self.0.iter().map(|value| &value.text).join(", ")
@@ -184,13 +192,16 @@ impl Values {
             return self.bytes_in_cell(cell, bytes);
         }
         let is_shared = own.is_some_and(|own| own.content == Content::BitField);
-        let values = self.anchored_in(bytes).filter(|value| {
+        let values = self.anchored_in(bytes.clone()).filter(|value| {
             family.contains(&value.field) || (is_shared && value.content == Content::BitField)
         });
         let (padding, values): (Vec<_>, Vec<_>) = values.partition(|value| value.is_padding());
         let shown = values.iter().take(MOST_IN_A_CELL);
         let mut text = shown.map(|value| cut_bytes(value)).join(", ");
-        if values.len() > MOST_IN_A_CELL {
+        if !values.is_empty() && bytes.start < self.span.start {
+            text.insert_str(0, "…, ");
+        }
+        if values.len() > MOST_IN_A_CELL || (!values.is_empty() && bytes.end > self.span.end()) {
             text += ", …";
         }
         let looks_wrong = !padding.is_empty() || values.iter().any(|value| value.hint.is_some());

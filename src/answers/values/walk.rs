@@ -173,6 +173,11 @@ impl<'a> Walk<'a> {
             (None, None) => self.bytes(whole),
             (None, Some(numbers)) if numbers.count == 1 => self.number(whole, member, numbers),
             (None, Some(numbers)) => {
+                // Of a vector that the dump has in part, each component stands by its own name.
+                let is_whole = self
+                    .span
+                    .get(offset, numbers.size * numbers.count)
+                    .is_some();
                 for index in 0..numbers.count {
                     let component = Value {
                         name: component_name(
@@ -182,7 +187,7 @@ impl<'a> Walk<'a> {
                             index,
                             numbers.count,
                         ),
-                        vector: Some(name.into()),
+                        vector: is_whole.then(|| name.into()),
                         offset: offset.saturating_add(index * numbers.size),
                         ..whole.clone()
                     };

@@ -7,7 +7,7 @@ use super::shader;
 use crate::answers::block::Block;
 use crate::answers::layout::ByteMap;
 use crate::model::{Kernel, Payload};
-use crate::ui::layout::Layout;
+use crate::ui::layout::{BytesPlace, Layout};
 use crate::ui::planners::links::intel_planner_link;
 use crate::ui::route::{self, Route, use_navigator};
 use crate::ui::selection::DetailTabProps;
@@ -50,6 +50,7 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
                     map={map.clone()}
                     provenance={props.provenance()}
                     label="Arguments"
+                    bytes={BytesPlace::main(0)}
                     note={note_with_code(kernel)}
                     {panel}
                     badge={is_predicted.then_some("predicted")}
@@ -70,6 +71,7 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
                     map={map.clone()}
                     provenance={props.provenance()}
                     label="Per-thread data"
+                    bytes={BytesPlace::default()}
                     note={kernel.thread_payload.as_ref().and_then(payload_note)}
                 />
             }

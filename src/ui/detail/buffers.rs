@@ -13,7 +13,7 @@ use crate::export::file_name::file_name;
 use crate::format::rewrite::Rewrite;
 use crate::model::{Action, Buffer, BufferKind, Detail};
 use crate::text::{grouped, listed};
-use crate::ui::layout::Layout;
+use crate::ui::layout::{BytesPlace, Layout};
 use crate::ui::planners::links::amdil_planner_link;
 use crate::ui::route::{self, Navigator, use_navigator};
 use crate::ui::selection::DetailTabProps;
@@ -91,6 +91,7 @@ pub fn Buffers(props: &DetailTabProps) -> Html {
                     titled=true
                     provenance={props.provenance()}
                     place="Buffers"
+                    bytes={BytesPlace::main(chosen)}
                     note={note(buffer)}
                     onlookup={bank_follower(&buffers, &navigator)}
                     {panel}

@@ -9,10 +9,9 @@ use crate::bytes::{Error, Result};
 use crate::text::{counted, grouped};
 use crate::ui::drafts::{HOST_FILE, use_draft};
 use crate::ui::hooks::{typed, use_answer};
-use crate::ui::state::{Actions, Ptr, use_actions};
+use crate::ui::state::{Ptr, use_actions};
 use crate::ui::waits::{Wait, Waits};
-use crate::ui::widgets::{PickButton, hand_over, number_cell, titled_table, use_paging};
-use crate::web::address::is_remote;
+use crate::ui::widgets::{PickButton, drop_handler, number_cell, titled_table, use_paging};
 use crate::web::document::check_struct;
 use crate::web::input::PickedInput;
 
@@ -78,7 +77,7 @@ pub fn StructCheck(StructCheckProps { blocks }: &StructCheckProps) -> Html {
             file.set(picked.files.into_iter().next());
         }
     });
-    let ondrop = drop_handler(actions, onpick.clone());
+    let ondrop = drop_handler(actions, Wait::HostFile, onpick.clone());
     let answer = answer.as_deref();
     let is_busy = file.is_some() && answer.is_none_or(|(asked, _)| *asked != question);
     // An older answer stays on view while it is for the same file and layout.
@@ -126,16 +125,6 @@ pub fn StructCheck(StructCheckProps { blocks }: &StructCheckProps) -> Html {
             }
         </section>
     }
-}
-
-fn drop_handler(actions: Actions, onpick: Callback<PickedInput>) -> Callback<DragEvent> {
-    Callback::from(move |event: DragEvent| {
-        let files = event.data_transfer().and_then(|transfer| transfer.files());
-        if files.as_ref().is_some_and(|files| files.length() > 0) && !is_remote() {
-            event.prevent_default();
-            hand_over(&actions, Wait::HostFile, files, onpick.clone());
-        }
-    })
 }
 
 /// `None` until there is a file, and if the user cancels.

@@ -30,7 +30,7 @@ pub fn Grid(props: &HighlightProps) -> Html {
     html! {
         if !bands.is_empty() {
             // Keyboard and screen reader users get the same from the table below.
-            <div class="bytes" aria-hidden="true" onmouseleave={props.onhover.reform(|_| None)}>
+            <div class={classes!("bytes", props.values.is_some().then_some("with-values"))} aria-hidden="true" onmouseleave={props.onhover.reform(|_| None)}>
                 <div class="ruler">
                     for column in 0..ROW_BYTES {
                         <span>{map.column_text(column)}</span>
@@ -78,7 +78,13 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
             && mark.size > 0
     });
     let is_tail = map.size.is_some_and(|size| cell.offset >= size);
-    let used = map.use_of_cell(cell, band.offset..band.offset.saturating_add(band.size));
+    let rows = band.offset..band.offset.saturating_add(band.size);
+    let used = map.use_of_cell(cell, rows.clone());
+    let content = props
+        .values
+        .as_ref()
+        .map(|values| values.in_cell(map, cell, rows));
+    let (value, has_hint) = content.unwrap_or_default();
     let label = map.label(band, piece);
     let class = classes!(
         "cell",
@@ -89,10 +95,11 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         is_marked.then_some("marked"),
         is_tail.then_some("beyond"),
         used.map(use_class),
+        has_hint.then_some("hinted"),
         props.classes(field),
     );
     let title = format!(
-        "{}: {} at {}\n{}\n{}",
+        "{}: {} at {}\n{}\n{}\n{value}",
         cell.label,
         counted(cell.size, "byte"),
         map.offset_text(cell.offset),
@@ -108,6 +115,9 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
             onmouseenter={props.onhover.reform(move |_| Some(field))}
         >
             <bdi dir="ltr">{label}</bdi>
+            if props.values.is_some() {
+                <span class="my-value">{value}</span>
+            }
         </div>
         if used == Some(ByteUse::PartlyRead) {
             {for (piece.column..piece.column + piece.width).filter_map(|column| veil(map, band, column))}

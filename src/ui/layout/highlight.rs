@@ -6,11 +6,14 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use crate::answers::layout::ByteMap;
+use crate::answers::values::Values;
 use crate::ui::state::Ptr;
 
 #[derive(Clone, Properties, PartialEq)]
 pub struct HighlightProps {
     pub map: Ptr<ByteMap>,
+    /// The user's dump, laid over the map.
+    pub values: Option<Ptr<Values>>,
     /// The fields that are chosen.
     pub chosen: Range<usize>,
     /// The fields under the pointer.

@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::my_bytes::BytesPlace;
 use super::view::Layout;
 use crate::export::link::SharedLayout;
 use crate::ui::route::{self, use_navigator};
@@ -17,7 +18,14 @@ pub struct LinkedLayoutProps {
 #[component]
 pub fn LinkedLayout(LinkedLayoutProps { link, input_name }: &LinkedLayoutProps) -> Html {
     let opened = use_memo(link.clone(), |link| {
-        SharedLayout::from_link(link).map(|layout| (Ptr::new(layout.map.clone()), layout))
+        SharedLayout::from_link(link).map(|mut layout| {
+            let bytes = BytesPlace {
+                from_link: layout.dump.take().map(Ptr::new),
+                // Two links can have one title.
+                ..BytesPlace::main(crc32fast::hash(link.as_bytes()) as usize)
+            };
+            (Ptr::new(layout.map.clone()), bytes, layout)
+        })
     });
     let navigator = use_navigator();
     let onward = match input_name {
@@ -35,7 +43,7 @@ pub fn LinkedLayout(LinkedLayoutProps { link, input_name }: &LinkedLayoutProps) 
                 {onward}
             </p>
         },
-        Ok((map, layout)) => html! {
+        Ok((map, bytes, layout)) => html! {
             <div class="page">
                 <div class="heading">
                     <h2>{&layout.title}</h2>
@@ -47,6 +55,7 @@ pub fn LinkedLayout(LinkedLayoutProps { link, input_name }: &LinkedLayoutProps) 
                 <Layout
                     map={map.clone()}
                     label={layout.title.clone()}
+                    bytes={bytes.clone()}
                     note={layout.note.clone()}
                     badge={layout.predicted.then_some("predicted")}
                 />

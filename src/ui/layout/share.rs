@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::answers::layout::ByteMap;
-use crate::export::link::SharedLayout;
+use crate::export::link::{SharedBytes, SharedLayout};
 use crate::export::markdown::Provenance;
 use crate::export::{file_name, markdown, svg};
 use crate::ui::route::{self, Route};
@@ -17,6 +17,8 @@ pub struct ShareProps {
     pub note: Option<String>,
     pub provenance: Option<Provenance>,
     pub predicted: bool,
+    /// Gives the user's bytes, while some are shown.
+    pub dump: Option<Callback<(), SharedBytes>>,
 }
 
 #[component]
@@ -28,6 +30,7 @@ pub fn Share(props: &ShareProps) -> Html {
         note,
         provenance,
         predicted,
+        dump,
     } = props.clone();
     let caption = if predicted {
         format!("{title} (predicted)")
@@ -50,21 +53,28 @@ pub fn Share(props: &ShareProps) -> Html {
             actions.save_bytes(name, async { Ok(picture.into()) });
         }
     };
-    let as_link = move |()| {
+    let as_link = Callback::from(move |dump| {
         let layout = SharedLayout {
             title: title.clone(),
             note: note.clone(),
             predicted,
             map: ByteMap::clone(&map),
+            dump,
         };
         let address = gloo::utils::window().location().href().unwrap_or_default();
         let page = address.split(['#', '?']).next().unwrap_or_default();
         let route = Route::default().with(&[(route::LAYOUT, &layout.to_link()?)]);
         Ok(format!("{page}{}", route.href()))
-    };
+    });
     html! {
         <Menu label="Share">
-            <CopyButton label="Copy link to this layout" text={as_link} />
+            <CopyButton label="Copy link to this layout" text={as_link.reform(|()| None)} />
+            if let Some(dump) = dump {
+                <CopyButton
+                    label="Copy link with my bytes"
+                    text={as_link.reform(move |()| Some(dump.emit(())))}
+                />
+            }
             <CopyButton label="Copy as Markdown" text={as_markdown} />
             <button class="button" onclick={save_svg}>{"Save as SVG"}</button>
         </Menu>

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::grid::use_class;
 use super::highlight::HighlightProps;
+use super::value_cells::{hint, value_cell};
 use crate::answers::layout::Field;
 use crate::model::ByteUse;
 use crate::ui::widgets::{number_cell, use_paging};
@@ -41,6 +42,9 @@ pub fn FieldTable(props: &HighlightProps) -> Html {
                             <th>{"Name"}</th>
                             if has_types {
                                 <th class="type">{"Type"}</th>
+                            }
+                            if props.values.is_some() {
+                                <th class="my-value">{"Your value"}</th>
                             }
                             <th class="notes">{"Notes"}</th>
                         </tr>
@@ -88,7 +92,13 @@ fn field_row(
                     <span title={(!is_short_type).then(|| field.type_name.clone())}>{&field.type_name}</span>
                 </td>
             }
+            if let Some(values) = &props.values {
+                {value_cell(values, index, is_chosen)}
+            }
             <td class="notes quiet">
+                if let Some(values) = &props.values {
+                    {hint(values, index)}
+                }
                 if let Some(used) = used {
                     <span class={classes!("use", use_class(used))}>{used.text()}</span>
                     if !field.note.is_empty() {

@@ -9,9 +9,11 @@ use yew::prelude::*;
 
 use super::grid::{Grid, use_class};
 use super::highlight::HighlightProps;
+use super::my_bytes::{BytesPlace, MyBytes, use_my_bytes};
 use super::share::Share;
 use super::table::FieldTable;
 use crate::answers::layout::{ByteMap, Found, Place, Role};
+use crate::answers::values::{Values, cut_bytes};
 use crate::export::markdown::Provenance;
 use crate::text::{counted, grouped};
 use crate::ui::drafts::use_draft;
@@ -47,6 +49,9 @@ pub struct LayoutProps {
     /// Called with a typed offset that is not in this map, and may lie in another bank.
     #[prop_or_default]
     pub onlookup: Callback<Place>,
+    /// With this, the user can give a dump, and see it as values.
+    #[prop_or_default]
+    pub bytes: Option<BytesPlace>,
     /// More controls for the toolbar.
     #[prop_or_default]
     pub children: Html,
@@ -80,7 +85,7 @@ pub fn Layout(props: &LayoutProps) -> Html {
         }
     });
 
-    let onchoose = {
+    let onchoose = Callback::from({
         let map = map.clone();
         let query = query.setter();
         move |field| {
@@ -88,18 +93,24 @@ pub fn Layout(props: &LayoutProps) -> Html {
             // A click on the chosen field clears the choice.
             clicked.set((chosen != Some(field)).then(|| (map.clone(), field)));
         }
+    });
+    let title = match owner {
+        Some(LayoutOwner(owner)) => format!("{owner}, {}", props.label),
+        None => props.label.to_string(),
     };
+    let bytes = use_my_bytes(map, &title, props.bytes.as_ref(), onchoose.clone());
     let family = |field: Option<usize>| field.map_or(0..0, |field| map.family(field));
     let highlight = HighlightProps {
         map: map.clone(),
         chosen: family(chosen),
         hovered: family(*hovered),
         changed: props.changed.clone(),
-        onchoose: onchoose.into(),
+        values: bytes.values.clone(),
+        onchoose,
         onhover: Callback::from(move |field| hovered.set(field)),
     };
     let readout = match found {
-        Some(Ok(found)) => found_text(map, &found),
+        Some(Ok(found)) => found_text(map, &found, bytes.values.as_ref().map(|values| &***values)),
         Some(Err(reason)) => html! {
             <span class="bad">{format!("{}: {reason}", query.trim())}</span>
         },
@@ -109,7 +120,8 @@ pub fn Layout(props: &LayoutProps) -> Html {
     };
     html! {
         <section ref={root} class="layout" aria-label={props.label.clone()}>
-            {toolbar(props, owner, &query)}
+            {toolbar(props, title, &query, &bytes)}
+            {bytes.panel}
             {props.panel.clone()}
             if let Some(note) = &props.note {
                 <p class="layout-note quiet">{note}</p>
@@ -167,14 +179,11 @@ fn reads_legend(map: &ByteMap) -> Html {
 
 fn toolbar(
     props: &LayoutProps,
-    owner: Option<LayoutOwner>,
+    title: String,
     query: &UseStateHandle<String>,
+    bytes: &MyBytes,
 ) -> Html {
     let map = &props.map;
-    let title = match owner {
-        Some(LayoutOwner(owner)) => format!("{owner}, {}", props.label),
-        None => props.label.to_string(),
-    };
     html! {
         <div class="toolbar">
             if props.titled {
@@ -189,6 +198,7 @@ fn toolbar(
             {legend(map)}
             <span class="actions">
                 {offset_field(props, query)}
+                {bytes.button.clone()}
                 {props.children.clone()}
                 <Share
                     map={map.clone()}
@@ -196,6 +206,7 @@ fn toolbar(
                     note={props.note.clone()}
                     provenance={props.provenance.clone()}
                     predicted={props.badge.is_some()}
+                    dump={bytes.for_link.clone()}
                 />
             </span>
         </div>
@@ -233,7 +244,20 @@ fn offset_field(props: &LayoutProps, query: &UseStateHandle<String>) -> Html {
     }
 }
 
-fn found_text(map: &ByteMap, found: &Found) -> Html {
+fn found_text(map: &ByteMap, found: &Found, values: Option<&Values>) -> Html {
+    let value = values.and_then(|values| {
+        // A name can stand for one component, and an offset stands for the whole vector.
+        let named = values
+            .list
+            .iter()
+            .find(|value| value.name == found.name && !value.is_padding());
+        let line = || {
+            values
+                .line_at(found.field, found.offset)
+                .filter(|line| line.name() == found.name && !line.first().is_bytes())
+        };
+        named.map(cut_bytes).or_else(|| Some(line()?.text()))
+    });
     let offset = map.offset_text(found.offset);
     let inside = found.inside;
     let lead = if inside == 0 {
@@ -245,6 +269,9 @@ fn found_text(map: &ByteMap, found: &Found) -> Html {
         <>
             {lead}
             <strong class="code">{&found.name}</strong>
+            if let Some(value) = value {
+                <span class="code">{" = "}{value}</span>
+            }
             {" "}
             <span class="quiet">{&map.fields[found.field].note}</span>
         </>
