@@ -102,6 +102,8 @@ pub enum Expect {
     Code,
     /// This format, whatever the bytes look like.
     Format(Format),
+    /// Text whose numbers are the bytes of GPU code.
+    Spelled,
     /// One module of an exported report.
     Reported,
 }

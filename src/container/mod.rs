@@ -18,6 +18,7 @@ pub mod scan;
 mod search;
 mod series;
 pub mod sidecar;
+mod spelled;
 mod zip;
 
 pub use child::{Child, Children, Expect, Hint, Nested};
@@ -73,4 +74,11 @@ fn is_known(data: Region<'_>) -> bool {
         || CONTAINERS
             .iter()
             .any(|container| (container.matches)(head, data))
+}
+
+/// Whether the data starts as GPU code, a wrapper of it or a host file does.
+pub fn is_recognised(bytes: &[u8]) -> bool {
+    let data = Region::from(bytes);
+    let head = bytes.get(..HEAD_SIZE as usize).unwrap_or(bytes);
+    is_known(data) || HOSTS.iter().any(|host| (host.matches)(head, data))
 }

@@ -3,7 +3,7 @@
 use encoding_rs::UTF_8;
 
 use super::host::search_whole;
-use super::{Children, Container};
+use super::{Children, Container, spelled};
 use crate::bytes::{Error, Region, Result};
 
 const HEAD_SIZE: u64 = 8 << 10;
@@ -99,10 +99,6 @@ const TEXTS: &[(&[&str], &str)] = &[
         "WGSL source; convert it to SPIR-V with naga or tint",
     ),
     (
-        &["0x07230203"],
-        "SPIR-V written out as numbers; open the .spv file or the program that includes it",
-    ),
-    (
         &["<!DOCTYPE html", "<!doctype html"],
         "a web page; a download may have saved the page in place of the file",
     ),
@@ -121,8 +117,11 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
         );
         return Ok(());
     }
-    if let Some(what) = starting(BINARIES).or_else(|| text_kind(head)) {
+    if let Some(what) = starting(BINARIES) {
         out.describe(what);
+    } else if let Some(what) = text_kind(head) {
+        out.describe(what);
+        spelled::list(data, out)?;
     } else if let Some(kind) = infer::get(head) {
         out.describe(&format!("of the type {}", kind.mime_type()));
     }

@@ -224,7 +224,7 @@ fn a_closed_pipe_ends_it_quietly() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_kernscope"));
     let mut child = command
         .arg("--json")
-        .arg(corpus(""))
+        .arg(corpus("code"))
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()

@@ -217,7 +217,7 @@ fn a_zip_member_that_cannot_be_read_is_named() {
     let directory = memchr::memmem::rfind(&wheel, b"demo/libdemo.so").unwrap() - 46;
     for (field, byte, words) in [
         (6, 1, "encrypted"),
-        (8, 12, "bzip2"),
+        (8, 14, "LZMA"),
         (14, 0, "checksum does not match"),
     ] {
         let mut wheel = wheel.clone();
@@ -348,7 +348,7 @@ fn a_file_without_code_is_described() {
             b"version https://git-lfs.github.com/spec/v1\n",
             "git lfs pull",
         ),
-        (b"\xfd7zXZ\0\0\x04", "xz -d"),
+        (b"7z\xbc\xaf\x27\x1c", "7z x"),
         (
             &tar(&[("a", b"one"), ("b", b"two")]),
             "no GPU code in any of its 2 files",
@@ -360,9 +360,9 @@ fn a_file_without_code_is_described() {
 
     let run = report(&tar(&[
         ("a", &read(CUBIN)),
-        ("data.tar.xz", b"\xfd7zXZ\0\0\x04"),
+        ("data.7z", b"7z\xbc\xaf\x27\x1c"),
     ]));
-    run.assert_exits_saying(0, "data.tar.xz");
+    run.assert_exits_saying(0, "data.7z");
 }
 
 #[test]

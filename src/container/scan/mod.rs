@@ -23,11 +23,13 @@ enum Content {
     Container(&'static Container),
     Module(Format),
     Reported,
+    Spelled,
 }
 
 fn detect(child: &Child, data: Region<'_>) -> Result<Content> {
     match child.expect {
         Expect::Reported => return Ok(Content::Reported),
+        Expect::Spelled => return Ok(Content::Spelled),
         Expect::Format(format) => return Ok(Content::Module(format)),
         Expect::Anything | Expect::Input | Expect::Code => {}
     }

@@ -5,7 +5,8 @@ use super::{
     Content, Footprint, Unit, detect, diagnose, diagnose_unread, list, packed_at, reported,
 };
 use crate::bytes::{Budget, Error, Region, Result, limits};
-use crate::container::{Child, Container};
+use crate::container::{Child, Container, Expect};
+use crate::dump::Dump;
 use crate::format::{Context, ReadOptions};
 use crate::model::{Diagnostic, Format, Log, Module, Severity, Skipped, Step};
 
@@ -89,6 +90,13 @@ impl Walk<'_> {
                     .map_err(|error| error.at(data.start()).context("the report"))?;
                 module.path = child.path.clone();
                 self.hand_over(child, module, data)?;
+            }
+            Content::Spelled => {
+                let bytes = Dump::read(data.all()?, None)?.bytes;
+                self.unpack_budget.claim(bytes.len() as u64)?;
+                let data = Region::from(bytes.as_slice());
+                let code = child.clone().unpacked(data.size()).expecting(Expect::Code);
+                self.identify(&code, data, data, level)?;
             }
             Content::Module(format) => self.read(format, child, data)?,
             Content::Container(container) => {
