@@ -93,7 +93,7 @@ impl ShowValues {
         } else {
             shell::print(|out| report.write_text(out))
         };
-        shell::keeping_status(printed, status)
+        printed.map(|()| status)
     }
 
     fn read_dump(&self) -> Result<Dump> {

@@ -10,7 +10,7 @@ use crate::support::{corpus, folder, kernscope, read};
 const COMMAND: &str = env!("CARGO_BIN_EXE_kernscope");
 const LIBRARY: &str = "amdhsa/containers/libthree-bundles.so";
 const SHADER: &str = "spirv/vulkan/gaps.spv";
-const TRITON: &str = "triton/double-sm_86/double";
+const TRITON: &str = "triton/cache/double-sm_86/double";
 
 fn text(path: &Path) -> &str {
     path.to_str().unwrap()
