@@ -158,7 +158,7 @@ impl ShowValues {
                     choices(|found| format!("{} ({})", found.layout.title, path_text(&found.path)));
                 let places = places.map(|(_, places)| format!(", among {places}"));
                 format!(
-                    "choose one by its file or with --filter{}",
+                    "choose one with --filter path:TEXT{}",
                     places.unwrap_or_default()
                 )
             }

@@ -5,6 +5,7 @@ use super::{Dump, Reading, quoted, rows};
 use crate::bytes::{Error, Result};
 
 pub const QUOTES: [char; 2] = ['\'', '"'];
+const HEX_IN_A_STRING: &str = "hex digits in a string";
 
 /// The scanner stands at the first quote, after the `declaration`.
 pub fn read(mut scanner: Scanner<'_>, declaration: &str, reading: Option<Reading>) -> Result<Dump> {
@@ -33,6 +34,11 @@ pub fn read(mut scanner: Scanner<'_>, declaration: &str, reading: Option<Reading
     let is_bytes = declaration.ends_with('b');
     let has_escapes = start.rest.contains('\\');
     let text = String::from_utf8_lossy(&bytes);
+    if declaration.contains("fromhex") {
+        let digits: String = text.split_whitespace().collect();
+        let decoded = hex::decode(digits).map_err(|error| start.fault(error))?;
+        return Ok(Dump::new(decoded, HEX_IN_A_STRING));
+    }
     if !is_bytes && !has_escapes {
         if !rows::start(&text) {
             return Err(start.fault("the string holds neither hex digits nor escaped bytes"));
@@ -43,7 +49,7 @@ pub fn read(mut scanner: Scanner<'_>, declaration: &str, reading: Option<Reading
     if reading.is_none()
         && let Ok(decoded) = hex::decode(&bytes)
     {
-        let mut dump = Dump::new(decoded, "hex digits in a string");
+        let mut dump = Dump::new(decoded, HEX_IN_A_STRING);
         let doubt = "The string holds only hex digits, so they were not taken for its bytes.";
         dump.doubts.push(doubt.into());
         dump.alternatives.push(Reading::Bytes);

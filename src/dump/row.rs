@@ -97,7 +97,14 @@ impl<'a> Row<'a> {
                 column
             }
             None if rest.is_empty() || is_comment(rest) => Column::Absent,
-            None => return Err(rest),
+            None => {
+                // Digits that are no bytes also keep the column from being found.
+                let is_broken = |group: &&Group<'_>| group.write(radix, &mut Vec::new()).is_none();
+                return Err(groups
+                    .iter()
+                    .find(is_broken)
+                    .map_or(rest, |group| group.digits));
+            }
         };
         Ok(Self { groups, column })
     }

@@ -316,10 +316,11 @@ impl Reader<'_> {
                 .first_group()
                 .is_some_and(|group| group.digits.len() != 4),
         };
-        let radixes: &[u32] = match () {
-            () if first.has_prefix => &[16],
-            () if may_be_octal && is_od => &[8, 10, 16],
-            () => &[16, 8, 10],
+        let radixes: &[u32] = match self.commanded_radix() {
+            _ if first.has_prefix => &[16],
+            Some(10) => &[10, 8, 16],
+            None if may_be_octal && is_od => &[8, 10, 16],
+            _ => &[16, 8, 10],
         };
         let (readings, errors): (Vec<_>, Vec<_>) = radixes
             .iter()
@@ -333,8 +334,8 @@ impl Reader<'_> {
         let mut dump = Dump::new(bytes, "");
         if is_open && self.tool().is_none() {
             dump.doubts.push(format!(
-                "The addresses were read in base {radix}. In another, “*” stands for another \
-                 number of lines. Dump it again with -v to be sure."
+                "The addresses were read in base {radix}. In another, the dump has another length. \
+                 To settle that, paste the command too."
             ));
         }
         Ok(dump)
@@ -345,6 +346,16 @@ impl Reader<'_> {
             .split(' ')
             .next()
             .filter(|tool| !tool.is_empty())
+    }
+
+    /// The radix of the addresses, if `od` was given one with `-A`.
+    fn commanded_radix(&self) -> Option<u32> {
+        let (_, choice) = self.command.split_once(" -A")?;
+        match choice.trim_start().chars().next()? {
+            'd' => Some(10),
+            'x' => Some(16),
+            _ => None,
+        }
     }
 
     /// The order that the command's flags give.
@@ -439,6 +450,9 @@ fn start_doubt(first: &Address<'_>, row_count: usize) -> Option<String> {
 }
 
 fn not_hex(line: usize, text: &str) -> Error {
+    if text.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        return not_bytes(line, text);
+    }
     if text.starts_with("Cannot access memory") {
         return fault(line, "the debugger could not read this memory");
     }

@@ -196,10 +196,7 @@ fn what_cannot_be_read_gets_its_line_and_cause() {
             "line 3: its address, 00000030, does not follow",
         ),
         (&xxd.replace("2722", "27g2"), "line 2: “27g2” is not hex"),
-        (
-            &xxd.replace("2722", "272"),
-            "line 2: its numbers are not hex of one width",
-        ),
+        (&xxd.replace("2722", "272"), "line 2: “272” has 3 digits"),
         ("$ cat a\n\n0000 c03", "line 3: “c03” has 3 digits"),
         ("Here it is\n00 01", "line 1: “Here” is not hex"),
         (

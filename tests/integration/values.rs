@@ -257,7 +257,7 @@ fn what_cannot_be_answered_says_what_to_do() {
     run(&[SHADER, "scen"], "00").assert_exits_saying(2, "the nearest: scene");
     run(&[SHADER, "main"], "00").assert_exits_saying(2, "scene, cloud and push");
     run(&[SHADER, "scene", "--start", "nose"], "00").assert_exits_saying(2, "the start, nose");
-    let unplaced = ["intel/predict-values.spv", "values"];
+    let unplaced = ["intel/predict-values.spv", "reorder"];
     run(&unplaced, "00").assert_exits_saying(2, "--start");
 }
 
@@ -265,7 +265,11 @@ fn what_cannot_be_answered_says_what_to_do() {
 fn builds_that_differ_are_chosen_by_a_filter() {
     let dump = read("dumps/launch/blend.bin");
     run(&["dumps/launch", "blend"], &dump).assert_exits_saying(2, "several layouts");
-    run(&["dumps/launch", "blend", "--filter", "stripped"], &dump).assert_prints(&["arg 0"]);
+    run(
+        &["dumps/launch", "blend", "--filter", "path:stripped"],
+        &dump,
+    )
+    .assert_prints(&["arg 0"]);
 }
 
 /// Whatever the vendor, zeros look right, and a value's name leads back to its bytes.
@@ -285,7 +289,10 @@ fn every_layout_of_the_corpus_takes_a_dump() {
         let is_unique = |name| map.fields.iter().filter(|field| field.name == name).count() == 1;
         for value in values.list.iter().take(40) {
             let field = &map.fields[value.field];
-            if !field.role.is_gap() && is_unique(field.name.as_str()) {
+            // A lookup knows only the components that the file records, not those of a type's name.
+            let extent = field.extent.as_ref().unwrap();
+            let is_known = value.vector.is_none() || extent.components.is_some();
+            if !field.role.is_gap() && is_known && is_unique(field.name.as_str()) {
                 let found = map.look_up(&value.name).map(|found| found.offset);
                 assert_eq!(found, Ok(value.offset), "{}", value.name);
                 count += 1;

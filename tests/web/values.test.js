@@ -23,7 +23,7 @@ pageTest("a pasted dump gives the cells and rows the values that the command giv
   await paste(page, hexOf("blend.bin"));
   await box(page).getByText("No hints.").waitFor();
   await shows(cell(page, "scale"), "0.1");
-  await shows(cell(page, "mode, shift").or(cell(page, "mode")).first(), "5");
+  await shows(cell(page, "p.wide, wrap"), "1000000, true");
   const { values } = JSON.parse(kernscope("values", "--json", launch("blend.hsaco"), "blend", launch("blend.bin")));
   for (const { name, value } of values) {
     await page.getByLabel("Go to offset").fill(name);

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::highlight::HighlightProps;
-use crate::answers::layout::{Band, ByteMap, Mark, Piece, ROW_BYTES};
+use crate::answers::layout::{Band, ByteMap, Mark, Piece, ROW_BYTES, Role};
 use crate::model::ByteUse;
 use crate::text::counted;
 use crate::ui::widgets::use_paging;
@@ -91,7 +91,8 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         cell.role.word(),
         format!("from-{}", piece.column),
         format!("span-{}", piece.width),
-        (piece.width == 1 || label.contains(", ")).then_some("wrapped"),
+        (piece.width == 1 || (label.contains(", ") && cell.role != Role::Matrix))
+            .then_some("wrapped"),
         is_marked.then_some("marked"),
         is_tail.then_some("beyond"),
         used.map(use_class),

@@ -19,7 +19,7 @@ pub fn value_cell(values: &Values, field: usize, is_chosen: bool) -> Html {
         html! {
             <div class={classes!(line.has_hint().then_some("hinted"))}>
                 if is_element && !first.is_padding() {
-                    <span class="quiet">{indices(line.name())}{" "}</span>
+                    <span class="quiet">{indices(line.name())}{": "}</span>
                 }
                 {if first.is_bytes() { cut_bytes(first) } else { line.text() }}
                 for aside in line.asides() {
