@@ -22,7 +22,9 @@ use crate::session::jobs::{FindLayouts, FoundLayout, ReadDetail};
 use crate::text::listed;
 
 /// How many choices the error for an ambiguous name lists.
-const MOST_CHOICES: usize = 8;
+const MOST_CHOICES: usize = 4;
+/// A few raw bytes can all be printable, and so pass for text.
+const MOST_PRINTABLE_BYTES: usize = 16;
 
 #[derive(clap::Args)]
 pub struct ShowValues {
@@ -100,8 +102,7 @@ impl ShowValues {
         let in_dump = |error: Error| error.context(self.dump.display());
         let data = read_limited(&self.dump).map_err(in_dump)?;
         Dump::read(&data, self.reading).map_err(|error| {
-            // A few raw bytes can all be printable.
-            let may_be_raw = !data.is_empty() && !data.contains(&b'\n');
+            let may_be_raw = (1..=MOST_PRINTABLE_BYTES).contains(&data.len());
             let advice = if may_be_raw {
                 "; if the file is the bytes themselves, give --as raw"
             } else {
@@ -114,7 +115,7 @@ impl ShowValues {
     fn values(&self, map: &ByteMap, dump: &Dump) -> Result<Values> {
         Values::of(map, &dump.bytes, self.start.as_deref()).map_err(|error| match self.start {
             None if error.kind() == ErrorKind::Usage => {
-                Error::usage(format_args!("{error}, with --start"))
+                Error::usage(format_args!("{error} with --start"))
             }
             _ => error,
         })
@@ -134,7 +135,7 @@ impl ShowValues {
         let name = &self.name;
         if let Some((count, names)) = choices(|found| found.layout.name.clone()) {
             return Err(Error::usage(format_args!(
-                "{name} stands for {count} layouts; name one, such as {names}"
+                "{name} stands for {count} layouts; narrow it with --filter, or name one, such as {names}"
             )));
         }
         let maps = found.iter().map(|found| &found.layout.map);
@@ -152,13 +153,13 @@ impl ShowValues {
         let by_target =
             choices(|found| format!("target={}", found.layout.target.as_deref().unwrap_or("")));
         let advice = match by_target {
-            Some((_, targets)) => format!("choose one with --filter, as among {targets}"),
+            Some((_, targets)) => format!("choose one with --filter, such as {targets}"),
             None => {
                 let places =
                     choices(|found| format!("{} ({})", found.layout.title, path_text(&found.path)));
                 let places = places.map(|(_, places)| format!(", among {places}"));
                 format!(
-                    "choose one with --filter path:TEXT{}",
+                    "choose one with --filter, by symbol or path:TEXT{}",
                     places.unwrap_or_default()
                 )
             }

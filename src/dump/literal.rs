@@ -1,5 +1,6 @@
 //! Bytes in quotes: Python's `bytes`, C's strings, and hex digits as a string.
 
+use super::command::Command;
 use super::scanner::Scanner;
 use super::{Dump, Reading, quoted, rows};
 use crate::bytes::{Error, Result};
@@ -43,7 +44,8 @@ pub fn read(mut scanner: Scanner<'_>, declaration: &str, reading: Option<Reading
         if !rows::start(&text) {
             return Err(start.fault("the string holds neither hex digits nor escaped bytes"));
         }
-        return rows::read(&text, "", reading).map_err(|error| error.context("in the string"));
+        return rows::read(&text, &Command::default(), reading)
+            .map_err(|error| error.context("in the string"));
     }
     // What `binascii.hexlify` gives.
     if reading.is_none()

@@ -4,6 +4,7 @@
 //! text that cannot be read gives its line and the cause.
 
 mod addresses;
+mod command;
 mod list;
 mod literal;
 mod pasted;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use encoding_rs::UTF_8;
 
+use super::command::{Command, TOOLS};
 use super::{rows, split_while};
 use crate::text::typed::plain;
 
@@ -28,7 +29,6 @@ const PROMPTS: &[&str] = &[
 ];
 /// Format-Hex numbers its columns, far to the right of where a dump's bytes would start.
 const COLUMN_NUMBERS: &str = "        00 01 02 03 04 05 06 07 08 09 0A 0B 0C 0D 0E 0F";
-const TOOLS: &[&str] = &["xxd", "od", "hexdump", "hd"];
 
 /// `None` if the data is not text.
 pub fn text_of(data: &[u8]) -> Option<Cow<'_, str>> {
@@ -47,8 +47,8 @@ pub fn text_of(data: &[u8]) -> Option<Cow<'_, str>> {
 pub struct Pasted {
     /// Skipped lines are left empty, so that the others keep their numbers.
     pub text: String,
-    /// The first command that ran one of the [`TOOLS`], from its name on. It may be empty.
-    pub command: String,
+    /// The first among the skipped lines.
+    pub command: Command,
     pub skipped_lines: Vec<usize>,
 }
 
@@ -56,7 +56,7 @@ impl Pasted {
     pub fn new(text: &str) -> Self {
         let mut pasted = Self {
             text: String::with_capacity(text.len()),
-            command: String::new(),
+            command: Command::default(),
             skipped_lines: Vec::new(),
         };
         let mut has_data = false;
@@ -65,7 +65,9 @@ impl Pasted {
             let is_heading = !has_data && (is_label(line.trim()) || line.ends_with(COLUMN_NUMBERS));
             if is_heading || is_prompt(line.trim()) {
                 pasted.skipped_lines.push(number);
-                pasted.keep_command(&line);
+                if pasted.command.tool().is_none() {
+                    pasted.command = Command::in_line(&line);
+                }
             } else {
                 has_data |= !line.trim().is_empty();
                 pasted.text += &line;
@@ -73,14 +75,6 @@ impl Pasted {
             pasted.text.push('\n');
         }
         pasted
-    }
-
-    fn keep_command(&mut self, line: &str) {
-        if self.command.is_empty() {
-            let words = line.split_whitespace();
-            let command: Vec<_> = words.skip_while(|word| !TOOLS.contains(word)).collect();
-            self.command = command.join(" ");
-        }
     }
 }
 

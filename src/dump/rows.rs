@@ -2,17 +2,17 @@
 
 use itertools::Itertools;
 
-use super::addresses::{PlacedRow, join};
+use super::addresses::{Address, OD_ADDRESS_DIGITS, PlacedRow, join};
+use super::command::Command;
 use super::row::{Column, Group, Order, Radix, Row, is_comment, write_groups};
 use super::scanner::Scanner;
-use super::{Dump, Reading, fault, list, quoted, split_while, without_hex_prefix, words_title};
+use super::{Dump, Reading, fault, list, quoted, words_title};
 use crate::bytes::{Error, Result};
+use crate::text::counted;
 
 const REPEAT: &str = "*";
 /// The widest word that tools print as one number, in hex digits.
 const WORD_DIGITS: usize = 16;
-/// `od` and plain `hexdump` print offsets of this many digits, in octal and in hex.
-const OD_ADDRESS_DIGITS: usize = 7;
 /// A first address below this is an offset into something, and no address in memory.
 const LOWEST_ADDRESS: u64 = 0x1000;
 const USE_HEX: &str = "dump it in hex, as with xxd, od -tx1 or gdb's x/64xb";
@@ -45,8 +45,7 @@ fn data_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     first.into_iter().chain(lines)
 }
 
-/// `command` is the one that printed the rows, if it is known.
-pub fn read(text: &str, command: &str, reading: Option<Reading>) -> Result<Dump> {
+pub fn read(text: &str, command: &Command, reading: Option<Reading>) -> Result<Dump> {
     let lines: Vec<_> = data_lines(text).collect();
     let reader = Reader {
         lines: &lines,
@@ -66,77 +65,9 @@ pub fn read(text: &str, command: &str, reading: Option<Reading>) -> Result<Dump>
     addressed.flatten().map_or_else(|| reader.plain(), Ok)
 }
 
-/// The start of a line, taken as an address.
-struct Address<'a> {
-    digits: &'a str,
-    has_prefix: bool,
-    has_colon: bool,
-    after: &'a str,
-}
-
-impl<'a> Address<'a> {
-    fn split(line: &'a str) -> Option<Self> {
-        let unprefixed = without_hex_prefix(line);
-        // WinDbg puts a backtick between the halves.
-        let is_digit = |digit: char| digit.is_ascii_hexdigit() || digit == '`';
-        let (digits, rest) = split_while(unprefixed.unwrap_or(line), is_digit);
-        // gdb names the symbol, as in `<params+16>:`.
-        let after_colon = match rest.strip_prefix(" <") {
-            Some(symbol) => symbol
-                .split_once(">:\t")
-                .or_else(|| symbol.split_once(">: "))
-                .and_then(|(_, after)| rest.get(rest.len() - after.len() - 1..)),
-            None => rest.strip_prefix(':'),
-        };
-        let after = after_colon.unwrap_or(rest);
-        let is_whole = !digits.is_empty() && after.chars().next().is_none_or(char::is_whitespace);
-        is_whole.then_some(Self {
-            digits,
-            has_prefix: unprefixed.is_some(),
-            has_colon: after_colon.is_some(),
-            after,
-        })
-    }
-
-    fn first_group(&self) -> Option<Group<'a>> {
-        Group::at(self.after.trim_start())
-    }
-
-    fn is_zero(&self) -> bool {
-        self.digits.bytes().all(|digit| digit == b'0')
-    }
-
-    /// Whether its look alone shows that it is an address, and no data.
-    fn is_evident(&self) -> bool {
-        let length = self.digits.len();
-        let is_offset = matches!(length, 6 | OD_ADDRESS_DIGITS) && self.digits.starts_with("00");
-        let differs = |group: Group<'_>| {
-            let leads_bytes = length >= 4 && group.digits.len() == 2 && !group.has_prefix;
-            leads_bytes || (self.has_prefix && !group.has_prefix)
-        };
-        self.has_colon
-            || self.digits.contains('`')
-            || (is_offset && !self.has_prefix && !self.after.is_empty())
-            || self.first_group().is_some_and(differs)
-    }
-
-    /// The radix of the groups that follow it.
-    fn radix_of_data(&self) -> Radix {
-        let shows_bits = || {
-            let row = Row::split(self.after, Radix::Binary, false);
-            row.is_ok_and(|row| matches!(row.column, Column::Agrees(_)))
-        };
-        match self.first_group().map(|group| group.digits.len()) {
-            Some(3 | 6) if !self.has_colon => Radix::Octal,
-            Some(8) if shows_bits() => Radix::Binary,
-            _ => Radix::Hexadecimal,
-        }
-    }
-}
-
 struct Reader<'a> {
     lines: &'a [Line<'a>],
-    command: &'a str,
+    command: &'a Command,
     reading: Option<Reading>,
 }
 
@@ -298,7 +229,15 @@ impl Reader<'_> {
             self.join_in_some_radix(&placed, &data, first)
         })?;
         dump.form += " with addresses";
-        dump.doubts.extend(start_doubt(first, rows.len()));
+        // In a few rows of like numbers, the first column can add up by chance.
+        let is_proven = first.has_colon
+            || survey.has_column
+            || match rows.as_slice() {
+                [_] => first.is_zero(),
+                [_, (_, _, last, _)] => first.is_evident() || last.groups.is_empty(),
+                _ => true,
+            };
+        dump.doubts.extend(start_doubt(first, is_proven));
         Ok(dump)
     }
 
@@ -309,14 +248,14 @@ impl Reader<'_> {
         first: &Address<'_>,
     ) -> Result<Dump> {
         let may_be_octal = first.digits.len() == OD_ADDRESS_DIGITS && !first.has_prefix;
-        let is_od = match self.tool() {
+        let is_od = match self.command.tool() {
             Some(tool) => tool == "od",
             // hexdump too prints words of four digits.
             None => first
                 .first_group()
                 .is_some_and(|group| group.digits.len() != 4),
         };
-        let radixes: &[u32] = match self.commanded_radix() {
+        let radixes: &[u32] = match self.command.radix() {
             _ if first.has_prefix => &[16],
             Some(10) => &[10, 8, 16],
             None if may_be_octal && is_od => &[8, 10, 16],
@@ -332,44 +271,13 @@ impl Reader<'_> {
             return Err(likeliest.unwrap_or_else(|| Error::damaged("it has no rows")));
         };
         let mut dump = Dump::new(bytes, "");
-        if is_open && self.tool().is_none() {
+        if is_open && self.command.tool().is_none() {
             dump.doubts.push(format!(
                 "The addresses were read in base {radix}. In another, the dump has another length. \
                  To settle that, paste the command too."
             ));
         }
         Ok(dump)
-    }
-
-    fn tool(&self) -> Option<&str> {
-        self.command
-            .split(' ')
-            .next()
-            .filter(|tool| !tool.is_empty())
-    }
-
-    /// The radix of the addresses, if `od` was given one with `-A`.
-    fn commanded_radix(&self) -> Option<u32> {
-        let (_, choice) = self.command.split_once(" -A")?;
-        match choice.trim_start().chars().next()? {
-            'd' => Some(10),
-            'x' => Some(16),
-            _ => None,
-        }
-    }
-
-    /// The order that the command's flags give.
-    fn commanded_order(&self) -> Option<Order> {
-        let mut flags = self.command.split(' ').take_while(|&word| word != "|");
-        let is_little_endian = match self.tool()? {
-            "xxd" => flags.contains("-e"),
-            _ => !flags.contains("--endian=big"),
-        };
-        Some(if is_little_endian {
-            Order::LittleEndian
-        } else {
-            Order::AsWritten
-        })
     }
 
     /// Reads the rows in the order that is chosen, proven or `usual`. If `is_open`, tools print
@@ -385,7 +293,7 @@ impl Reader<'_> {
         let known = match self.reading {
             Some(Reading::Bytes) => Some(Order::AsWritten),
             Some(_) => Some(Order::LittleEndian),
-            None => survey.order.or_else(|| self.commanded_order()),
+            None => survey.order.or_else(|| self.command.order()),
         };
         let order = known.unwrap_or(usual);
         let mut dump = read(order)?;
@@ -433,10 +341,10 @@ fn check_groups(line: usize, address: &Address<'_>, row: &Row<'_>) -> Result<()>
     Ok(())
 }
 
-fn start_doubt(first: &Address<'_>, row_count: usize) -> Option<String> {
+fn start_doubt(first: &Address<'_>, is_proven: bool) -> Option<String> {
     let digits = first.digits;
     let is_offset = u64::from_str_radix(digits, 16).is_ok_and(|start| start < LOWEST_ADDRESS);
-    if row_count == 1 && !first.has_colon && !first.is_zero() {
+    if !is_proven {
         Some(format!(
             "The first number, {digits}, was read as an address."
         ))
@@ -461,9 +369,9 @@ fn not_hex(line: usize, text: &str) -> Error {
 
 fn not_bytes(line: usize, digits: &str) -> Error {
     let cause = format!(
-        "{} has {} digits, which are not whole bytes; {USE_HEX}",
+        "{} has {}, and so is not whole bytes; {USE_HEX}",
         quoted(digits),
-        digits.len()
+        counted(digits.len() as u64, "digit")
     );
     fault(line, cause)
 }

@@ -157,6 +157,7 @@ fn an_open_byte_order_or_grouping_is_named_and_can_be_chosen() {
     );
     assert_eq!(chosen("0001 0203", Reading::Words(None)), [1, 0, 3, 2]);
     assert_eq!(chosen("{1, 2}", Reading::Words(Some(2))), [1, 0, 2, 0]);
+    assert!(dump("0000 0001\n0002 0003").doubts[0].contains("as an address"));
     // Nothing in the column of text tells `xxd -e` from `xxd -g4`, but the command does.
     let row = "00000000: 00000080  ....";
     assert_eq!(chosen(row, Reading::Bytes), [0, 0, 0, 0x80]);

@@ -91,6 +91,7 @@ fn bytes_without_a_type_are_shown_in_hex() {
         &dump,
         &[("arg 0", "0x7f3a44000000"), ("arg 3", "0x3dcccccd")],
     );
+    assert!(hints(&stripped, &blend_with(0, &[1]))["arg 0"].contains("misaligned, unless"));
     run(&stripped, dump).assert_prints(&["records no type", "0.1 if a float", "f9 ff 00 00"]);
 }
 

@@ -171,6 +171,9 @@ impl Judge<'_> {
             Some(least) => Some(format!(
                 "It is misaligned: what it points to is aligned to {least}."
             )),
+            None if is_read && type_name.is_empty() && address % 2 == 1 => {
+                Some("It is misaligned, unless it points to single bytes.".into())
+            }
             None => None,
         };
         joined(fault, self.address_nearby(address))

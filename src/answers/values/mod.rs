@@ -133,7 +133,7 @@ impl Values {
         } else {
             walk.values.extend(gaps::values(map, &span, &walk.owners));
         }
-        let length_hint = span.judge_length(map, walk.first_missing.as_ref(), &mut notes);
+        let length_hint = span.judge_length(map, &walk, &mut notes);
         let mut list = by_offset(&walk.values);
         hints::add(map, &span, &walk.owners, &mut list);
         notes.extend(unknown_types_note(map, &list));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::number::little_endian;
-use super::walk::Missing;
+use super::walk::Walk;
 use crate::answers::layout::{ByteMap, Role};
 use crate::bytes::{Error, Result};
 use crate::text::{counted, grouped};
@@ -113,9 +113,10 @@ impl Span {
     pub fn judge_length(
         &self,
         map: &ByteMap,
-        missing: Option<&Missing>,
+        walk: &Walk<'_>,
         notes: &mut Vec<String>,
     ) -> Option<String> {
+        let missing = walk.first_missing.as_ref();
         let dump = counted(self.dump_size, "byte");
         let Some(limit) = self.limit else {
             let missing = missing.filter(|_| !self.is_excerpt)?;
@@ -159,7 +160,7 @@ impl Span {
                 "{sizes}, so it is too short: it lacks {}.",
                 missing.name
             )),
-            None if lacking().any(|cell| cell.role == Role::Unnamed) => {
+            None if walk.is_cut_short || lacking().any(|cell| cell.role == Role::Unnamed) => {
                 Some(format!("{sizes}, so it is too short."))
             }
             None => {
@@ -174,7 +175,7 @@ fn usual_start(map: &ByteMap, dump_size: u64, notes: &mut Vec<String>) -> Result
     if map.origins.len() > 1 || (map.cells.is_empty() && map.size.is_none()) {
         return Err(Error::usage(
             "the driver places these arguments, so the file records no offsets for a dump of all of \
-             them; give the bytes of one, and its name as the start",
+             them; give the bytes of one, and name it as the start",
         ));
     }
     // A range of push constants need not start at 0, and a host holds only the range.
