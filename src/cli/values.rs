@@ -150,19 +150,12 @@ impl ShowValues {
         if outcomes.all_equal() {
             return Ok(found.first());
         }
-        let by_target =
+        let targets =
             choices(|found| format!("target={}", found.layout.target.as_deref().unwrap_or("")));
-        let advice = match by_target {
-            Some((_, targets)) => format!("choose one with --filter, such as {targets}"),
-            None => {
-                let places =
-                    choices(|found| format!("{} ({})", found.layout.title, path_text(&found.path)));
-                let places = places.map(|(_, places)| format!(", among {places}"));
-                format!(
-                    "choose one with --filter, by symbol or path:TEXT{}",
-                    places.unwrap_or_default()
-                )
-            }
+        let paths = || choices(|found| format!("'path:\"{}\"'", innermost_step(found)));
+        let advice = match targets.or_else(paths) {
+            Some((_, terms)) => format!("choose one with --filter, such as {terms}"),
+            None => "name one by its kernel, or as SET:BINDING".into(),
         };
         Err(Error::usage(format_args!(
             "{name} has several layouts, which give these bytes different values; {advice}"
@@ -212,4 +205,9 @@ fn map_with_reads(opened: &Opened, found: &FoundLayout) -> Result<ByteMap> {
     Ok(layout
         .map_with_reads(&detail)
         .unwrap_or_else(|| layout.map.clone()))
+}
+
+/// The end of the module's path, which is what tells it from its neighbours.
+fn innermost_step(found: &FoundLayout) -> String {
+    path_text(&found.path[found.path.len().saturating_sub(1)..])
 }

@@ -18,6 +18,10 @@ async function paste(page, text) {
   await box(page).getByLabel("Dump").fill(text);
 }
 
+async function openShare(page) {
+  if (!(await page.getByRole("button", { name: "Copy as Markdown" }).isVisible())) await page.locator(".layout").getByText("Share", { exact: true }).click();
+}
+
 pageTest("a pasted dump gives the cells and rows the values that the command gives", async (page) => {
   await open(page, launch("blend.hsaco"));
   await paste(page, hexOf("blend.bin"));
@@ -85,15 +89,15 @@ pageTest(
   "the bytes enter only the link that is asked to hold them",
   async (page) => {
     await open(page, launch("blend.hsaco"));
-    await page.getByText("Share").click();
+    await openShare(page);
     const before = await copy(page, "Copy link to this layout");
     const address = page.url();
     await paste(page, hexOf("blend.bin"));
     await shows(row(page, "n"), "-4096");
     assert.equal(page.url(), address);
-    await page.getByText("Share").click();
+    await openShare(page);
     assert.equal(await copy(page, "Copy link to this layout"), before);
-    if (!(await page.getByRole("button", { name: "Copy link with my bytes" }).isVisible())) await page.getByText("Share").click();
+    await openShare(page);
     const link = await copy(page, "Copy link with my bytes");
     await page.goto("about:blank");
     await page.goto(link);

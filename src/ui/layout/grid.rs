@@ -3,12 +3,15 @@
 use yew::prelude::*;
 
 use super::highlight::HighlightProps;
-use crate::answers::layout::{Band, ByteMap, Mark, Piece, ROW_BYTES, Role};
+use super::value_cells::cell_value;
+use crate::answers::layout::{Band, ByteMap, Mark, Piece, ROW_BYTES};
 use crate::model::ByteUse;
 use crate::text::counted;
 use crate::ui::widgets::use_paging;
 
 const BANDS_AT_ONCE: usize = 96;
+/// Bit-fields that share a wider cell than this fit on one line.
+const MOST_BIT_FIELD_BYTES: u64 = 4;
 
 #[component]
 pub fn Grid(props: &HighlightProps) -> Html {
@@ -84,19 +87,20 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         .values
         .as_ref()
         .map(|values| values.in_cell(map, cell, rows));
-    let (value, has_hint) = content.unwrap_or_default();
+    let content = content.unwrap_or_default();
+    let value = &content.text;
     let label = map.label(band, piece);
     let class = classes!(
         "cell",
         cell.role.word(),
         format!("from-{}", piece.column),
         format!("span-{}", piece.width),
-        (piece.width == 1 || (label.contains(", ") && cell.role != Role::Matrix))
+        (piece.width == 1 || piece.width <= MOST_BIT_FIELD_BYTES && label.contains(", "))
             .then_some("wrapped"),
         is_marked.then_some("marked"),
         is_tail.then_some("beyond"),
         used.map(use_class),
-        has_hint.then_some("hinted"),
+        content.has_hint.then_some("hinted"),
         props.classes(field),
     );
     let title = format!(
@@ -117,7 +121,7 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         >
             <bdi dir="ltr">{label}</bdi>
             if props.values.is_some() {
-                <span class="my-value">{value}</span>
+                {cell_value(&content)}
             }
         </div>
         if used == Some(ByteUse::PartlyRead) {

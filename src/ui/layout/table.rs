@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::grid::use_class;
 use super::highlight::HighlightProps;
-use super::value_cells::{hint, value_cell};
+use super::value_cells::{hint, row_value};
 use crate::answers::layout::Field;
 use crate::model::ByteUse;
 use crate::ui::widgets::{number_cell, use_paging};
@@ -93,7 +93,7 @@ fn field_row(
                 </td>
             }
             if let Some(values) = &props.values {
-                {value_cell(values, index, is_chosen)}
+                {row_value(values, index, is_chosen)}
             }
             <td class="notes quiet">
                 if let Some(values) = &props.values {

@@ -1,15 +1,30 @@
-//! The user's values in the table of fields.
+//! The user's values in the grid and the table of fields.
 
 use yew::prelude::*;
 
-use crate::answers::values::{Line, Values, cut_bytes};
+use crate::answers::values::{CellContent, Line, Values, cut_bytes};
 use crate::text::grouped;
 
 /// How many elements of an array a row shows: enough for a matrix, or more while it is chosen.
 const FEW_LINES: usize = 4;
 const MANY_LINES: usize = 256;
 
-pub fn value_cell(values: &Values, field: usize, is_chosen: bool) -> Html {
+/// In the grid, each byte stands in its own column.
+pub fn cell_value(content: &CellContent) -> Html {
+    html! {
+        if content.is_bytes {
+            <span class="my-value by-byte">
+                for byte in content.text.split_inclusive(' ') {
+                    <span>{byte}</span>
+                }
+            </span>
+        } else {
+            <span class="my-value">{&content.text}</span>
+        }
+    }
+}
+
+pub fn row_value(values: &Values, field: usize, is_chosen: bool) -> Html {
     let lines = values.lines_of(field);
     let count = lines.len();
     let shown = count.min(if is_chosen { MANY_LINES } else { FEW_LINES });

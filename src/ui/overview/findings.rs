@@ -35,16 +35,19 @@ pub fn Findings(DocumentProps { open }: &DocumentProps) -> Html {
             html! { <p class="quiet">{"This follows when the input has been read."}</p> },
         );
     };
-    if open.session().catalog.kernels().is_empty() {
+    let catalog = &open.session().catalog;
+    if catalog.kernels().is_empty() {
         return Html::default();
     }
-    let nothing_found = if open.session().catalog.is_code_read() {
+    let unsought = catalog.code_tally().unsought_findings();
+    let nothing_found = if catalog.is_code_read() {
         "Nothing: the input shows no fault, risk or cost."
     } else {
         "Nothing so far, but its code has not been read."
     };
-    let (notes, findings): (Vec<_>, Vec<_>) =
-        tallies.iter().partition(|tally| tally.level == Level::Note);
+    let (notes, findings): (Vec<_>, Vec<_>) = tallies
+        .iter()
+        .partition(|tally| tally.finding.level() == Level::Note);
     section(html! {
         <>
             if findings.is_empty() {
@@ -60,6 +63,9 @@ pub fn Findings(DocumentProps { open }: &DocumentProps) -> Html {
                     </summary>
                     <ul>{for notes.into_iter().map(line)}</ul>
                 </details>
+            }
+            if let Some(sentence) = unsought.filter(|_| catalog.is_code_read()) {
+                <p class="quiet">{sentence}</p>
             }
         </>
     })
@@ -105,7 +111,7 @@ fn FindingLine(FindingLineProps { open, tally }: &FindingLineProps) -> Html {
     let table = table_route(&navigator, catalog, finding, kernel);
     html! {
         <li>
-            <div>{level_badge(tally.level, tally.level.word())}</div>
+            <div>{level_badge(finding.level(), finding.level().word())}</div>
             <div>
                 <strong>{finding.title()}</strong>
                 {": "}
