@@ -22,7 +22,9 @@ use crate::session::jobs::{FindLayouts, FoundLayout, ReadDetail};
 use crate::text::listed;
 
 /// How many choices the error for an ambiguous name lists.
-const MOST_CHOICES: usize = 8;
+const MOST_CHOICES: usize = 4;
+/// A few raw bytes can all be printable, and so pass for text.
+const MOST_PRINTABLE_BYTES: usize = 16;
 
 #[derive(clap::Args)]
 pub struct ShowValues {
@@ -100,8 +102,7 @@ impl ShowValues {
         let in_dump = |error: Error| error.context(self.dump.display());
         let data = read_limited(&self.dump).map_err(in_dump)?;
         Dump::read(&data, self.reading).map_err(|error| {
-            // A few raw bytes can all be printable.
-            let may_be_raw = !data.is_empty() && !data.contains(&b'\n');
+            let may_be_raw = (1..=MOST_PRINTABLE_BYTES).contains(&data.len());
             let advice = if may_be_raw {
                 "; if the file is the bytes themselves, give --as raw"
             } else {
@@ -114,7 +115,7 @@ impl ShowValues {
     fn values(&self, map: &ByteMap, dump: &Dump) -> Result<Values> {
         Values::of(map, &dump.bytes, self.start.as_deref()).map_err(|error| match self.start {
             None if error.kind() == ErrorKind::Usage => {
-                Error::usage(format_args!("{error}, with --start"))
+                Error::usage(format_args!("{error} with --start"))
             }
             _ => error,
         })
@@ -134,7 +135,7 @@ impl ShowValues {
         let name = &self.name;
         if let Some((count, names)) = choices(|found| found.layout.name.clone()) {
             return Err(Error::usage(format_args!(
-                "{name} stands for {count} layouts; name one, such as {names}"
+                "{name} stands for {count} layouts; narrow it with --filter, or name one, such as {names}"
             )));
         }
         let maps = found.iter().map(|found| &found.layout.map);
@@ -149,19 +150,12 @@ impl ShowValues {
         if outcomes.all_equal() {
             return Ok(found.first());
         }
-        let by_target =
+        let targets =
             choices(|found| format!("target={}", found.layout.target.as_deref().unwrap_or("")));
-        let advice = match by_target {
-            Some((_, targets)) => format!("choose one with --filter, as among {targets}"),
-            None => {
-                let places =
-                    choices(|found| format!("{} ({})", found.layout.title, path_text(&found.path)));
-                let places = places.map(|(_, places)| format!(", among {places}"));
-                format!(
-                    "choose one by its file or with --filter{}",
-                    places.unwrap_or_default()
-                )
-            }
+        let paths = || choices(|found| format!("'path:\"{}\"'", innermost_step(found)));
+        let advice = match targets.or_else(paths) {
+            Some((_, terms)) => format!("choose one with --filter, such as {terms}"),
+            None => "name one by its kernel, or as SET:BINDING".into(),
         };
         Err(Error::usage(format_args!(
             "{name} has several layouts, which give these bytes different values; {advice}"
@@ -211,4 +205,9 @@ fn map_with_reads(opened: &Opened, found: &FoundLayout) -> Result<ByteMap> {
     Ok(layout
         .map_with_reads(&detail)
         .unwrap_or_else(|| layout.map.clone()))
+}
+
+/// The end of the module's path, which is what tells it from its neighbours.
+fn innermost_step(found: &FoundLayout) -> String {
+    path_text(&found.path[found.path.len().saturating_sub(1)..])
 }

@@ -157,6 +157,7 @@ fn an_open_byte_order_or_grouping_is_named_and_can_be_chosen() {
     );
     assert_eq!(chosen("0001 0203", Reading::Words(None)), [1, 0, 3, 2]);
     assert_eq!(chosen("{1, 2}", Reading::Words(Some(2))), [1, 0, 2, 0]);
+    assert!(dump("0000 0001\n0002 0003").doubts[0].contains("as an address"));
     // Nothing in the column of text tells `xxd -e` from `xxd -g4`, but the command does.
     let row = "00000000: 00000080  ....";
     assert_eq!(chosen(row, Reading::Bytes), [0, 0, 0, 0x80]);
@@ -196,10 +197,7 @@ fn what_cannot_be_read_gets_its_line_and_cause() {
             "line 3: its address, 00000030, does not follow",
         ),
         (&xxd.replace("2722", "27g2"), "line 2: “27g2” is not hex"),
-        (
-            &xxd.replace("2722", "272"),
-            "line 2: its numbers are not hex of one width",
-        ),
+        (&xxd.replace("2722", "272"), "line 2: “272” has 3 digits"),
         ("$ cat a\n\n0000 c03", "line 3: “c03” has 3 digits"),
         ("Here it is\n00 01", "line 1: “Here” is not hex"),
         (

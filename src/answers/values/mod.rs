@@ -21,6 +21,8 @@ use crate::text::grouped;
 
 /// A cell of the grid shows at most this many values.
 const MOST_IN_A_CELL: usize = 16;
+/// Stands in a cell for a byte that the dump lacks.
+const ABSENT_BYTE: &str = "··";
 
 /// One number, or a run of bytes without a type.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +74,14 @@ impl Value {
             _ => self.offset,
         }
     }
+}
+
+#[derive(Default)]
+pub struct CellContent {
+    pub text: String,
+    /// The text has a word for each byte of one row.
+    pub is_bytes: bool,
+    pub has_hint: bool,
 }
 
 /// A vector's components, or else one value.
@@ -133,7 +143,7 @@ impl Values {
         } else {
             walk.values.extend(gaps::values(map, &span, &walk.owners));
         }
-        let length_hint = span.judge_length(map, walk.first_missing.as_ref(), &mut notes);
+        let length_hint = span.judge_length(map, &walk, &mut notes);
         let mut list = by_offset(&walk.values);
         hints::add(map, &span, &walk.owners, &mut list);
         notes.extend(unknown_types_note(map, &list));
@@ -182,8 +192,8 @@ impl Values {
         self.lines_of(field).find(|line| line.0.iter().any(holds))
     }
 
-    /// What the part of a cell in these rows of the grid shows, and whether any of it looks wrong.
-    pub fn in_cell(&self, map: &ByteMap, cell: &Cell, rows: Range<u64>) -> (String, bool) {
+    /// What the part of a cell in these rows of the grid shows.
+    pub fn in_cell(&self, map: &ByteMap, cell: &Cell, rows: Range<u64>) -> CellContent {
         let bytes = cell.offset.max(rows.start)..cell.end().min(rows.end);
         let own = self.lines_of(cell.field).next().map(Line::first);
         let family = map.family(cell.field);
@@ -204,22 +214,30 @@ impl Values {
         if values.len() > MOST_IN_A_CELL || (!values.is_empty() && bytes.end > self.span.end()) {
             text += ", …";
         }
-        let looks_wrong = !padding.is_empty() || values.iter().any(|value| value.hint.is_some());
-        (text, looks_wrong)
+        let has_hint = !padding.is_empty() || values.iter().any(|value| value.hint.is_some());
+        CellContent {
+            text,
+            is_bytes: false,
+            has_hint,
+        }
     }
 
-    fn bytes_in_cell(&self, cell: &Cell, bytes: Range<u64>) -> (String, bool) {
+    fn bytes_in_cell(&self, cell: &Cell, bytes: Range<u64>) -> CellContent {
         let mut values = self.anchored_in(cell.offset..cell.end());
         let Some(value) = values.find(|value| value.field == cell.field) else {
             return Default::default();
         };
         let row_end = bytes.end.min(bytes.start.saturating_add(ROW_BYTES));
-        let shown = self.span.clipped(bytes.start..row_end);
-        let mut text = number::hex_bytes(shown);
-        if row_end < bytes.end && !shown.is_empty() {
-            text += " …";
+        let byte_text = |offset| {
+            self.span
+                .get(offset, 1)
+                .map_or(ABSENT_BYTE.into(), hex::encode)
+        };
+        CellContent {
+            text: (bytes.start..row_end).map(byte_text).join(" "),
+            is_bytes: true,
+            has_hint: value.hint.is_some(),
         }
-        (text, value.hint.is_some())
     }
 
     fn anchored_in(&self, bytes: Range<u64>) -> impl Iterator<Item = &Value> {

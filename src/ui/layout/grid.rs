@@ -3,6 +3,7 @@
 use yew::prelude::*;
 
 use super::highlight::HighlightProps;
+use super::value_cells::cell_value;
 use crate::answers::layout::{Band, ByteMap, Mark, Piece, ROW_BYTES};
 use crate::model::ByteUse;
 use crate::text::counted;
@@ -86,7 +87,8 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         .values
         .as_ref()
         .map(|values| values.in_cell(map, cell, rows));
-    let (value, has_hint) = content.unwrap_or_default();
+    let content = content.unwrap_or_default();
+    let value = &content.text;
     let label = map.label(band, piece);
     let class = classes!(
         "cell",
@@ -98,7 +100,7 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         is_marked.then_some("marked"),
         is_tail.then_some("beyond"),
         used.map(use_class),
-        has_hint.then_some("hinted"),
+        content.has_hint.then_some("hinted"),
         props.classes(field),
     );
     let title = format!(
@@ -119,7 +121,7 @@ fn draw_piece(props: &HighlightProps, band: &Band, piece: &Piece) -> Html {
         >
             <bdi dir="ltr">{label}</bdi>
             if props.values.is_some() {
-                <span class="my-value">{value}</span>
+                {cell_value(&content)}
             }
         </div>
         if used == Some(ByteUse::PartlyRead) {
