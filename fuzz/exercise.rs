@@ -8,6 +8,7 @@ use std::io::sink;
 use std::sync::LazyLock;
 
 use futures::executor::block_on;
+use kernscope::answers::block::Block;
 use kernscope::answers::catalog::FindingTally;
 use kernscope::answers::catalog::requirements::requirements;
 use kernscope::answers::catalog::runs_on::{AllowedGaps, Answer};
@@ -19,12 +20,16 @@ use kernscope::answers::findings;
 use kernscope::answers::layout::{ByteMap, Place};
 use kernscope::answers::occupancy::Demand;
 use kernscope::answers::predict::{amdil, intel};
+use kernscope::answers::struct_check::Question;
+use kernscope::answers::user_names::Namer;
 use kernscope::arch::device::Device;
 use kernscope::export::link::SharedLayout;
 use kernscope::export::runs_on::{Naming, RunsOnReport};
 use kernscope::export::{self, Export, ExportKind, markdown, svg};
-use kernscope::format::ReadOptions;
+use kernscope::format::declarations::{Abi, SourceText};
+use kernscope::format::host_types::HostTypes;
 use kernscope::format::rewrite::Rewrite;
+use kernscope::format::{ReadOptions, triton};
 use kernscope::model::Detail;
 use kernscope::model::demangle::Demangled;
 use kernscope::session::driver::{self, Pass};
@@ -209,6 +214,42 @@ pub fn text(bytes: &[u8]) {
     Place::parse(text);
     catalog.module_by_key(text);
     Demangled::of(text).as_ref().map(Demangled::parameters);
+}
+
+/// Reads the bytes as declarations, checks them against a kernel and a block that have no names, and
+/// names those after them. Reads them as Triton's IR too.
+pub fn declarations(bytes: &[u8]) {
+    static STRIPPED: LazyLock<[Detail; 2]> = LazyLock::new(|| {
+        let kernel = include_bytes!("../tests/corpus/layouts/apply.cubin");
+        let shader = include_bytes!("../tests/corpus/declarations/scene-stripped.spv");
+        [&kernel[..], &shader[..]].map(|bytes| {
+            let opened = Opened::new(bytes);
+            let module = opened.session.address(0).unwrap();
+            opened.ask(&ReadDetail { module, kernel: 0 }).unwrap()
+        })
+    });
+    triton::Metadata::parse("kernel.ttir", Ok(bytes.to_vec()));
+    let abi = Abi::ALL[bytes.len() % Abi::ALL.len()];
+    let Some(Ok(declarations)) = SourceText::decode(bytes, abi).map(|source| source.read()) else {
+        return;
+    };
+    for detail in &*STRIPPED {
+        let kernel = detail.kernel.as_ref().unwrap();
+        let buffers = detail.module.constant_buffers.iter();
+        let mut blocks = Block::of_kernel(kernel);
+        blocks.extend(buffers.map(Block::of_buffer));
+        let question = Question {
+            blocks,
+            part: None,
+            host_struct: None,
+        };
+        question.answer(&HostTypes::of_text(&declarations)).ok();
+        let named = Namer::new(&declarations, None).named_detail(detail);
+        draw("", &ByteMap::of_arguments(&named.kernel.unwrap()));
+        for buffer in &named.module.constant_buffers {
+            draw("", &ByteMap::of_buffer(buffer));
+        }
+    }
 }
 
 fn run_planners(text: &str) {

@@ -39,6 +39,10 @@ pub struct Block {
     pub stride: Option<u64>,
     /// A pointer may index an array of this struct, but the report is too old to hold its stride.
     pub is_stride_unknown: bool,
+    /// The compiler has put the arguments in another order than the source's.
+    pub is_reordered: bool,
+    /// The file names none of its arguments or members.
+    pub lacks_names: bool,
     /// The struct itself. Its name becomes the name of the generated host type.
     pub content: Member,
 }
@@ -155,6 +159,8 @@ impl Block {
             push_range: buffer.vulkan_push_range(),
             stride: buffer.array_stride,
             is_stride_unknown: false,
+            is_reordered: false,
+            lacks_names: are_nameless(buffer.members.iter().map(|member| &member.name)),
             content: Member {
                 name: Some(format!("{}_buffer", buffer.title())),
                 type_name: buffer.type_name.clone(),
@@ -181,8 +187,11 @@ impl Block {
         if payload.predicted {
             notes.push("This layout is a prediction: the file does not record it.".into());
         }
+        let declared = payload.slots.iter().filter(|slot| slot.implicit.is_none());
         Self {
             kind: BlockKind::Payload,
+            lacks_names: are_nameless(args.iter().map(|arg| &arg.name)),
+            is_reordered: !declared.is_sorted_by_key(|slot| slot.arg),
             label: title.to_lowercase(),
             title: title.into(),
             notes,
@@ -304,6 +313,10 @@ fn held_in_one_slot(payload: Option<&Payload>, args: &[Arg]) -> Vec<bool> {
         }
     }
     is_whole
+}
+
+fn are_nameless<'a>(mut names: impl ExactSizeIterator<Item = &'a Option<String>>) -> bool {
+    names.len() > 0 && names.all(Option::is_none)
 }
 
 fn is_struct(arg: &Arg) -> bool {

@@ -37,3 +37,4 @@ pub mod code;
 pub mod compare;
 pub mod predict;
 pub mod struct_check;
+pub mod user_names;

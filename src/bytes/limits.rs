@@ -88,8 +88,12 @@ limits! {
     DWARF_ENTRIES = 8_000_000, "types, members and functions in DWARF";
     DWARF_DENSITY = 4, "attributes for each byte of DWARF";
     HOST_STRUCT_BYTES = 1024 * GIB, "in a host struct";
+    DECLARATION_BYTES = 2 * MIB, "of C or C++ declarations";
+    MACRO_TOKENS = 4_000_000, "tokens that declarations expand to";
+    DECLARATION_STEPS = 20_000_000, "steps to read declarations";
     PLANNED_ITEMS = 4096, "sizes in one list of the planner";
     TRITON_JSON = MIB, "in Triton's JSON file";
+    TRITON_IR = 16 * MIB, "in Triton's IR file";
     SPIRV_ITEMS = 2_000_000, "arguments, members, uses and names in one module";
     NAME_BYTES = 64 << 10, "bytes in one name";
     LINK_BYTES = 4 * MIB, "of layout in one link";

@@ -11,7 +11,8 @@ use crate::answers::struct_check::{Question, Verdict};
 use crate::bytes::{Error, ErrorKind, Region, Result};
 use crate::export::struct_check::StructReport;
 use crate::format::ReadOptions;
-use crate::format::dwarf::HostTypes;
+use crate::format::declarations::Abi;
+use crate::format::host_types::HostTypes;
 use crate::native::Files;
 use crate::session::jobs::Sources;
 use crate::text::listed;
@@ -26,8 +27,11 @@ pub struct CheckStruct {
     file: PathBuf,
     /// A kernel in it, mangled or not, or a buffer, by name or as SET:BINDING
     name: String,
-    /// A host object, library or program, built with -g
+    /// C or C++ declarations as text, or a host object, library or program that was built with -g
     host: PathBuf,
+    /// The rules that lay text out: Linux's or Windows'. Without it, sysv
+    #[arg(long, ignore_case = true)]
+    abi: Option<Abi>,
     /// The host's struct; without it, the likeliest by name and shape
     #[arg(long = "struct", value_name = "NAME")]
     host_struct: Option<String>,
@@ -95,18 +99,25 @@ impl CheckStruct {
     fn compare(&self, blocks: &[Block]) -> Result<StructReport> {
         if self.host.is_dir() {
             return Err(Error::usage(format_args!(
-                "{} is a folder; name one object, library or program",
+                "{} is a folder; name one header, object, library or program",
                 self.host.display()
             )));
         }
         let (files, _) = Files::list(&[&self.host]);
         let source = files.open(0)?;
         Region::of_source(&*source, |data| {
-            HostTypes::read(data, |host| self.compare_builds(blocks, host))
+            HostTypes::read(data, self.abi.unwrap_or_default(), |host| {
+                self.compare_builds(blocks, host)
+            })
         })
     }
 
     fn compare_builds(&self, blocks: &[Block], host: &HostTypes<'_>) -> Result<StructReport> {
+        if self.abi == Some(Abi::Msvc) && host.declarations().is_none() {
+            return Err(Error::usage(
+                "--abi msvc lays out text, and an ELF file has its own layouts",
+            ));
+        }
         let mut report = StructReport::default();
         for build in builds(blocks) {
             let first_block = &build[0];

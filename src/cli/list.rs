@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::names::NameFlags;
 use super::shell::{self, Status};
 use crate::answers::catalog::{Catalog, Sort, Table};
 use crate::answers::filter::Filter;
-use crate::bytes::Result;
+use crate::answers::user_names::NameRequest;
+use crate::bytes::{Error, Result};
 use crate::export::{self, Export, ExportKind};
 use crate::format::ReadOptions;
 use crate::native::Opened;
@@ -40,6 +42,8 @@ pub struct List {
     /// Also read each kernel's code: the bytes that it reads and the capabilities that it uses
     #[arg(long)]
     code: bool,
+    #[command(flatten)]
+    names: NameFlags,
 }
 
 impl List {
@@ -50,24 +54,37 @@ impl List {
         } else {
             Filter::parse(&filter_text)?
         };
+        if self.names.is_given() && !self.layout {
+            return Err(Error::usage(
+                "--names names the bytes of layouts: add --layout",
+            ));
+        }
+        let names = self.names.request()?;
         if self.json {
             let opened = shell::open_filtered(&self.inputs, ReadOptions::UNITS, &filter)?;
-            return self.print_document(&opened, ExportKind::Json, filter);
+            return self.print_document(&opened, ExportKind::Json, filter, None);
         }
         let options = ReadOptions::ROWS.with_code(self.code);
         let opened = shell::open_filtered(&self.inputs, options, &filter)?;
         self.print_table(&opened.session.catalog, &filter)?;
         if self.layout {
-            return self.print_document(&opened, ExportKind::Layouts, filter);
+            return self.print_document(&opened, ExportKind::Layouts, filter, names);
         }
         Ok(shell::conclude(&opened.session.log(), &self.inputs))
     }
 
-    fn print_document(&self, opened: &Opened, kind: ExportKind, filter: Filter) -> Result<Status> {
+    fn print_document(
+        &self,
+        opened: &Opened,
+        kind: ExportKind,
+        filter: Filter,
+        names: Option<NameRequest>,
+    ) -> Result<Status> {
         let is_filtered = !filter.is_empty();
         let export = Export {
             filter,
             code: self.code,
+            names,
             ..Export::new(kind)
         };
         let exported = shell::print(|out| opened.export(export, out))?;

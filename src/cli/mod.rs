@@ -9,6 +9,7 @@ mod findings;
 mod host_struct;
 mod list;
 mod metadata;
+mod names;
 mod one_module;
 mod plan;
 mod predict;

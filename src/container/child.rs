@@ -105,7 +105,7 @@ pub struct Hint {
     pub target: Option<Target>,
     pub label: Option<String>,
     pub unlinked_copy: bool,
-    pub sidecar: Option<Box<Sidecar>>,
+    pub sidecars: Vec<Sidecar>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -184,7 +184,10 @@ impl Child {
             target: self.hint.target.or_else(|| parent.hint.target.clone()),
             label: self.hint.label.or_else(|| parent.hint.label.clone()),
             unlinked_copy: self.hint.unlinked_copy || parent.hint.unlinked_copy,
-            sidecar: self.hint.sidecar.or_else(|| parent.hint.sidecar.clone()),
+            sidecars: match self.hint.sidecars.is_empty() {
+                true => parent.hint.sidecars.clone(),
+                false => self.hint.sidecars,
+            },
         };
         let is_stream = self.path.iter().any(|step| step.kind == StepKind::Stream)
             && self.expect == Expect::Anything;

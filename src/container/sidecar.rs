@@ -5,11 +5,11 @@
 use rustc_hash::FxHashMap;
 
 use super::Child;
-use crate::bytes::{Budget, Region, Result, limits};
+use crate::bytes::{Budget, Region, Result};
 pub use crate::format::triton::Metadata as Sidecar;
 use crate::format::triton::{self, FileRole};
 
-/// A binary and its sidecar, as indices into a list of files.
+/// A binary and one of its sidecars, as indices into a list of files.
 pub struct Pair {
     pub binary: usize,
     pub sidecar: usize,
@@ -27,24 +27,27 @@ pub fn pairs<'a>(names: impl Iterator<Item = (usize, &'a str)>) -> Vec<Pair> {
     let mut binaries = Vec::new();
     for (index, (tree, name)) in names.enumerate() {
         match triton::file_role(name) {
-            Some((stem, FileRole::Metadata)) => {
-                sidecars.entry((tree, stem)).or_default().push(index)
-            }
             Some((stem, FileRole::Binary)) => binaries.push((index, (tree, stem))),
+            Some((stem, role)) => sidecars
+                .entry(((tree, stem), role))
+                .or_default()
+                .push(index),
             None => {}
         }
     }
     let mut pairs = Vec::new();
     for (binary, key) in binaries {
-        // Of two sidecars with one name, neither is known to be the right one.
-        if let Some(&[sidecar]) = sidecars.get(&key).map(Vec::as_slice) {
-            pairs.push(Pair { binary, sidecar });
+        for role in [FileRole::Json, FileRole::Ir] {
+            // Of two sidecars with one name, neither is known to be the right one.
+            if let Some(&[sidecar]) = sidecars.get(&(key, role)).map(Vec::as_slice) {
+                pairs.push(Pair { binary, sidecar });
+            }
         }
     }
     pairs
 }
 
-/// Gives each binary among an archive's members its sidecar.
+/// Gives each binary among an archive's members its sidecars.
 pub fn attach_to_members(members: &mut [Child], archive: Region<'_>) {
     let read_member = |member: &Child| {
         let offset = member.offset.saturating_sub(archive.start());
@@ -56,26 +59,26 @@ pub fn attach_to_members(members: &mut [Child], archive: Region<'_>) {
             .entry(pair.sidecar)
             .or_insert_with(|| members.get(pair.sidecar).and_then(read_member));
         if let Some(binary) = members.get_mut(pair.binary) {
-            binary.hint.sidecar.clone_from(sidecar);
+            binary.hint.sidecars.extend(sidecar.clone());
         }
     }
 }
 
 /// `None` if the file proves to be something else, by its content or by being far too large.
-pub fn read(file: &Child, stored: Result<Region<'_>>) -> Option<Box<Sidecar>> {
+pub fn read(file: &Child, stored: Result<Region<'_>>) -> Option<Sidecar> {
     let unpacked_size = file.packing.and_then(|packing| packing.size).unwrap_or(0);
-    if unpacked_size.max(file.size) > limits::TRITON_JSON.most {
+    if unpacked_size.max(file.size) > Sidecar::size_limit(file.name()).most {
         return None;
     }
     let bytes = stored.and_then(|stored| stored.scoped(|stored| unpacked(file, stored)));
-    Sidecar::parse(file.name(), bytes).map(Box::new)
+    Sidecar::parse(file.name(), bytes)
 }
 
 fn unpacked(file: &Child, stored: Region<'_>) -> Result<Vec<u8>> {
     let Some(packing) = file.packing else {
         return Ok(stored.all()?.to_vec());
     };
-    let mut budget = Budget::new(limits::TRITON_JSON);
+    let mut budget = Budget::new(Sidecar::size_limit(file.name()));
     let unpacked = packing.unpack(stored, &mut |size| budget.spend(size))?;
     Ok(unpacked.bytes().to_vec())
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{json, layout};
 use crate::answers::filter::Filter;
 use crate::answers::predict::intel;
+use crate::answers::user_names::NameRequest;
 use crate::bytes::Region;
 use crate::container::scan::diagnose;
 use crate::format::ReadOptions;
@@ -22,6 +23,8 @@ pub struct Export {
     pub prediction: Option<intel::Settings>,
     /// Read each kernel's code too.
     pub code: bool,
+    /// The user's declarations, which name the bytes that they fit.
+    pub names: Option<NameRequest>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +43,7 @@ impl Export {
             filter: Filter::default(),
             prediction: None,
             code: false,
+            names: None,
         }
     }
 
@@ -64,6 +68,12 @@ impl Export {
                 let diagnostic = diagnose(Severity::Error, module.path.clone(), &error);
                 log.diagnostics.push(diagnostic);
             }
+        }
+        if let Some(request) = &self.names
+            && let Err(error) = request.apply(&mut module)
+        {
+            let diagnostic = diagnose(Severity::Error, module.path.clone(), &error);
+            log.diagnostics.push(diagnostic);
         }
         match self.kind {
             ExportKind::Json => json::write_module(&module, out),

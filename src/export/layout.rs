@@ -84,6 +84,9 @@ fn write_kernel(text: &mut String, module: &Module, index: usize, kernel: &Kerne
             None => "arguments, which the driver places",
         };
         write_map(text, title, &arguments);
+        if let Some(names) = &kernel.user_names {
+            write_line(text, 2, &names.note);
+        }
     }
     if let Some(payload) = &kernel.thread_payload {
         let map = ByteMap::of_payload(payload, &kernel.args);
@@ -121,6 +124,9 @@ fn write_buffer(text: &mut String, buffer: &Buffer, reader: Option<&Kernel>) {
         &buffer.description(),
         &ByteMap::of_buffer_read_by(buffer, reader),
     );
+    if let Some(names) = &buffer.user_names {
+        write_line(text, 2, &names.note);
+    }
 }
 
 /// Says which entry points use a shader's block, since not all of them do.

@@ -101,7 +101,7 @@ pub fn add_from_ir_types(kernel: &mut Kernel) {
     }
 }
 
-fn add_parameters(kernel: &mut Kernel, parameters: Vec<Member>, origin: NameOrigin) {
+pub(super) fn add_parameters(kernel: &mut Kernel, parameters: Vec<Member>, origin: NameOrigin) {
     for (arg, parameter) in kernel.args.iter_mut().zip(parameters) {
         merge(arg, parameter);
     }
@@ -151,7 +151,7 @@ fn mangled_parameter(type_name: &str, size: Option<u64>) -> Option<Member> {
 }
 
 /// Fills in what the argument lacks. What the format itself records wins.
-fn merge(arg: &mut Arg, parameter: Member) {
+pub fn merge(arg: &mut Arg, parameter: Member) {
     arg.name = arg.name.take().or(parameter.name);
     arg.type_name = arg.type_name.take().or(parameter.type_name);
     let is_pointer = parameter.dimensions.is_empty()

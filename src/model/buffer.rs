@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Notation, Text};
+use super::{Notation, Text, UserNames};
 
 /// The offset and size of a `VkPushConstantRange` are multiples of this.
 const PUSH_UNIT: u64 = 4;
@@ -72,6 +72,8 @@ records! {
         pub content: Option<String>,
 
         pub note: Option<Text>,
+        /// No report has it. Boxed because it is rare.
+        pub user_names: Option<Box<UserNames>>,
         /// What the bytes that no member covers are, in a buffer that is not a struct.
         pub gap_note: Option<Text>,
     }

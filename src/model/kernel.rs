@@ -50,6 +50,7 @@ words! {
     NameOrigin {
         Dwarf = "dwarf",
         MangledName = "mangled_name",
+        TritonIr = "triton_ir",
     }
 }
 
@@ -65,6 +66,8 @@ records! {
         /// Its format is not read as far as its arguments, so `args` says nothing.
         pub args_unread: bool,
         pub names_from: Option<NameOrigin>,
+        /// No report has it. Boxed because it is rare.
+        pub user_names: Option<Box<UserNames>>,
         pub payload: Option<Payload>,
         /// Intel's per-thread data.
         pub thread_payload: Option<Payload>,
@@ -125,6 +128,13 @@ records! {
         #[serde(flatten)]
         pub mapping: Option<Box<ArgMapping>>,
         pub note: Option<Text>,
+    }
+
+    /// What came of naming a kernel's or buffer's bytes after the user's declarations.
+    pub struct UserNames {
+        pub is_named: bool,
+        /// Where the names are from, or why the declarations do not fit.
+        pub note: String,
     }
 
     /// How an OpenCL argument is bound: by clspv to Vulkan, or by AMDIL to a numbered resource.

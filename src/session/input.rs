@@ -82,7 +82,7 @@ pub(super) fn file_units(inputs: &[Input]) -> Vec<Unit> {
                     ..Child::default()
                 },
                 unpack_allowance: share(nested_bytes, file.size, total),
-                sidecar_file: None,
+                sidecar_files: Vec::new(),
             });
         }
     }
@@ -91,7 +91,7 @@ pub(super) fn file_units(inputs: &[Input]) -> Vec<Unit> {
             source: pair.sidecar,
             child: units[pair.sidecar].child.clone(),
         };
-        units[pair.binary].sidecar_file = Some(Box::new(file));
+        units[pair.binary].sidecar_files.push(file);
     }
     units
 }

@@ -69,7 +69,7 @@ impl Session {
             batches_started: 0,
         };
         for unit in units {
-            if let Some(sidecar) = &unit.sidecar_file {
+            for sidecar in &unit.sidecar_files {
                 session.logs.mark_as_sidecar(sidecar.source);
             }
             session.enqueue(unit);

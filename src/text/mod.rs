@@ -36,6 +36,17 @@ pub fn listed<T: std::borrow::Borrow<str>>(items: &[T]) -> String {
     }
 }
 
+/// `a, b, c, d and 12 more`
+pub fn listed_briefly(mut items: Vec<String>) -> String {
+    const MOST_NAMED: usize = 4;
+    if items.len() > MOST_NAMED + 1 {
+        let more = items.len() - MOST_NAMED;
+        items.truncate(MOST_NAMED);
+        items.push(format!("{} more", grouped(more as u64)));
+    }
+    listed(&items)
+}
+
 /// The few names that are most like what was typed, best first.
 pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     const MOST_SUGGESTIONS: usize = 4;

@@ -49,7 +49,7 @@ async fn unpacked(file: Blob, step: &Step, codec: Codec) -> Result<Blob> {
         source: PACKED,
         child,
         unpack_allowance: 0,
-        sidecar_file: None,
+        sidecar_files: Vec::new(),
     };
     let job = Unpack {
         unit,

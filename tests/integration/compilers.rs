@@ -12,14 +12,14 @@ const STANDARDS: [(&str, &str); 2] = [("cc", "-x c -std=c11"), ("c++", "-x c++ -
 const WINDOWS: &str = "--target=x86_64-pc-windows-msvc -ffreestanding";
 
 /// The compiler for the Windows target. `scripts/test` sets `CLANG`.
-static CLANG: LazyLock<Option<String>> = LazyLock::new(|| {
+pub static CLANG: LazyLock<Option<String>> = LazyLock::new(|| {
     let named = std::env::var("CLANG").ok().filter(|name| !name.is_empty());
     let is_on_path = || Command::new("clang").arg("--version").output().is_ok();
     let found = named.or_else(|| is_on_path().then(|| "clang".into()));
     if found.is_none() {
         // The harness would hide what `eprintln!` writes in a test that passes.
-        let notice =
-            "SKIPPED: structs are not compiled for Windows. Install clang, or set CLANG.\n";
+        let notice = "SKIPPED: structs are not compiled for Windows, nor laid out by clang. \
+                      Install clang, or set CLANG.\n";
         std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     found

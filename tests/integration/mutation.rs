@@ -189,6 +189,25 @@ fn changed_text_is_taken_without_a_panic() {
 }
 
 #[test]
+fn changed_declarations_are_read_or_refused() {
+    let mut random = Rng::with_seed(5);
+    let names = [
+        "declarations/scene.h",
+        "layouts/src/apply.cu",
+        "host/src/launch.cpp",
+        "host/src/blocks.c",
+        "triton/cache/double-sm_86/double.ttir",
+    ];
+    for name in names {
+        let original = crate::support::read(name);
+        for _ in 0..50 * rounds() {
+            let bytes = mutated(&original, &mut random);
+            survives(Path::new(name), &bytes, || exercise::declarations(&bytes));
+        }
+    }
+}
+
+#[test]
 fn the_command_accounts_for_every_changed_file() {
     let mut random = Rng::with_seed(4);
     for paths in originals().chunks(600_usize.div_ceil(rounds())) {

@@ -10,7 +10,8 @@ use itertools::Itertools;
 use kernscope::answers::block::Block;
 use kernscope::answers::struct_check::{Comparison, Question, Verdict};
 use kernscope::bytes::Region;
-use kernscope::format::dwarf::HostTypes;
+use kernscope::format::declarations::Abi;
+use kernscope::format::host_types::HostTypes;
 use kernscope::model::{Buffer, Dimension, Member, Scalar, ScalarKind};
 
 use crate::support::folder;
@@ -332,6 +333,6 @@ fn a_right_struct_passes_and_a_changed_member_is_named_whatever_members_are_call
             }
             Ok(())
         };
-        HostTypes::read(Region::from(&object[..]), check_all).unwrap();
+        HostTypes::read(Region::from(&object[..]), Abi::SystemV, check_all).unwrap();
     }
 }

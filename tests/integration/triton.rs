@@ -197,3 +197,59 @@ fn a_comparison_sees_a_change_in_the_json_alone() {
     kernscope([Path::new("diff"), old.path(), new.path()])
         .assert_prints(&["dynamic shared bytes", "65,536"]);
 }
+
+#[test]
+fn the_ir_names_the_arguments_however_the_files_arrive() {
+    let files = ["double.hsaco", "double.json", "double.ttir"];
+    let files = files.map(|name| (name, read(&format!("{CACHE}/double-gfx942/{name}"))));
+    let archive = tar(&files.each_ref().map(|(name, bytes)| (*name, &bytes[..])));
+    let of_cuda = kernscope(["--json", "triton/cache/double-sm_86"]);
+    for run in [
+        of_cuda,
+        run("--json", &folder(&files)),
+        report(&gzip(&archive)),
+    ] {
+        let kernel = run.json()["modules"][0]["kernels"][0].take();
+        let described = |index: usize| {
+            json!([
+                kernel["args"][index]["name"],
+                kernel["args"][index]["type_name"]
+            ])
+        };
+        assert_eq!(described(0), json!(["source", "f32 *"]));
+        assert_eq!(described(2), json!(["count", "i32"]));
+        assert_eq!(described(3), json!([null, null]));
+        assert_eq!(kernel["names_from"], "triton_ir");
+    }
+}
+
+#[test]
+fn an_ir_that_does_not_fit_costs_only_the_names() {
+    let ir = String::from_utf8(read("triton/cache/double-sm_86/double.ttir")).unwrap();
+    let with_ir = |ir: String| {
+        let binary = read("triton/cache/double-sm_86/double.cubin");
+        run(
+            "--layout",
+            &folder(&[("double.cubin", binary), ("double.ttir", ir.into_bytes())]),
+        )
+    };
+    for (old, new, reason) in [
+        ("@double", "@other", "it is for the kernel other"),
+        ("%count: i32", "%count: i64", "parameter 2 has another size"),
+        (
+            "%count: i32",
+            "%a: i32, %b: i32, %c: i32, %count: i32",
+            "it has 6 parameters",
+        ),
+        ("tt.func", "", "no whole line"),
+    ] {
+        let run = with_ir(ir.replace(old, new));
+        run.assert_exits_saying(0, reason);
+        assert!(!run.stdout.contains("count"));
+    }
+    let numbered = "tt.func public @double(%arg0: !tt.ptr<f32, 1> {tt.divisibility = 16 : i32} \
+                    loc(\"a, (b.py\":3:0), %arg1: !tt.ptr<f32, 1>, %arg2: i32)";
+    let run = with_ir(numbered.into());
+    run.assert_prints(&["arg 0", "f32 *", "i32"]);
+    assert!(!run.stdout.contains("b.py"));
+}

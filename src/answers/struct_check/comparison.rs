@@ -4,10 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::model::words;
-use crate::text::{counted, grouped, listed};
-
-/// How many members a headline names.
-const MOST_NAMES: usize = 4;
+use crate::text::{counted, grouped, listed_briefly};
 
 words! {
     Verdict {
@@ -203,11 +200,5 @@ impl Comparison {
 }
 
 fn named<'a>(members: impl Iterator<Item = &'a Unchecked>) -> String {
-    let mut names: Vec<_> = members.map(|unchecked| unchecked.name.clone()).collect();
-    if names.len() > MOST_NAMES + 1 {
-        let more = names.len() - MOST_NAMES;
-        names.truncate(MOST_NAMES);
-        names.push(format!("{} more", grouped(more as u64)));
-    }
-    listed(&names)
+    listed_briefly(members.map(|unchecked| unchecked.name.clone()).collect())
 }

@@ -11,7 +11,9 @@ mod regroup;
 mod shape;
 mod suggest;
 
+pub use compare::compare;
 pub use comparison::{Comparison, Difference, Doubt, Row, Side, Unchecked, Verdict};
+pub use names::suggests_padding;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +21,9 @@ use self::parts::{Part, parts};
 use self::suggest::{Choice, Suggester};
 use crate::answers::block::{Block, is_same_name, plain_name};
 use crate::bytes::{Error, Result};
-use crate::format::dwarf::{HostStruct, HostTypes};
+use crate::format::declarations::Declarations;
+use crate::format::host_types::{HostStruct, HostTypes};
+use crate::model::Member;
 use crate::text::{listed, nearest};
 
 const MOST_CANDIDATES: usize = 300;
@@ -40,7 +44,7 @@ pub struct Question {
 pub struct Answer {
     pub parts: Vec<String>,
     /// The host's structs with their sizes, likeliest first. There may be more.
-    pub candidates: Vec<(String, u64)>,
+    pub candidates: Vec<(String, Option<u64>)>,
     pub struct_count: usize,
     /// Why there is no verdict, and what to do. The comparison then only shows the guess.
     pub refusal: Option<String>,
@@ -55,13 +59,15 @@ impl Question {
                 "the GPU's file records no layout here to compare it with",
             ));
         }
-        let suggester = Suggester::new(&parts, &host.structs);
+        let structs = self.eligible_structs(host);
+        let suggester = Suggester::new(&parts, &structs);
         let wanted_part = self.wanted_part(&parts)?;
-        let wanted_structs = self.wanted_structs(&host.structs)?;
+        let wanted_structs = self.wanted_structs(&structs, host)?;
         let ranked = suggester.ranked(&wanted_structs, wanted_part);
-        let mut choice = *ranked
-            .first()
-            .ok_or_else(|| Error::unsupported("it describes no struct"))?;
+        let mut choice = *ranked.first().ok_or_else(|| match host.declarations() {
+            Some(_) => Declarations::lacking_structs(),
+            None => Error::unsupported("it describes no struct"),
+        })?;
         let mut others = Vec::new();
         if self.host_struct.is_none() && self.part.is_none() {
             choice = suggester.outermost(choice);
@@ -81,14 +87,27 @@ impl Question {
             Some(_) => None,
             None => refusal(&comparison, &suggester.rivals(choice), &parts, host)?,
         };
-        let all_structs: Vec<_> = host.structs.iter().collect();
+        let all_structs: Vec<_> = structs.iter().collect();
         Ok(Answer {
             parts: parts.iter().map(|part| part.block.label.clone()).collect(),
             candidates: candidates(&suggester.ranked(&all_structs, wanted_part), choice.host),
-            struct_count: host.structs.len(),
+            struct_count: structs.len(),
             refusal,
             comparison,
         })
+    }
+
+    /// A header declares many functions. Only the kernel's own counts, or one that the user names.
+    fn eligible_structs(&self, host: &HostTypes<'_>) -> Vec<HostStruct> {
+        let owners = self.blocks.iter().map(|block| block.owner.as_str());
+        let names = owners.chain(self.host_struct.as_deref()).map(plain_name);
+        let is_eligible = |own: &&HostStruct| {
+            !own.is_signature
+                || host.structs.len() == 1
+                || self.host_struct.as_ref() == Some(&own.name)
+                || names.clone().any(|name| name == own.local_name)
+        };
+        host.structs.iter().filter(is_eligible).cloned().collect()
     }
 
     fn wanted_part(&self, parts: &[Part]) -> Result<Option<usize>> {
@@ -105,7 +124,11 @@ impl Question {
         )))
     }
 
-    fn wanted_structs<'a>(&self, structs: &'a [HostStruct]) -> Result<Vec<&'a HostStruct>> {
+    fn wanted_structs<'a>(
+        &self,
+        structs: &'a [HostStruct],
+        host: &HostTypes<'_>,
+    ) -> Result<Vec<&'a HostStruct>> {
         let Some(typed) = &self.host_struct else {
             return Ok(structs.iter().collect());
         };
@@ -125,9 +148,12 @@ impl Question {
         }
         if found.is_empty() {
             let names = listed(&nearest(typed, structs.iter().map(|host| &*host.name)));
+            let reason = match host.declarations() {
+                Some(_) => "one in a function is not read, and a template needs an alias",
+                None => "a compiler describes only those in use",
+            };
             return Err(Error::usage(format_args!(
-                "the host's file has no struct {typed} (a compiler describes only those in use); \
-                 the nearest: {names}"
+                "the host's file has no struct {typed} ({reason}); the nearest: {names}"
             )));
         }
         Ok(found)
@@ -153,17 +179,27 @@ fn refusal(
     }
     let mut all_differ = rivals.len() <= MOST_RIVALS;
     for &rival in rivals.iter().take(MOST_RIVALS) {
-        all_differ &= compare_choice(rival, parts, host)?
-            .first_difference
-            .is_some();
+        all_differ &= rival.host.size.is_some()
+            && compare_choice(rival, parts, host)?
+                .first_difference
+                .is_some();
     }
     Ok((!all_differ).then(|| format!("{name} is the likeliest, but has no name in common")))
 }
 
 fn compare_choice(choice: Choice<'_>, parts: &[Part], host: &HostTypes<'_>) -> Result<Comparison> {
     let part = &parts[choice.part];
-    let layout = host.layout(choice.host)?;
-    let mut comparison = compare::compare(&part.block, &choice.host.name, &layout);
+    let mut layout = host.layout(choice.host)?;
+    if choice.host.is_signature {
+        place_parameters(&mut layout, &part.block);
+    }
+    let mut comparison = compare(&part.block, &choice.host.name, &layout);
+    if let Some(declarations) = host.declarations() {
+        comparison
+            .provisos
+            .extend_from_slice(&declarations.assumptions);
+        comparison.notes.extend_from_slice(&declarations.notes);
+    }
     if let Some(parent) = part.parent {
         let outer = &parts[parent].block;
         if outer.content.members.len() > 1 {
@@ -175,6 +211,23 @@ fn compare_choice(choice: Choice<'_>, parts: &[Part], host: &HostTypes<'_>) -> R
         .notes
         .extend(namesakes_note(&host.structs, choice.host));
     Ok(comparison)
+}
+
+/// A signature has no offsets of its own, so its parameters go where the GPU's compiler put them.
+/// They stay as in a struct if the two lists cannot be paired.
+fn place_parameters(signature: &mut Member, payload: &Block) {
+    let members = payload.content.members.iter();
+    let declared: Vec<_> = members.filter(|member| !member.implicit).collect();
+    if declared.len() != signature.members.len() {
+        return;
+    }
+    for (parameter, &in_order) in signature.members.iter_mut().zip(&declared) {
+        let namesake = declared
+            .iter()
+            .find(|argument| payload.is_reordered && argument.name == parameter.name);
+        parameter.offset = namesake.unwrap_or(&in_order).offset;
+    }
+    signature.size = payload.declared_size().or(payload.content.size);
 }
 
 /// Names the host's other definitions of the chosen struct's name, if there are any.
@@ -195,7 +248,7 @@ fn namesakes_note(structs: &[HostStruct], chosen: &HostStruct) -> Option<String>
 }
 
 /// The names and sizes of the likeliest structs. The chosen one is always among them.
-fn candidates(ranked: &[Choice<'_>], chosen: &HostStruct) -> Vec<(String, u64)> {
+fn candidates(ranked: &[Choice<'_>], chosen: &HostStruct) -> Vec<(String, Option<u64>)> {
     let likeliest = ranked.iter().take(MOST_CANDIDATES);
     let others = likeliest
         .map(|choice| choice.host)

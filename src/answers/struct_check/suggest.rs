@@ -9,7 +9,7 @@ use super::names::{key, stem};
 use super::parts::Part;
 use crate::answers::block::{BlockKind, plain_name};
 use crate::answers::extent::is_tail;
-use crate::format::dwarf::HostStruct;
+use crate::format::host_types::HostStruct;
 
 const GOOD_FIT: usize = 50;
 const ARGUMENT_WORDS: [&str; 4] = ["args", "param", "uniform", "constants"];
@@ -102,6 +102,9 @@ impl<'a> Suggester<'a> {
     fn could_stand_for(&self, host: &HostStruct, names: &HostNames, index: usize) -> bool {
         let part = &self.parts[index];
         let traits = &self.traits[index];
+        if host.is_signature {
+            return part.block.kind == BlockKind::Payload;
+        }
         if traits.has_type_name(names) && part.parent.is_some() {
             return true;
         }
@@ -115,7 +118,7 @@ impl<'a> Suggester<'a> {
         let is_argument = part
             .parent
             .is_some_and(|parent| self.parts[parent].block.kind == BlockKind::Payload);
-        if is_argument && host.size > traits.size && names.members.len() > traits.count {
+        if is_argument && host.size > Some(traits.size) && names.members.len() > traits.count {
             return traits.is_in_struct_name(names) || traits.count == 0;
         }
         // A struct deep inside the layout would often have the right shape by chance.
@@ -231,8 +234,8 @@ impl PartTraits {
     /// How well this part suits the struct, in points: up to 100 for shared member names, and more
     /// for each other sign.
     fn fit(&self, host: &HostStruct, names: &HostNames) -> usize {
-        let is_same_size = host.size == self.size
-            || (self.is_outermost && Some(host.size) == self.size.checked_next_multiple_of(8));
+        let is_same_size = host.size.is_none_or(|size| size == self.size)
+            || (self.is_outermost && host.size == self.size.checked_next_multiple_of(8));
         let signs = [
             (self.has_type_name(names), 60),
             (contains(&names.own, &self.type_name), 20),

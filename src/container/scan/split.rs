@@ -25,7 +25,7 @@ pub fn split(unit: &Unit, source: Region<'_>, found: &mut dyn FnMut(Unit)) -> Op
             source: unit.source,
             unpack_allowance: unit.allowance_for(child.size),
             child,
-            sidecar_file: None,
+            sidecar_files: Vec::new(),
         });
         number += 1;
     };

@@ -54,7 +54,7 @@ pub struct Unit {
     /// The most bytes that the compressed data inside this unit may unpack to: its share of the
     /// input's limit.
     pub unpack_allowance: u64,
-    pub sidecar_file: Option<Box<SidecarFile>>,
+    pub sidecar_files: Vec<SidecarFile>,
 }
 
 /// Where a unit's [sidecar](crate::container::sidecar) lies, if that is another input file.
@@ -72,7 +72,7 @@ impl Unit {
             source,
             child: self.child.clone().unpacked(size),
             unpack_allowance: self.unpack_allowance,
-            sidecar_file: None,
+            sidecar_files: Vec::new(),
         }
     }
 

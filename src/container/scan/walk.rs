@@ -137,10 +137,10 @@ impl Walk<'_> {
             unlinked_copy: child.hint.unlinked_copy,
             ..module
         };
-        if let Some(sidecar) = &child.hint.sidecar
-            && let Err(error) = sidecar.apply(&mut module, self.visitor.options)
-        {
-            self.report(Severity::Warning, child, &error);
+        for sidecar in &child.hint.sidecars {
+            if let Err(error) = sidecar.apply(&mut module, self.visitor.options) {
+                self.report(Severity::Warning, child, &error);
+            }
         }
         self.hand_over(child, module, data)
     }

@@ -6,109 +6,26 @@ use gimli::constants as dw;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::DebugInfo;
 use super::tree::Node;
-use super::{DebugInfo, Sections};
-use crate::bytes::elf::{self, Elf};
-use crate::bytes::{Error, Region, Result, limits};
+use crate::bytes::{Error, Result, limits};
+use crate::format::host_types::HostStruct;
 use crate::model::Member;
-
-/// The starts of a PE image, of COFF objects for x86-64 and ARM64, and of a PDB file.
-const WINDOWS_MAGICS: [&[u8]; 4] = [b"MZ", b"\x64\x86", b"\x64\xaa", b"Micro"];
-const MACH_O_MAGIC: &[u8] = b"\xcf\xfa\xed\xfe";
-const ARCHIVE_MAGIC: &[u8] = b"!<";
 
 /// Names only serve to suggest a struct, so those of further bases are not worth the time.
 const MOST_BASES: usize = 8;
 
-const ADVICE: &str =
-    "Use an ELF object, library or program that was built with -g and not stripped";
-const CROSS_BUILD: &str = "Build a file that uses the struct into an ELF object, \
-                           as in `clang -g -c --target=x86_64-linux`";
-
-/// A struct's name and outline. [`HostTypes::layout`] gives the members' types, which cost more.
-pub struct HostStruct {
-    /// A second, different struct of the same name has ` #2` after it.
-    pub name: String,
-    /// The name as the source has it.
-    pub declared_name: String,
-    pub size: u64,
-    pub member_names: Vec<String>,
-    /// The names of the types that it holds by value, without their namespaces.
-    pub member_types: Vec<String>,
-    /// The name in the form of `member_types`.
-    pub local_name: String,
-    node: usize,
-}
-
-impl HostStruct {
-    /// Whether it has a member, a base or an array of that struct.
-    pub fn holds(&self, inner: &Self) -> bool {
-        self.member_types.contains(&inner.local_name)
-    }
-}
-
-pub struct HostTypes<'a> {
-    info: DebugInfo<'a>,
-    pub structs: Vec<HostStruct>,
-}
-
-impl HostTypes<'_> {
-    pub fn read<T>(data: Region<'_>, visit: impl FnOnce(&HostTypes<'_>) -> Result<T>) -> Result<T> {
-        let head = data.clipped(0, 16).all()?;
-        if !head.starts_with(elf::MAGIC) {
-            return Err(Error::unsupported(not_elf(head)));
-        }
-        let elf = Elf::parse(data)?;
-        if !Sections::can_relocate(&elf) {
-            return Err(Error::unsupported(
-                "its machine's relocations are not known. Use the linked program or library",
-            ));
-        }
-        let sections = Sections::load(&elf)?;
-        let sections = sections
-            .ok_or_else(|| Error::unsupported(format_args!("it has no DWARF. {ADVICE}")))?;
-        let info = DebugInfo::index(&sections)?;
-        let structs = info.structs()?;
-        if structs.is_empty() {
-            return Err(Error::unsupported(
-                "its DWARF describes no struct. Build a file that uses the struct with -g, \
-                 and without -g1, -gsplit-dwarf or -fdebug-types-section",
-            ));
-        }
-        visit(&HostTypes { info, structs })
-    }
-
-    pub fn layout(&self, chosen: &HostStruct) -> Result<Member> {
-        self.info.members_in_query.set(0);
-        let node = self
-            .info
-            .tree
-            .nodes
-            .get(chosen.node)
-            .ok_or_else(|| Error::unreadable("there is no such struct"))?;
-        self.info
-            .member_of_type(node, 0)
-            .map_err(|error| error.context(&chosen.name))
-    }
-}
-
-/// Says what the file is instead, and what to do about it.
-fn not_elf(head: &[u8]) -> String {
-    let starts_with = |magic: &&[u8]| head.starts_with(magic);
-    if WINDOWS_MAGICS.iter().any(starts_with) {
-        format!("Windows programs, objects and PDB files are not read. {CROSS_BUILD}")
-    } else if head.starts_with(MACH_O_MAGIC) {
-        format!("Mach-O files are not read. {CROSS_BUILD}")
-    } else if head.starts_with(ARCHIVE_MAGIC) {
-        "it is an archive. Take out the object that uses the struct, with `ar x`".into()
-    } else {
-        format!("it is not an ELF file. {ADVICE}")
-    }
-}
-
 impl<'a> DebugInfo<'a> {
+    /// Takes a struct's `place`.
+    pub fn host_layout(&self, node: usize) -> Result<Member> {
+        self.members_in_query.set(0);
+        let node = self.tree.nodes.get(node);
+        let node = node.ok_or_else(|| Error::unreadable("there is no such struct"))?;
+        self.member_of_type(node, 0)
+    }
+
     /// Each unit repeats the structs that it uses; they are listed once.
-    fn structs(&self) -> Result<Vec<HostStruct>> {
+    pub fn host_structs(&self) -> Result<Vec<HostStruct>> {
         let mut structs = Vec::new();
         let mut seen = FxHashSet::default();
         let mut counts: FxHashMap<String, u64> = FxHashMap::default();
@@ -141,13 +58,14 @@ impl<'a> DebugInfo<'a> {
                 structs.push(HostStruct {
                     name: unique_name,
                     declared_name: name,
-                    size,
+                    size: Some(size),
+                    is_signature: false,
                     member_names,
                     member_types: members()
                         .flat_map(|member| self.held_type_names(member))
                         .collect(),
                     local_name: self.own_name(node).unwrap_or_default(),
-                    node: index,
+                    place: index,
                 });
             }
             self.members_made

@@ -11,7 +11,6 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 
 use gimli::constants as dw;
-pub use host::{HostStruct, HostTypes};
 use rustc_hash::FxHashMap;
 pub use sections::Sections;
 use tree::{Node, Tree};

@@ -54,7 +54,7 @@ pub(super) const BYTE_ORDER: RunTimeEndian = RunTimeEndian::Little;
 
 impl<'a> Sections<'a> {
     /// Without its relocations, an object file's names would all be the first one.
-    pub(super) fn can_relocate(elf: &Elf<'_>) -> bool {
+    pub fn can_relocate(elf: &Elf<'_>) -> bool {
         let needs_it = elf.header.kind == elf::ET_REL && elf.section(".rela.debug_info").is_some();
         !needs_it || AbsoluteRelocations::of_machine(elf.header.machine).is_some()
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::units::{sources_of, with_sidecar};
+use super::units::{sources_of, with_sidecars};
 use super::{Query, Sources};
 use crate::answers::predict::intel::Signature;
 use crate::answers::predict::intel::spirv::signatures;
@@ -11,7 +11,8 @@ use crate::answers::struct_check::{Answer, Question};
 use crate::bytes::{Error, Region, Result};
 use crate::container::scan::{self, SourceId, Unit, Visitor};
 use crate::format::ReadOptions;
-use crate::format::dwarf::HostTypes;
+use crate::format::declarations::Abi;
+use crate::format::host_types::HostTypes;
 use crate::format::rewrite::Rewrite;
 use crate::model::demangle::Demangled;
 use crate::model::{Detail, Module, Step};
@@ -41,7 +42,7 @@ impl ModuleAddress {
             only: Some(&self.path),
             module: &mut |module, data| outcome = Some(visit(module, data)),
         };
-        let unit = with_sidecar(&self.unit, sources);
+        let unit = with_sidecars(&self.unit, sources);
         let source = sources.open(unit.source)?;
         let log = Region::of_source(&*source, |whole| scan::walk(&unit, whole, visitor));
         match (outcome, log.diagnostics.last()) {
@@ -158,7 +159,7 @@ impl Query for RewriteModule {
     }
 }
 
-/// Compares a GPU layout with a struct in the DWARF of a host's file.
+/// Compares a GPU layout with a struct in a host's DWARF or declarations.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CheckStruct {
     pub host_file: SourceId,
@@ -175,7 +176,7 @@ impl Query for CheckStruct {
     fn answer(&self, sources: &dyn Sources) -> Result<Answer> {
         let source = sources.open(self.host_file)?;
         Region::of_source(&*source, |data| {
-            HostTypes::read(data, |host| self.question.answer(host))
+            HostTypes::read(data, Abi::default(), |host| self.question.answer(host))
         })
     }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Sources;
 use crate::bytes::{Region, Result, Source};
-use crate::container::scan::{SourceId, Unit};
+use crate::container::scan::{SidecarFile, SourceId, Unit};
 use crate::container::sidecar;
 
 /// Uncompressed units up to this size are fetched in one read. Of larger ones, a reader fetches
@@ -18,7 +18,8 @@ pub fn sources_of(units: &[Unit]) -> Vec<SourceId> {
     let own = units.iter().map(|unit| unit.source);
     let of_sidecars = units
         .iter()
-        .filter_map(|unit| Some(unit.sidecar_file.as_ref()?.source));
+        .flat_map(|unit| &unit.sidecar_files)
+        .map(|file| file.source);
     own.chain(of_sidecars).unique().collect()
 }
 
@@ -41,23 +42,24 @@ pub fn each_unit(
         for neighbours in same_source.chunk_by(share_a_read) {
             prefetch(&*source, neighbours);
             for unit in neighbours {
-                let unit = with_sidecar(unit, sources);
+                let unit = with_sidecars(unit, sources);
                 Region::of_source(&*source, |whole| visit(&unit, Ok(whole)));
             }
         }
     }
 }
 
-/// The unit with its sidecar read, if that is an input file of its own.
-pub fn with_sidecar<'a>(unit: &'a Unit, sources: &dyn Sources) -> Cow<'a, Unit> {
-    let Some(file) = &unit.sidecar_file else {
+/// The unit with those of its sidecars read that are input files of their own.
+pub fn with_sidecars<'a>(unit: &'a Unit, sources: &dyn Sources) -> Cow<'a, Unit> {
+    if unit.sidecar_files.is_empty() {
         return Cow::Borrowed(unit);
-    };
-    let mut unit = unit.clone();
-    unit.child.hint.sidecar = match sources.open(file.source) {
+    }
+    let read = |file: &SidecarFile| match sources.open(file.source) {
         Ok(source) => Region::of_source(&*source, |whole| sidecar::read(&file.child, Ok(whole))),
         Err(error) => sidecar::read(&file.child, Err(error)),
     };
+    let mut unit = unit.clone();
+    unit.child.hint.sidecars = unit.sidecar_files.iter().filter_map(read).collect();
     Cow::Owned(unit)
 }
 

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::host_struct::use_host_struct;
+use super::host_struct::{HostTools, use_host_struct};
 use super::shader;
 use crate::answers::block::Block;
 use crate::answers::layout::ByteMap;
@@ -20,7 +20,24 @@ const DRIVER_PLACES: &str = "The file records no offsets, because the driver pla
 #[component]
 pub fn Arguments(props: &DetailTabProps) -> Html {
     let navigator = use_navigator();
-    let maps = use_memo(props.detail.clone(), |detail| {
+    let HostTools {
+        buttons,
+        panel,
+        named,
+    } = use_host_struct(
+        &props.detail,
+        0,
+        || {
+            props
+                .detail
+                .kernel
+                .iter()
+                .flat_map(Block::of_kernel)
+                .collect()
+        },
+        |named| named.kernel.as_ref()?.user_names.as_deref(),
+    );
+    let maps = use_memo(named.clone(), |detail| {
         let kernel = detail.kernel.as_ref()?;
         let per_thread = kernel
             .thread_payload
@@ -28,11 +45,7 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
             .map(|payload| Ptr::new(ByteMap::of_payload(payload, &kernel.args)));
         Some((Ptr::new(ByteMap::of_arguments(kernel)), per_thread))
     });
-    let (buttons, panel) = use_host_struct(&props.detail, 0, || {
-        let kernel = props.detail.kernel.iter();
-        kernel.flat_map(Block::of_kernel).collect()
-    });
-    let (Some(kernel), Some((map, per_thread))) = (&props.detail.kernel, &*maps) else {
+    let (Some(kernel), Some((map, per_thread))) = (&named.kernel, &*maps) else {
         return nothing("This module has no kernels, and so it has no arguments.");
     };
     let is_predicted = kernel
@@ -95,10 +108,11 @@ fn payload_note(payload: &Payload) -> Option<String> {
     payload.note.as_deref().map(Into::into)
 }
 
-/// Says too why no bytes are marked as read, if that is so.
+/// Says too which names are the user's, and why no bytes are marked as read, if that is so.
 fn note_with_code(kernel: &Kernel) -> Option<String> {
     let unread = kernel.code_unread.as_deref().map(String::from);
-    let sentences = note(kernel).into_iter().chain(unread);
+    let names = kernel.user_names.as_ref().map(|names| names.note.clone());
+    let sentences = [names, note(kernel), unread].into_iter().flatten();
     sentences.reduce(|text, next| format!("{text} {next}"))
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use yew::prelude::*;
 
-use super::host_struct::use_host_struct;
+use super::host_struct::{HostTools, use_host_struct};
 use super::save::save_module;
 use super::shader;
 use crate::answers::block::Block;
@@ -57,14 +57,21 @@ pub fn Buffers(props: &DetailTabProps) -> Html {
         Ok(index) if index < buffers.len() => index,
         _ => 0,
     };
-    let buffer = buffers.get(chosen).copied();
-    let map = use_memo((detail.clone(), chosen), |_| {
+    let block = |buffer: &&Buffer| Block::of_buffer_in(&detail.module, buffer);
+    let HostTools {
+        buttons,
+        panel,
+        named,
+    } = use_host_struct(
+        detail,
+        chosen,
+        || buffers.get(chosen).into_iter().map(block).collect(),
+        |named| buffers_of(named).get(chosen)?.user_names.as_deref(),
+    );
+    let buffer = buffers_of(&named).get(chosen).copied();
+    let map = use_memo((named.clone(), chosen), |_| {
         let with_reads = |buffer| ByteMap::of_buffer_read_by(buffer, detail.kernel.as_ref());
         buffer.map(with_reads).unwrap_or_default()
-    });
-    let (buttons, panel) = use_host_struct(detail, chosen, || {
-        let block = |buffer| Block::of_buffer_in(&detail.module, buffer);
-        buffer.into_iter().map(block).collect()
     });
     let (shown, more) = use_paging(buffers.len(), BUFFERS_AT_ONCE);
 
@@ -209,7 +216,7 @@ fn note(buffer: &Buffer) -> Option<String> {
         buffer.kind,
         BufferKind::Uniform | BufferKind::Storage | BufferKind::PushConstant
     );
-    let mut sentences = Vec::new();
+    let mut sentences = Vec::from_iter(buffer.user_names.as_ref().map(|names| names.note.clone()));
     if let Some(range) = buffer.vulkan_push_range() {
         let size = range.end - range.start;
         sentences.push(format!(

@@ -177,6 +177,7 @@ fn summary(Detail { module, kernel, .. }: &Detail) -> String {
         .map(|origin| match origin {
             NameOrigin::Dwarf => "names from DWARF".into(),
             NameOrigin::MangledName => "types from the mangled name".into(),
+            NameOrigin::TritonIr => "arguments from Triton's IR".into(),
         });
     let parts = [device, format, workgroup, unlinked, names];
     parts.into_iter().flatten().join(" · ")

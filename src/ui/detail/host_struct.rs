@@ -1,25 +1,38 @@
-//! A layout's controls for host code: copying its struct, and checking one's own.
+//! A layout's controls for host code: copying its struct, checking one's own, and naming its bytes
+//! after one's own.
 
 use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::struct_check::StructCheck;
+use super::host_source::use_host_source;
+use super::struct_check::{StructCheck, StructChoice};
 use crate::answers::block::Block;
+use crate::answers::user_names::Namer;
 use crate::export::host::Language;
-use crate::model::Detail;
+use crate::model::{Detail, UserNames};
+use crate::ui::drafts::use_draft;
 use crate::ui::route::{self, use_navigator};
 use crate::ui::state::Ptr;
 use crate::ui::widgets::{CopyButton, Menu};
 
-/// The buttons for a layout's toolbar, and the panel that one of them opens.
-/// `layout_index` tells apart the layouts of one kernel.
+pub struct HostTools {
+    /// For the layout's toolbar.
+    pub buttons: Html,
+    /// What one of the buttons opens.
+    pub panel: Html,
+    /// With the names that the user's declarations give. Layouts are drawn from this.
+    pub named: Ptr<Detail>,
+}
+
+/// `layout_index` tells apart the layouts of one kernel. `user_names` finds this layout's.
 #[hook]
 pub fn use_host_struct(
     detail: &Ptr<Detail>,
     layout_index: usize,
     blocks: impl FnOnce() -> Vec<Block>,
-) -> (Html, Html) {
+    user_names: impl FnOnce(&Detail) -> Option<&UserNames>,
+) -> HostTools {
     let for_target = |block| Block {
         target: detail.module.target.clone(),
         ..block
@@ -28,8 +41,30 @@ pub fn use_host_struct(
         blocks().into_iter().map(for_target).collect()
     });
     let navigator = use_navigator();
+    let source = use_host_source();
+    let chosen = use_draft::<Option<StructChoice>>("host struct".into());
+    let choice = StructChoice::of(chosen.as_ref(), Ptr(blocks.clone()));
+    let inputs = (
+        detail.clone(),
+        source.declarations.clone(),
+        choice.host_struct.clone(),
+    );
+    let named = use_memo(
+        inputs,
+        |(detail, declarations, chosen)| match &***declarations {
+            Some(Ok(declarations)) => {
+                Ptr::new(Namer::new(declarations, chosen.as_deref()).named_detail(detail))
+            }
+            _ => detail.clone(),
+        },
+    );
+    let named = Ptr::clone(&named);
     if !blocks.iter().any(Block::has_bytes) {
-        return Default::default();
+        return HostTools {
+            buttons: Html::default(),
+            panel: Html::default(),
+            named,
+        };
     }
     let copy = |&language: &Language| {
         let blocks = blocks.clone();
@@ -39,22 +74,34 @@ pub fn use_host_struct(
     };
     let is_open = !navigator.get(route::CHECK).is_empty();
     let toggled = if is_open { "" } else { "1" };
+    let toggle = Callback::from(move |_| navigator.amend(&[(route::CHECK, toggled)]));
     let buttons = html! {
         <>
             <button
                 class="button"
                 aria-expanded={is_open.to_string()}
-                onclick={move |_| navigator.amend(&[(route::CHECK, toggled)])}
+                onclick={&toggle}
             >
                 {"Check my struct…"}
             </button>
             <Menu label="Copy as…">{for Language::ALL.iter().map(copy)}</Menu>
         </>
     };
+    let is_named = user_names(&named).map(|names| names.is_named);
     let panel = html! {
         if is_open {
-            <StructCheck blocks={Ptr(blocks)} />
+            <StructCheck {source} {choice} onchoose={chosen.setter()} awaits_names={is_named == Some(false)} />
+        } else if is_named.is_none() && blocks.iter().any(|block| block.lacks_names) {
+            <p class="layout-note quiet">
+                {"The file has no names for these bytes. "}
+                <button class="link" onclick={toggle}>{"Paste your declarations"}</button>
+                {" to name them."}
+            </p>
         }
     };
-    (buttons, panel)
+    HostTools {
+        buttons,
+        panel,
+        named,
+    }
 }

@@ -5,6 +5,7 @@ mod buffers;
 mod editor;
 mod findings;
 mod heading;
+mod host_source;
 mod host_struct;
 mod metadata;
 mod occupancy;
@@ -12,6 +13,7 @@ mod resources;
 mod save;
 mod shader;
 mod struct_check;
+mod struct_table;
 mod uses;
 
 use itertools::Itertools;

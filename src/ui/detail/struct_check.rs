@@ -1,101 +1,141 @@
 //! Check my struct: a host's struct beside the GPU's layout.
 
-use web_sys::Blob;
 use yew::prelude::*;
 
+use super::host_source::{HostFile, HostSource};
+use super::struct_table::MemberTable;
 use crate::answers::block::Block;
-use crate::answers::struct_check::{Answer, Comparison, Question, Row, Side, Verdict};
+use crate::answers::struct_check::{Answer, Comparison, Question, Side, Verdict};
 use crate::bytes::{Error, Result};
+use crate::format::host_types::HostTypes;
 use crate::text::{counted, grouped};
-use crate::ui::drafts::{HOST_FILE, use_draft};
 use crate::ui::hooks::{typed, use_answer};
 use crate::ui::state::{Actions, Ptr, use_actions};
 use crate::ui::waits::{Wait, Waits};
-use crate::ui::widgets::{PickButton, hand_over, number_cell, titled_table, use_paging};
+use crate::ui::widgets::{PickButton, hand_over};
 use crate::web::address::is_remote;
 use crate::web::document::check_struct;
 use crate::web::input::PickedInput;
 
-const ROWS_AT_ONCE: usize = 200;
-const HEADINGS: [&str; 7] = [
-    "#Offset",
-    "#Size",
-    "On the GPU",
-    "#Offset",
-    "#Size",
-    "On the host",
-    "Verdict",
-];
+const MOST_OTHER_STRUCTS: usize = 300;
 
-const DROP_HINT: &str = "Or drop it in this box. Use an ELF object, library or program that was built \
-    with -g. It stays on your machine.";
+const DROP_HINT: &str = "Or paste or drop it here: C or C++ text, or an ELF file built with -g. \
+    It stays on your machine.";
 
 const CANCELLED: &str = "The check was cancelled. Choose the host file again to run it.";
 
-/// A file's name and contents.
-type HostFile = (String, Blob);
-
 #[derive(Properties, PartialEq)]
 pub struct StructCheckProps {
-    pub blocks: Ptr<Vec<Block>>,
+    pub source: HostSource,
+    pub choice: StructChoice,
+    pub onchoose: UseStateSetter<Option<StructChoice>>,
+    /// The layout lacks names, and the user's text has given it none.
+    pub awaits_names: bool,
 }
 
 /// What the user has picked by hand, and for which layout.
 #[derive(Clone, PartialEq)]
-struct StructChoice {
+pub struct StructChoice {
     blocks: Ptr<Vec<Block>>,
     part: Option<String>,
-    host_struct: Option<String>,
+    pub host_struct: Option<String>,
+}
+
+impl StructChoice {
+    /// The last choice, if it was made for these blocks.
+    pub fn of(last: Option<&Self>, blocks: Ptr<Vec<Block>>) -> Self {
+        // The same layout is worked out anew each time that its tab is shown.
+        let last = last.filter(|last| last.blocks[..] == blocks[..]);
+        Self {
+            part: last.and_then(|last| last.part.clone()),
+            host_struct: last.and_then(|last| last.host_struct.clone()),
+            blocks,
+        }
+    }
+
+    fn question(&self) -> Question {
+        Question {
+            blocks: self.blocks.to_vec(),
+            part: self.part.clone(),
+            host_struct: self.host_struct.clone(),
+        }
+    }
+
+    /// A link that makes the guessed struct the user's choice.
+    fn confirmation(
+        &self,
+        verb: &str,
+        answer: &Answer,
+        setter: UseStateSetter<Option<Self>>,
+    ) -> Html {
+        let guess = &answer.comparison.host.name;
+        let confirmed = Self {
+            host_struct: Some(guess.clone()),
+            ..self.clone()
+        };
+        let onclick = move |_| setter.set(Some(confirmed.clone()));
+        html! { <button class="link" {onclick}>{format!("{verb} {guess}")}</button> }
+    }
 }
 
 #[component]
-pub fn StructCheck(StructCheckProps { blocks }: &StructCheckProps) -> Html {
+pub fn StructCheck(props: &StructCheckProps) -> Html {
+    let StructCheckProps {
+        source,
+        choice,
+        onchoose,
+        awaits_names,
+    } = props;
     let actions = use_actions();
-    let file = use_draft::<Option<HostFile>>(HOST_FILE.into());
-    let chosen = use_draft::<Option<StructChoice>>("host struct".into());
-    let choice = match &*chosen {
-        // The same layout is worked out anew each time that its tab is shown.
-        Some(choice) if choice.blocks[..] == blocks[..] => StructChoice {
-            blocks: blocks.clone(),
-            ..choice.clone()
-        },
-        _ => StructChoice {
-            blocks: blocks.clone(),
-            part: None,
-            host_struct: None,
-        },
-    };
-    let question = ((*file).clone(), choice.clone());
+    let file = &source.file;
+    let question = ((**file).clone(), choice.clone());
     let waits = actions.waits.clone();
     let answer = use_answer(question.clone(), move |(file, choice)| {
-        ask(waits, file.clone(), choice.clone())
+        ask(waits, file.clone(), choice.question())
     });
-    let onpick = Callback::from({
-        let file = file.setter();
-        let chosen = chosen.setter();
-        move |picked: PickedInput| {
-            chosen.set(None);
-            file.set(picked.files.into_iter().next());
+    let of_text = use_memo(
+        (source.declarations.clone(), choice.clone()),
+        |(text, choice)| {
+            let check = |declarations| choice.question().answer(&HostTypes::of_text(declarations));
+            let declarations = Option::as_ref(text)?.as_ref().map_err(Error::clone);
+            Some(declarations.and_then(check).map(Ptr::new))
+        },
+    );
+    let onpick = source.picker(actions.clone()).reform({
+        let onchoose = onchoose.clone();
+        move |picked| {
+            onchoose.set(None);
+            picked
         }
     });
     let ondrop = drop_handler(actions, onpick.clone());
     let answer = answer.as_deref();
     let is_busy = file.is_some() && answer.is_none_or(|(asked, _)| *asked != question);
     // An older answer stays on view while it is for the same file and layout.
-    let outcome = answer.and_then(|((asked_file, asked_choice), outcome)| {
-        let still_applies = *asked_file == *file && asked_choice.blocks == *blocks;
-        if still_applies {
-            outcome.as_ref()
-        } else {
-            None
-        }
+    let of_file = answer.and_then(|((asked_file, asked_choice), outcome)| {
+        let still_applies = *asked_file == **file && asked_choice.blocks == choice.blocks;
+        outcome.as_ref().filter(|_| still_applies)
     });
+    let outcome = if file.is_some() {
+        of_file
+    } else {
+        Option::as_ref(&of_text)
+    };
     let result = match outcome {
-        Some(Ok(answer)) => match &answer.refusal {
-            Some(reason) => refusal(reason, answer, &choice, chosen.setter()),
-            None => verdict(&answer.comparison),
-        },
-        Some(Err(reason)) => failure(reason, &choice, chosen.setter()),
+        Some(Ok(answer)) if answer.refusal.is_some() => refusal(
+            answer,
+            choice.confirmation("check", answer, onchoose.clone()),
+        ),
+        Some(Ok(answer)) => {
+            let may_name = *awaits_names
+                && file.is_none()
+                && choice.host_struct.is_none()
+                && answer.comparison.verdict() != Verdict::Differs;
+            let offer = may_name
+                .then(|| choice.confirmation("Name the bytes after", answer, onchoose.clone()));
+            verdict(&answer.comparison, offer)
+        }
+        Some(Err(reason)) => failure(reason, props),
         None if file.is_some() && !is_busy => html! { <p class="notice">{CANCELLED}</p> },
         None => Html::default(),
     };
@@ -108,18 +148,20 @@ pub fn StructCheck(StructCheckProps { blocks }: &StructCheckProps) -> Html {
         >
             <div class="toolbar">
                 <PickButton label="Choose a host file…" wait={Wait::HostFile} {onpick} />
-                if let Some((name, _)) = &*file {
+                if let Some((name, _)) = &**file {
                     <span class="chip code">{name}</span>
-                } else {
+                } else if outcome.is_none() {
                     <span class="quiet">{DROP_HINT}</span>
                 }
+                {source.abi_picker()}
                 if let Some(Ok(answer)) = outcome {
-                    {pickers(answer, &choice, &chosen.setter())}
+                    {pickers(answer, choice, onchoose)}
                 }
                 if is_busy {
                     <span class="quiet">{"Reading…"}</span>
                 }
             </div>
+            {source.text_field()}
             <div aria-live="polite">{result}</div>
             if let Some(Ok(answer)) = outcome && answer.refusal.is_none() {
                 <MemberTable answer={answer.clone()} />
@@ -142,32 +184,70 @@ fn drop_handler(actions: Actions, onpick: Callback<PickedInput>) -> Callback<Dra
 async fn ask(
     waits: Ptr<Waits>,
     file: Option<HostFile>,
-    choice: StructChoice,
+    question: Question,
 ) -> Option<Result<Ptr<Answer>>> {
     let (_name, blob) = file?;
-    let question = Question {
-        blocks: choice.blocks.to_vec(),
-        part: choice.part,
-        host_struct: choice.host_struct,
-    };
     let answer = waits.run(Wait::HostFile, check_struct(blob, question));
     Some(answer.await?.map(Ptr::new))
 }
 
-fn failure(
-    reason: &Error,
-    choice: &StructChoice,
-    setter: UseStateSetter<Option<StructChoice>>,
-) -> Html {
+fn failure(reason: &Error, props: &StructCheckProps) -> Html {
+    let StructCheckProps {
+        source,
+        choice,
+        onchoose,
+        ..
+    } = props;
+    let subject = if source.file.is_some() {
+        "file"
+    } else {
+        "text"
+    };
+    let setter = onchoose.clone();
     let onclick = move |_| setter.set(None);
+    // The struct that fails may not be the user's, so the others stay within reach.
+    let others = match &**source.declarations {
+        Some(Ok(declarations)) if source.file.is_none() => HostTypes::of_text(declarations).structs,
+        _ => Vec::new(),
+    };
+    let others = others
+        .iter()
+        .filter(|other| other.size.is_some() && !other.is_signature);
+    let others: Vec<_> = others
+        .map(|other| &other.name)
+        .take(MOST_OTHER_STRUCTS)
+        .collect();
+    let onchange = field_setter(choice, onchoose, |choice, name| choice.host_struct = name);
     html! {
         <p class="notice error" role="alert">
-            {format!("Cannot check this file: {reason}. ")}
+            {format!("Cannot check this {subject}: {}. ", reason.to_string().trim_end_matches(['.', ';']))}
             if choice.host_struct.is_some() {
                 <button class="link" {onclick}>{"Back to the likeliest struct"}</button>
+            } else if !others.is_empty() {
+                <select aria-label="Host struct" {onchange}>
+                    <option value="" selected=true>{"Or choose another struct"}</option>
+                    for name in others {
+                        <option value={name.clone()}>{name}</option>
+                    }
+                </select>
             }
         </p>
     }
+}
+
+fn field_setter(
+    choice: &StructChoice,
+    setter: &UseStateSetter<Option<StructChoice>>,
+    set: fn(&mut StructChoice, Option<String>),
+) -> Callback<Event> {
+    let choice = choice.clone();
+    let setter = setter.clone();
+    Callback::from(move |event: Event| {
+        let name = Some(typed(&event)).filter(|name| !name.trim().is_empty());
+        let mut choice = choice.clone();
+        set(&mut choice, name);
+        setter.set(Some(choice));
+    })
 }
 
 fn pickers(
@@ -182,23 +262,14 @@ fn pickers(
         comparison,
         ..
     } = answer;
-    let field_setter = |set: fn(&mut StructChoice, Option<String>)| {
-        let choice = choice.clone();
-        let setter = setter.clone();
-        Callback::from(move |event: Event| {
-            let name = Some(typed(&event)).filter(|name| !name.trim().is_empty());
-            let mut choice = choice.clone();
-            set(&mut choice, name);
-            setter.set(Some(choice));
-        })
-    };
-    let set_host_struct = field_setter(|choice, name| choice.host_struct = name);
-    let set_part = field_setter(|choice, name| choice.part = name);
+    let set_host_struct = field_setter(choice, setter, |choice, name| choice.host_struct = name);
+    let set_part = field_setter(choice, setter, |choice, name| choice.part = name);
     let option = |name: &String, text: String, current: &Side| {
         html! { <option value={name.clone()} selected={*name == current.name}>{text}</option> }
     };
     let structs = candidates.iter().map(|(name, size)| {
-        let text = format!("{name} ({})", counted(*size, "byte"));
+        let size = size.map_or("not laid out".into(), |size| counted(size, "byte"));
+        let text = format!("{name} ({size})");
         option(name, text, &comparison.host)
     });
     // A `<select>` keeps the option that was clicked, so the key makes a new one for each answer.
@@ -229,90 +300,31 @@ fn pickers(
     }
 }
 
-fn verdict(comparison: &Comparison) -> Html {
+fn verdict(comparison: &Comparison, offer: Option<Html>) -> Html {
     html! {
         <div class={classes!("verdict", comparison.verdict().word())}>
             <p><strong>{comparison.headline()}</strong></p>
             for sentence in comparison.explanations() {
                 <p>{sentence}</p>
             }
+            if let Some(offer) = offer {
+                <p>{offer}</p>
+            }
         </div>
     }
 }
 
 /// The struct is only a guess, which the user can confirm.
-fn refusal(
-    reason: &str,
-    answer: &Answer,
-    choice: &StructChoice,
-    setter: UseStateSetter<Option<StructChoice>>,
-) -> Html {
-    let guess = &answer.comparison.host.name;
-    let confirmed = StructChoice {
-        host_struct: Some(guess.clone()),
-        ..choice.clone()
-    };
-    let onclick = move |_| setter.set(Some(confirmed.clone()));
+fn refusal(answer: &Answer, confirmation: Html) -> Html {
+    let reason = answer.refusal.as_deref().unwrap_or_default();
     html! {
         <div class="verdict unchecked">
             <p><strong>{format!("Which struct is yours? {reason}.")}</strong></p>
             <p>
                 {"Choose it above, or "}
-                <button class="link" {onclick}>{format!("check {guess}")}</button>
+                {confirmation}
                 {"."}
             </p>
         </div>
-    }
-}
-
-#[derive(Properties, PartialEq)]
-struct MemberTableProps {
-    answer: Ptr<Answer>,
-}
-
-#[component]
-fn MemberTable(MemberTableProps { answer }: &MemberTableProps) -> Html {
-    let Comparison {
-        gpu, host, rows, ..
-    } = &answer.comparison;
-    let (shown, more) = use_paging(rows.len(), ROWS_AT_ONCE);
-    let first = rows.iter().position(|row| row.verdict == Verdict::Differs);
-    let row = |(index, row): (usize, &Row)| {
-        html! {
-            <tr class={classes!((Some(index) == first).then_some("first-difference"))}>
-                {side_cells(row.gpu.as_ref(), row.depth)}
-                {side_cells(row.host.as_ref(), row.depth)}
-                <td class={classes!("unbroken", row.verdict.word())}>{&row.text}</td>
-            </tr>
-        }
-    };
-    let size = |side: &Side| {
-        side.size
-            .map_or("no stated size".into(), |size| counted(size, "byte"))
-    };
-    let title = format!("{} on the GPU, {} on the host", size(gpu), size(host));
-    let rows = rows.iter().enumerate().take(shown).map(row);
-    html! {
-        <>
-            {titled_table(&title, &HEADINGS, rows)}
-            {more}
-        </>
-    }
-}
-
-fn side_cells(side: Option<&Side>, depth: usize) -> Html {
-    html! {
-        <>
-            {number_cell(side.map(|side| side.offset))}
-            {number_cell(side.and_then(|side| side.size))}
-            <td class="code">
-                if let Some(Side { name, type_name, .. }) = side {
-                    {str::repeat("\u{a0}\u{a0}", depth)}
-                    {name}
-                    {" "}
-                    <span class="quiet">{type_name}</span>
-                }
-            </td>
-        </>
     }
 }

@@ -3,12 +3,14 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::declaration::{self, POINTER_SIZE, padded_size, scalar_type, structure};
 use super::kinds::IMAGE_SHAPES;
+use super::typed_types::{check_pointee, is_void, scalar_type, structure};
 use super::{Signature, Switch};
 use crate::bytes::{Error, Result};
 use crate::model::{AddressSpace, Arg, ArgKind, words};
 use crate::text::typed;
+
+const POINTER_SIZE: u64 = 8;
 
 /// What [`signature`] takes for granted, since a signature has no code.
 pub const ASSUMPTION: &str = "This assumes that the kernel calls get_global_id(0), and uses its \
@@ -123,10 +125,11 @@ fn check_class(class: Class, type_name: &str) -> Result<()> {
 
 /// What a local pointer's data is aligned to.
 fn pointee_align(pointee: &str) -> Result<u64> {
-    if declaration::type_word(pointee) == "void" {
+    if is_void(pointee) {
         return Ok(1);
     }
-    Ok(padded_size(scalar_type(&pointee.replace('*', " "))?))
+    let (_, size) = scalar_type(&pointee.replace('*', " "))?;
+    Ok(size)
 }
 
 fn argument(class: Class, type_name: &str) -> Result<Arg> {
@@ -137,7 +140,7 @@ fn argument(class: Class, type_name: &str) -> Result<Arg> {
     let pointee = type_name.trim_end_matches(['*', ' ', ',', ';']);
     if class != Class::Struct {
         check_class(class, type_name)?;
-        declaration::check_pointee(pointee)?;
+        check_pointee(pointee)?;
     }
     let pointer = |space| Arg {
         address_space: Some(space),
@@ -147,20 +150,20 @@ fn argument(class: Class, type_name: &str) -> Result<Arg> {
     };
     Ok(match class {
         Class::Value => {
-            let scalar = scalar_type(type_name)?;
+            let (scalar, size) = scalar_type(type_name)?;
             Arg {
                 type_name: Some(type_name.into()),
                 scalar: Some(scalar),
-                size: Some(padded_size(scalar)),
+                size: Some(size),
                 ..of_kind(ArgKind::Value)
             }
         }
         Class::Struct => {
-            let (members, size) = structure(type_name)?;
+            let whole = structure(type_name)?;
             Arg {
                 type_name: Some("struct".into()),
-                members,
-                size: Some(size),
+                members: whole.members,
+                size: whole.size,
                 ..of_kind(ArgKind::Value)
             }
         }

@@ -8,7 +8,6 @@ pub mod built;
     clippy::panic,
     clippy::indexing_slicing
 )]
-mod declaration;
 #[deny(
     clippy::unwrap_used,
     clippy::expect_used,
@@ -26,6 +25,7 @@ mod settings;
     clippy::indexing_slicing
 )]
 pub mod spirv;
+mod typed_types;
 
 use std::collections::{BTreeMap, BTreeSet};
 

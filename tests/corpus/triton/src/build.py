@@ -53,8 +53,8 @@ def main() -> None:
     small = ASTSource(double, {"source": "*fp32", "result": "*fp32", "count": "i32"})
     aligned = {(index,): [["tt.divisibility", 16]] for index in range(3)}
     large = ASTSource(product, {"left": "*fp16", "right": "*fp16", "result": "*fp32", "steps": "i32"}, attrs=aligned)
-    build("double-sm_86", small, NVIDIA, {"num_warps": 4}, [".cubin", ".ptx"])
-    build("double-gfx942", small, AMD, {"num_warps": 4}, [".hsaco"])
+    build("double-sm_86", small, NVIDIA, {"num_warps": 4}, [".cubin", ".ptx", ".ttir"])
+    build("double-gfx942", small, AMD, {"num_warps": 4}, [".hsaco", ".ttir"])
     # Each stage after the first keeps two tiles of 8 KiB in shared memory.
     build("product-sm_86", large, NVIDIA, {"num_warps": 8, "num_stages": 9}, [".cubin"])
     build("product-gfx942", large, AMD, {"num_warps": 8, "num_stages": 2}, [".hsaco"])

@@ -1,32 +1,22 @@
-//! Triton's caches: the JSON beside each binary holds what a launch needs and the binary does not
-//! record.
+//! The JSON beside each binary, which holds what a launch needs and the binary does not record.
 
 use encoding_rs::UTF_8;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::ReadOptions;
 use crate::bytes::{Error, Result};
+use crate::format::ReadOptions;
 use crate::model::{Kernel, Module, Remark, Target};
 use crate::text::{counted, shortened};
 
-const BINARY_ENDINGS: [&str; 3] = ["cubin", "hsaco", "ptx"];
 const DEFAULT_WARP_SIZE: u64 = 32;
-const POINTER_BYTES: u64 = 8;
-const JSON_ENDING: &str = "json";
+pub const POINTER_BYTES: u64 = 8;
 /// In the order in which Triton appends their addresses to the arguments.
-const SCRATCH_BUFFERS: [&str; 2] = ["global", "profile"];
+pub const SCRATCH_BUFFERS: [&str; 2] = ["global", "profile"];
 
-/// A JSON file that is Triton's, or too damaged to tell.
 /// Its strings are shortened, since each binary gets a copy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Metadata {
-    file: String,
-    content: Result<LaunchFacts>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct LaunchFacts {
+pub struct LaunchFacts {
     kernel: Option<String>,
     target: Option<Target>,
     warps: u32,
@@ -52,55 +42,9 @@ struct StoredJson {
     profile_scratch_size: Option<u64>,
 }
 
-/// What a file of a cache is, going by its name.
-pub enum FileRole {
-    Binary,
-    Metadata,
-}
-
-/// The name without its ending, which a binary and its JSON share.
-/// `None` for a file that is neither.
-pub fn file_role(name: &str) -> Option<(&str, FileRole)> {
-    let (stem, ending) = name.rsplit_once('.')?;
-    if ending.eq_ignore_ascii_case(JSON_ENDING) {
-        return Some((stem, FileRole::Metadata));
-    }
-    let is_binary = BINARY_ENDINGS
-        .iter()
-        .any(|known| ending.eq_ignore_ascii_case(known));
-    is_binary.then_some((stem, FileRole::Binary))
-}
-
-impl Metadata {
-    /// `None` if the file is sound JSON, but not Triton's.
-    pub fn parse(file: &str, bytes: Result<Vec<u8>>) -> Option<Self> {
-        let content = bytes
-            .and_then(|bytes| LaunchFacts::parse(&bytes))
-            .transpose()?;
-        let content = content.map_err(|error| Error::damaged(shortened(&error.to_string())));
-        Some(Self {
-            file: file.into(),
-            content,
-        })
-    }
-
-    /// Adds the facts to the kernel that they describe. An error leaves the module as it was.
-    pub fn apply(&self, module: &mut Module, options: ReadOptions) -> Result<()> {
-        let outcome = match &self.content {
-            Ok(content) => content.apply(module, options),
-            Err(error) => Err(error.clone()),
-        };
-        let file = &self.file;
-        outcome.map_err(|error| {
-            error.context(format_args!(
-                "dynamic shared memory is not known, as {file} is not usable"
-            ))
-        })
-    }
-}
-
 impl LaunchFacts {
-    fn parse(bytes: &[u8]) -> Result<Option<Self>> {
+    /// `None` if the file is sound JSON, but not Triton's.
+    pub fn parse(bytes: &[u8]) -> Result<Option<Self>> {
         let (text, _, _) = UTF_8.decode(bytes);
         let json: Value = serde_json::from_slice(text.as_bytes()).map_err(Error::damaged)?;
         if json.get("num_warps").is_none() {
@@ -128,7 +72,7 @@ impl LaunchFacts {
         }))
     }
 
-    fn apply(&self, module: &mut Module, options: ReadOptions) -> Result<()> {
+    pub fn apply(&self, module: &mut Module, options: ReadOptions) -> Result<()> {
         if let (Some(stated), Some(own)) = (&self.target, &module.target)
             && stated.processor() != own.processor()
         {

@@ -1,0 +1,119 @@
+//! Where the user's struct comes from: pasted declarations, or a host file with DWARF.
+
+use web_sys::Blob;
+use yew::prelude::*;
+
+use crate::bytes::{Result, limits};
+use crate::format::declarations::{Abi, Declarations, SourceText};
+use crate::ui::drafts::{HOST_FILE, use_draft};
+use crate::ui::hooks::typed;
+use crate::ui::state::{Actions, Ptr};
+use crate::ui::waits::Wait;
+use crate::web::bytes_of;
+use crate::web::input::PickedInput;
+
+const EXAMPLE: &str = "struct Params { int count; float3 scale; };\n\
+    __global__ void apply(Params p, float *out);";
+
+/// A file's name and contents.
+pub type HostFile = (String, Blob);
+
+/// One source usually serves many kernels and buffers. It never enters the address.
+#[derive(Clone, PartialEq)]
+pub struct HostSource {
+    /// While there is one, it is checked in place of the text.
+    pub file: UseStateHandle<Option<HostFile>>,
+    text: UseStateHandle<AttrValue>,
+    abi: UseStateHandle<Abi>,
+    /// `None` without text.
+    pub declarations: Ptr<Option<Result<Declarations>>>,
+}
+
+#[hook]
+pub fn use_host_source() -> HostSource {
+    let file = use_draft(HOST_FILE.into());
+    let text = use_draft::<AttrValue>("declarations".into());
+    let abi = use_draft::<Abi>("declarations' ABI".into());
+    let declarations = use_memo((AttrValue::clone(&text), *abi), |(text, abi)| {
+        let source = SourceText {
+            text: text.to_string(),
+            abi: *abi,
+        };
+        (!text.trim().is_empty()).then(|| source.read())
+    });
+    HostSource {
+        file,
+        text,
+        abi,
+        declarations: Ptr(declarations),
+    }
+}
+
+impl HostSource {
+    /// A text file goes into the field, where missing types can be added to it.
+    pub fn picker(&self, actions: Actions) -> Callback<PickedInput> {
+        let file = self.file.setter();
+        let text = self.text.setter();
+        Callback::from(move |picked: PickedInput| {
+            let Some((name, blob)) = picked.files.into_iter().next() else {
+                return;
+            };
+            let file = file.clone();
+            let text = text.clone();
+            actions.wait_for(Wait::HostFile, "open that", async move {
+                match text_of(&blob).await {
+                    Some(content) => {
+                        text.set(content.into());
+                        file.set(None);
+                    }
+                    None => file.set(Some((name, blob))),
+                }
+                Ok(())
+            });
+        })
+    }
+
+    pub fn text_field(&self) -> Html {
+        let file = self.file.setter();
+        let text = self.text.setter();
+        let oninput = move |event: InputEvent| {
+            file.set(None);
+            text.set(typed(&event).into());
+        };
+        html! {
+            <textarea
+                aria-label="C or C++ declarations"
+                spellcheck="false"
+                rows="5"
+                placeholder={EXAMPLE}
+                value={AttrValue::clone(&self.text)}
+                {oninput}
+            />
+        }
+    }
+
+    pub fn abi_picker(&self) -> Html {
+        let abi = self.abi.setter();
+        let onchange =
+            move |event: Event| abi.set(Abi::from_word(&typed(&event)).unwrap_or_default());
+        html! {
+            if self.file.is_none() && self.declarations.is_some() {
+                <label>
+                    {"Lay out for "}
+                    <select {onchange}>
+                        for abi in Abi::ALL {
+                            <option value={abi.word()} selected={*abi == *self.abi}>{abi.title()}</option>
+                        }
+                    </select>
+                </label>
+            }
+        }
+    }
+}
+
+/// `None` for any file that a worker should read, or refuse with the reason.
+async fn text_of(file: &Blob) -> Option<String> {
+    limits::DECLARATION_BYTES.check(file.size() as u64).ok()?;
+    let source = SourceText::decode(&bytes_of(file).await.ok()?, Abi::default())?;
+    Some(source.text).filter(|text| !text.trim().is_empty())
+}
