@@ -346,13 +346,13 @@ fn a_type_that_cannot_be_planned_is_refused() {
         (Class::Value, "long long", "reserves"),
         (Class::Value, "float*", "is a pointer"),
         (Class::Global, "__local float*", "is a local pointer"),
-        (Class::Struct, "int x; y", "needs a scalar"),
+        (Class::Struct, "int x; y", "not a scalar"),
         (
             Class::Struct,
             "int x, float5",
             "not a scalar or vector type",
         ),
-        (Class::Struct, "int x int y", "not a scalar or vector type"),
+        (Class::Struct, "int x int y", "expected ; after “x”"),
         (Class::Struct, "int a:3", "bit-fields"),
         (
             Class::Struct,
@@ -366,8 +366,8 @@ fn a_type_that_cannot_be_planned_is_refused() {
             "int a __attribute__((aligned(16)))",
             "attributes",
         ),
-        (Class::Struct, "int a[N]", "the length “N”"),
-        (Class::Struct, "int a[2] b", "ends with"),
+        (Class::Struct, "int a[N]", "the value of N"),
+        (Class::Struct, "int a[2] b", "expected ; after “]”"),
         (Class::Struct, "int a[65535][65535]", "bytes of structs"),
     ] {
         let refusal = argument(class, text).unwrap_err().to_string();

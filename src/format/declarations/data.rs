@@ -75,7 +75,8 @@ impl Parser {
 
     fn starts_parameter(&mut self) -> bool {
         let stem = self.peek().trim_end_matches(char::is_numeric);
-        self.is_keyword(stem) || is_word(self.peek_second()) || self.starts_type()
+        is_word(stem)
+            && (self.is_keyword(stem) || is_word(self.peek_second()) || self.starts_type())
     }
 
     /// Where an unknown macro ends, if one stands before the next statement.

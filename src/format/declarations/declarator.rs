@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::attributes::Attributes;
+use super::lexer::looks_like_macro;
 use super::parser::Parser;
 use super::specifiers::Specifiers;
 use super::types::Type;
@@ -41,7 +42,7 @@ impl Parser {
             }
             self.skip();
         }
-        if self.peek() == "(" && matches!(self.peek_second(), "*" | "&") {
+        if self.opens_pointer(self.position) {
             return self.nested(|parser| parser.grouped_declarator(base, attributes));
         }
         let name = match self.is_keyword(self.peek()) {
@@ -60,6 +61,17 @@ impl Parser {
         })
     }
 
+    /// Whether `(*rows)` starts here, or `(CALLING_CONVENTION *callback)(…)`.
+    pub fn opens_pointer(&self, index: usize) -> bool {
+        let has_convention = || {
+            looks_like_macro(self.text_at(index + 1))
+                && self.text_at(index + 2) == "*"
+                && self.text_at(self.after(index)) == "("
+        };
+        self.text_at(index) == "("
+            && (matches!(self.text_at(index + 1), "*" | "&") || has_convention())
+    }
+
     /// In `float (*rows)[4]`, what follows the parentheses applies first.
     fn grouped_declarator(&mut self, base: Type, attributes: Attributes) -> Result<Declarator> {
         let group = self.position;
@@ -67,7 +79,10 @@ impl Parser {
         let pointee = self.with_suffixes(base)?;
         let end = self.position;
         self.position = group;
-        let declarator = self.bracketed("(", |parser| parser.declarator_of(pointee, attributes));
+        let declarator = self.bracketed("(", |parser| {
+            parser.take_word();
+            parser.declarator_of(pointee, attributes)
+        });
         self.position = end;
         let mut declarator = declarator?;
         self.attributes(&mut declarator.attributes)?;

@@ -2,12 +2,14 @@
 
 use super::attributes::introduces_attribute;
 use super::lexer::{is_word, looks_like_macro};
+use super::library::lists;
 use super::parser::Parser;
 use super::records::OpenRecord;
 use super::specifiers::TAG_WORDS;
 use super::{DefinitionKind, Dialect, Parameter};
 use crate::bytes::Result;
 
+const FUNCTION_MACRO_WORDS: [&str; 6] = ["HOST", "DEVICE", "INLINE", "FUNC", "API", "EXPORT"];
 const AFTER_PARAMETERS: &str =
     "; { : = & && -> [ const volatile noexcept throw try override final requires";
 
@@ -21,7 +23,6 @@ impl Parser {
         loop {
             let previous = self.text_at(index.wrapping_sub(1));
             let is_argument = introduces_attribute(previous) || previous == "decltype";
-            let is_pointer = matches!(self.text_at(index + 1), "*" | "&");
             match self.text_at(index) {
                 "" | ";" | "{" | "}" | ")" | "]" | "typedef" => return None,
                 "operator" => is_operator = true,
@@ -32,7 +33,7 @@ impl Parser {
                 _ if angles > 0 => {}
                 "(" if is_argument => {}
                 "(" if !is_in_struct && self.is_macro_before_kernel(index) => {}
-                "(" if is_pointer || may_define_type => return None,
+                "(" if self.opens_pointer(index) || may_define_type => return None,
                 "(" => return Some(index).filter(|_| index > self.position),
                 "=" | "," | ":" => return None,
                 "[" if self.text_at(index + 1) != "[" => return None,
@@ -68,18 +69,30 @@ impl Parser {
         (self.position..end).any(|index| words.contains(&self.text_at(index)))
     }
 
+    /// A macro on a line of its own may stand for members, unless its name says what it does.
+    fn starts_with_lone_macro(&mut self) -> bool {
+        let word = self.peek();
+        looks_like_macro(word)
+            && self.is_last_in_line()
+            && !self.starts_attribute()
+            && !FUNCTION_MACRO_WORDS.iter().any(|part| word.contains(part))
+            && !self.starts_type()
+    }
+
     /// A macro's call looks much like a method, but may add members or align one.
     fn method(&mut self, parameters: usize, open: &mut OpenRecord) -> Result<()> {
         if self.has_word_before(parameters, &["virtual"]) {
             return Err(self.virtual_refusal());
         }
+        if self.starts_with_lone_macro() {
+            return Err(self.unknown_macro(self.position));
+        }
         let name = self.text_at(parameters - 1);
         let is_operator = self.has_word_before(parameters, &["operator"]);
         let is_special = Some(name) == open.name.as_deref() || (is_operator && name == "=");
         let next = self.text_at(self.after(parameters));
-        let is_followed_well = AFTER_PARAMETERS.split(' ').any(|known| known == next)
-            || introduces_attribute(next)
-            || looks_like_macro(next);
+        let is_followed_well =
+            lists(AFTER_PARAMETERS, next) || introduces_attribute(next) || looks_like_macro(next);
         let has_return_type = parameters - 1 > self.position;
         let is_bare_call = looks_like_macro(name) && !matches!(next, "{" | "const");
         let is_method = has_return_type && is_followed_well && !is_bare_call;

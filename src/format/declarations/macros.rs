@@ -1,5 +1,6 @@
 //! The definitions of macros, and their expansion.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -13,6 +14,7 @@ struct Macro {
     /// Absent if it is used without parentheses.
     parameters: Option<Vec<Rc<str>>>,
     body: Vec<Token>,
+    is_used: Cell<bool>,
 }
 
 pub struct Macros {
@@ -33,6 +35,12 @@ impl Macros {
 
     pub fn is_defined(&self, name: &str) -> bool {
         self.definitions.contains_key(name)
+    }
+
+    pub fn is_unused(&self, name: &str) -> bool {
+        self.definitions
+            .get(name)
+            .is_some_and(|definition| !definition.is_used.get())
     }
 
     pub fn undefine(&mut self, name: &str) {
@@ -59,7 +67,11 @@ impl Macros {
             body = after;
         }
         let body = body.to_vec();
-        let definition = Rc::new(Macro { parameters, body });
+        let definition = Rc::new(Macro {
+            parameters,
+            body,
+            is_used: Cell::new(false),
+        });
         self.definitions.insert(name.text.clone(), definition);
     }
 
@@ -78,6 +90,7 @@ impl Macros {
                 expanded.push(token.clone());
                 continue;
             };
+            definition.is_used.set(true);
             let mut given = Vec::new();
             if definition.parameters.is_some() {
                 if !rest.first().is_some_and(|next| next.is("(")) {

@@ -104,6 +104,11 @@ impl Parser {
         self.successors.get(index).copied().unwrap_or(index + 1)
     }
 
+    pub fn is_last_in_line(&self) -> bool {
+        let line = |index: usize| self.tokens.get(index).map(|token| token.line);
+        line(self.position) != line(self.position + 1)
+    }
+
     pub fn pack(&self) -> Option<u64> {
         self.tokens.get(self.position)?.pack.map(u64::from)
     }

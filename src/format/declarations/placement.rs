@@ -152,7 +152,7 @@ impl Placer<'_> {
         let align = match self.abi {
             Abi::SystemV => {
                 // A packed struct leaves a class that is not plain old data at its alignment.
-                let is_packable = layout.is_plain || layout.is_c_array;
+                let is_packable = layout.is_plain || layout.is_packed || layout.is_c_array;
                 let is_packed = member.attributes.is_packed
                     || (self.record.attributes.is_packed && is_packable);
                 let natural = if is_packed { 1 } else { layout.align };
@@ -248,6 +248,7 @@ impl Placer<'_> {
             required_align: asked.map_or(self.required_align, |_| align),
             base_size,
             is_plain,
+            is_packed: record.attributes.is_packed,
             has_empty_part: is_empty || record.layouts().any(|part| part.has_empty_part),
             is_c_array: false,
             shape: Shape::Record(self.fields.into()),

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use super::lexer::{self, Token, error_at, is_word, spelled};
-use super::library::Libraries;
+use super::library::{Libraries, lists};
 use super::macros::{Macros, arguments};
 use super::parser::Parser;
 use super::{Abi, Dialect};
-use crate::bytes::Result;
+use crate::bytes::{Result, limits};
 
 /// This token stands for a file that is not read, since within a struct it may add members.
 pub const INCLUDE: &str = "#include";
@@ -18,6 +18,7 @@ const PREDEFINED: &str = "
 #define __cplusplus 201703L
 #define __align__(n) __attribute__((aligned(n)))
 #define __builtin_align__(n) __attribute__((aligned(n)))
+#define __device_builtin__
 #define __launch_bounds__(...)
 #define __cluster_dims__(...)
 #define __maxnreg__(...)
@@ -40,7 +41,8 @@ const PREDEFINED_FOR_MSVC: &str = "
 ";
 /// The choice of an ABI says whether these are defined, so testing them assumes nothing.
 const PLATFORM_MACROS: &str = "__GNUC__ __linux__ __x86_64__ __LP64__ _MSC_VER _WIN32 _WIN64 \
-    _M_X64 __APPLE__ __CUDA_ARCH__ __HIP_DEVICE_COMPILE__";
+    _M_X64 __APPLE__ __CUDA_ARCH__ __HIP_DEVICE_COMPILE__ __STDC_VERSION__ static_assert \
+    __i386__ __arm__ __aarch64__ _M_IX86 _M_ARM _M_ARM64 _M_ARM64EC";
 
 pub struct Preprocessed {
     pub tokens: Vec<Token>,
@@ -55,6 +57,8 @@ struct Condition {
     is_active: bool,
     /// No later branch can be taken.
     is_settled: bool,
+    /// The macros that it tests and the text does not define.
+    undefined: Vec<Rc<str>>,
 }
 
 struct Preprocessor {
@@ -64,6 +68,9 @@ struct Preprocessor {
     pack: Option<u8>,
     /// What `#pragma pack(push)` has saved, each with its label.
     pushed: Vec<(Option<Rc<str>>, Option<u8>)>,
+    /// Those that the condition being evaluated has missed.
+    missed: Vec<Rc<str>>,
+    /// Those that were missed by a condition around anything that could change a layout.
     undefined: IndexSet<Rc<str>>,
     libraries: Libraries,
     output: Vec<Token>,
@@ -76,6 +83,7 @@ pub fn preprocess(text: &str, abi: Abi) -> Result<Preprocessed> {
         conditions: Vec::new(),
         pack: None,
         pushed: Vec::new(),
+        missed: Vec::new(),
         undefined: IndexSet::new(),
         libraries: Libraries::default(),
         output: Vec::new(),
@@ -94,12 +102,23 @@ pub fn preprocess(text: &str, abi: Abi) -> Result<Preprocessed> {
     let is_defined = |name| preprocessor.macros.is_defined(name);
     preprocessor.libraries.aligns_glm = is_defined("GLM_FORCE_DEFAULT_ALIGNED_GENTYPES")
         && (abi == Abi::Msvc || is_defined("GLM_FORCE_INTRINSICS"));
+    // A macro that is tested, then defined and never used, is an include guard.
     let undefined = preprocessor.undefined.iter();
+    let undefined = undefined.filter(|name| !preprocessor.macros.is_unused(name));
     Ok(Preprocessed {
         undefined: undefined.map(|name| name.to_string()).collect(),
         tokens: preprocessor.output,
         libraries: preprocessor.libraries,
     })
+}
+
+fn may_change_layout(line: &[Token]) -> bool {
+    match line {
+        [hash, name, rest @ ..] if hash.is("#") => {
+            name.is("define") || name.is("undef") || spelled(rest).contains("pack")
+        }
+        _ => true,
+    }
 }
 
 impl Preprocessor {
@@ -110,6 +129,9 @@ impl Preprocessor {
     fn read(&mut self, tokens: &[Token]) -> Result<()> {
         let mut code = Vec::new();
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
+            if may_change_layout(line) {
+                self.note_dependence();
+            }
             match line {
                 [hash, directive @ ..] if hash.is("#") => {
                     self.emit(&std::mem::take(&mut code))?;
@@ -122,6 +144,13 @@ impl Preprocessor {
             }
         }
         self.emit(&code)
+    }
+
+    /// The conditions around the current line prove to matter, whether or not they hold.
+    fn note_dependence(&mut self) {
+        for condition in &mut self.conditions {
+            self.undefined.extend(condition.undefined.drain(..));
+        }
     }
 
     fn emit(&mut self, code: &[Token]) -> Result<()> {
@@ -149,22 +178,19 @@ impl Preprocessor {
     fn directive(&mut self, name: &Token, rest: &[Token]) -> Result<()> {
         match &*name.text {
             "if" | "ifdef" | "ifndef" => {
+                let is_shallow = limits::TYPE_DEPTH.check(self.conditions.len() as u64);
+                is_shallow.map_err(|error| error_at(name.line, error))?;
                 self.conditions.push(Condition {
                     line: name.line,
                     is_active: false,
                     is_settled: !self.is_active(),
+                    undefined: Vec::new(),
                 });
                 return self.branch(name, rest);
             }
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => return self.branch(name, rest),
             _ if !self.is_active() => {}
-            "define" => {
-                // A macro that is tested and then defined as nothing is an include guard.
-                if let [guard] = rest {
-                    self.undefined.shift_remove(&guard.text);
-                }
-                self.macros.define(rest);
-            }
+            "define" => self.macros.define(rest),
             "undef" => self.macros.undefine(&spelled(rest)),
             "include" => self.include(&spelled(rest).to_lowercase(), name)?,
             "pragma" => self.pragma(rest, name.line)?,
@@ -185,14 +211,15 @@ impl Preprocessor {
             _ => self.holds(rest, name)?,
         };
         condition.is_settled |= condition.is_active;
+        condition.undefined.append(&mut self.missed);
         self.conditions.push(condition);
         Ok(())
     }
 
     fn is_defined(&mut self, name: &str) -> bool {
         let is_defined = self.macros.is_defined(name);
-        if !is_defined && !PLATFORM_MACROS.split(' ').any(|known| known == name) {
-            self.undefined.insert(name.into());
+        if !is_defined && !lists(PLATFORM_MACROS, name) {
+            self.missed.push(name.into());
         }
         is_defined
     }

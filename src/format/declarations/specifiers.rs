@@ -28,7 +28,7 @@ static QUALIFIERS: Words = LazyLock::new(|| {
         "const volatile restrict __restrict __restrict__ mutable inline __inline __inline__ \
          __forceinline __forceinline__ __noinline__ extern register typename explicit constexpr \
          constinit thread_local __extension__ __host__ __device__ __global__ __constant__ \
-         __shared__ __managed__ __grid_constant__ __device_builtin__ __kernel __global __constant \
+         __shared__ __managed__ __grid_constant__ __kernel __global __constant \
          __local __private __generic __read_only __write_only __read_write",
     )
 });
@@ -208,7 +208,8 @@ impl Parser {
                 entity = self.without_qualifier(&word, start);
             }
             let is_template = matches!(entity, Some(Entity::Template(_)));
-            if self.peek() == "<" && (is_template || (is_type && entity.is_none())) {
+            // Within a template its own name is a type, and `Node<T>` is then not known.
+            if self.peek() == "<" && (is_template || is_type) {
                 entity = self.instance(entity, start)?.map(Entity::Type);
             }
             if self.peek() != "::" || self.peek_second() == "*" {

@@ -30,6 +30,8 @@ pub struct Layout {
     pub base_size: u64,
     /// Plain old data as C++03 defines it, whose trailing padding System V never uses again.
     pub is_plain: bool,
+    /// It is a struct that is declared `packed`.
+    pub is_packed: bool,
     /// It is a struct without data, or has one within it.
     pub has_empty_part: bool,
     /// It is declared with brackets, unlike a matrix, and so is a pointer as a parameter.
@@ -125,6 +127,7 @@ impl Layout {
             required_align: 1,
             base_size: whole_size,
             is_plain: true,
+            is_packed: false,
             has_empty_part: false,
             is_c_array: false,
             shape: Shape::Number(Scalar {
