@@ -7,7 +7,7 @@ use super::block::{names_buffer, names_kernel};
 use super::filter::Filter;
 use super::layout::ByteMap;
 use crate::model::demangle::Demangled;
-use crate::model::{Buffer, Detail, Kernel, Module, Target};
+use crate::model::{Buffer, Detail, Kernel, Module, Target, UserNames};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NamedLayout {
@@ -20,6 +20,7 @@ pub struct NamedLayout {
     pub part: Part,
     /// Without what the code reads.
     pub map: ByteMap,
+    pub user_names: Option<Box<UserNames>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +96,7 @@ impl NamedLayout {
             reader: Some(index),
             part: Part::Arguments,
             map: ByteMap::of_arguments(kernel),
+            user_names: kernel.user_names.clone(),
         }
     }
 
@@ -110,6 +112,7 @@ impl NamedLayout {
             reader,
             part,
             map: ByteMap::of_buffer(buffer),
+            user_names: buffer.user_names.clone(),
         }
     }
 

@@ -8,9 +8,11 @@ use clap::builder::PossibleValue;
 use itertools::Itertools;
 
 use super::host_struct::{each_block, unknown_name};
+use super::names::NameFlags;
 use super::shell::{self, Status};
 use crate::answers::filter::Filter;
 use crate::answers::layout::ByteMap;
+use crate::answers::user_names::NameRequest;
 use crate::answers::values::Values;
 use crate::bytes::{Error, ErrorKind, Result, limits};
 use crate::dump::{Dump, Reading};
@@ -42,6 +44,8 @@ pub struct ShowValues {
     /// Choose among kernels and builds of that name, as in 'target:gfx942'
     #[arg(short, long, allow_hyphen_values = true)]
     filter: Vec<String>,
+    #[command(flatten)]
+    names: NameFlags,
     /// Print the answer as JSON
     #[arg(long)]
     json: bool,
@@ -61,11 +65,13 @@ impl ShowValues {
     pub fn run(self) -> Result<Status> {
         let filter = Filter::parse_for_modules(&self.filter.join(" "))?;
         let dump = self.read_dump()?;
+        let names = self.names.request()?;
         let inputs = [self.file.clone()];
         let opened = shell::open_filtered(&inputs, ReadOptions::UNITS, &filter)?;
         let task = FindLayouts {
             name: self.name.clone(),
             filter,
+            names: names.clone(),
         };
         let mut found = Vec::new();
         let Ok(log) = opened.visit(task, |layouts| {
@@ -80,13 +86,21 @@ impl ShowValues {
             return Ok(status);
         };
 
-        let map = map_with_reads(&opened, chosen)?;
+        let map = map_with_reads(&opened, chosen, names.as_ref())?;
+        let mut values = self.values(&map, &dump)?;
+        values.notes.extend(
+            chosen
+                .layout
+                .user_names
+                .iter()
+                .map(|names| names.note.clone()),
+        );
         let report = ValuesReport {
             title: &chosen.layout.title,
             target: chosen.layout.target.as_deref(),
             map: &map,
             dump: &dump,
-            values: &self.values(&map, &dump)?,
+            values: &values,
         };
         let printed = if self.json {
             shell::print(|out| report.write_json(out))
@@ -201,13 +215,20 @@ fn read_limited(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Reads the code of this one kernel, as a click in the page does.
-fn map_with_reads(opened: &Opened, found: &FoundLayout) -> Result<ByteMap> {
+fn map_with_reads(
+    opened: &Opened,
+    found: &FoundLayout,
+    names: Option<&NameRequest>,
+) -> Result<ByteMap> {
     let layout = &found.layout;
     let Some(kernel) = layout.reader else {
         return Ok(layout.map.clone());
     };
     let module = opened.session.address_in(&found.unit, &found.path)?;
-    let detail = opened.ask(&ReadDetail { module, kernel })?;
+    let mut detail = opened.ask(&ReadDetail { module, kernel })?;
+    if let Some(request) = names {
+        detail = request.named_detail(&detail)?;
+    }
     Ok(layout
         .map_with_reads(&detail)
         .unwrap_or_else(|| layout.map.clone()))

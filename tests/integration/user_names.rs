@@ -194,3 +194,54 @@ fn a_file_of_names_that_cannot_be_used_stops_the_command() {
         .assert_exits_saying(2, "the nearest: Params");
     kernscope([CUBIN, "--names", "declarations/scene.h"]).assert_exits_saying(2, "add --layout");
 }
+
+#[test]
+fn a_stage_may_declare_only_the_start_of_the_struct() {
+    let header = String::from_utf8(read("declarations/scene.h")).unwrap();
+    let longer = header.replace("int32_t frame;", "int32_t frame; float more[8];");
+    let run = layout(SHADER, "", longer, &[]);
+    assert!(row(&run, "frame").starts_with("0x70 "));
+    run.assert_prints(&["whose start has these offsets"]);
+}
+
+#[test]
+fn a_dumps_values_have_the_users_names_and_types() {
+    let mut bytes = vec![0; 105];
+    bytes[32..40].copy_from_slice(&2.5_f64.to_le_bytes());
+    let dump = temporary_file(bytes);
+    let dump = dump.path().to_str().unwrap();
+    let json = kernscope([
+        "values",
+        "--json",
+        CUBIN,
+        "apply",
+        dump,
+        "--names",
+        "layouts/src/apply.cu",
+    ])
+    .json();
+    let values = json["values"].as_array().unwrap();
+    let alpha = values
+        .iter()
+        .find(|value| value["name"] == "p.alpha")
+        .unwrap();
+    assert_eq!(alpha["value"], "2.5");
+    assert!(json["notes"].to_string().contains("The names are yours"));
+}
+
+#[test]
+fn a_template_is_laid_out_with_the_arguments_in_the_mangled_name() {
+    let source = read("declarations/src/gather.hip");
+    let run = layout("declarations/gather-gfx90a.hsaco", "", source, &[]);
+    // `View<float, 3>` comes first, and then `View<short, 2>`.
+    let rows = run.stdout.lines().filter(|line| line.contains(" strides "));
+    let places: Vec<_> = rows
+        .map(|line| line.split_whitespace().take(2).collect::<Vec<_>>())
+        .collect();
+    assert_eq!(places, [["0x14", "12"], ["0x10", "8"]]);
+    assert!(row(&run, "scale").contains("float"));
+    assert!(
+        row(&run, "gain").starts_with("0x"),
+        "a __constant__ variable gets its members"
+    );
+}

@@ -72,7 +72,11 @@ impl<'a> Suggester<'a> {
                     outer.member_names.len() == traits.count
                         || traits.is_named_like(&HostNames::of(outer))
                 };
-                outer.holds(choice.host) && !is_from_library(outer) && (!is_payload || resembles())
+                let is_known = outer.size.is_some() || traits.is_named_like(&HostNames::of(outer));
+                outer.holds(choice.host)
+                    && is_known
+                    && !is_from_library(outer)
+                    && (!is_payload || resembles())
             };
             let holders: Vec<_> = self.structs.iter().filter(could_be_parent).collect();
             match self.ranked(&holders, Some(parent)).first() {
@@ -234,7 +238,7 @@ impl PartTraits {
     /// How well this part suits the struct, in points: up to 100 for shared member names, and more
     /// for each other sign.
     fn fit(&self, host: &HostStruct, names: &HostNames) -> usize {
-        let is_same_size = host.size.is_none_or(|size| size == self.size)
+        let is_same_size = host.size == Some(self.size)
             || (self.is_outermost && host.size == self.size.checked_next_multiple_of(8));
         let signs = [
             (self.has_type_name(names), 60),
@@ -255,11 +259,13 @@ impl PartTraits {
         let is_named_like_arguments = ARGUMENT_WORDS.iter().any(|word| names.own.contains(word));
         // A whole block is preferred to a struct within it, which its comparison covers too.
         let suits_whole_block = self.is_outermost && (fit > GOOD_FIT || is_named_after_owner);
+        // A header is full of classes that cannot be laid out, and that no GPU ever sees.
+        let may_be_meant = host.size.is_some() || self.has_type_name(names) || fit > GOOD_FIT;
         points(&[
             (is_named_after_owner, 60),
             (suits_whole_block, 200),
             (is_named_like_arguments, 10),
-            (!is_from_library(host), 300),
+            (!is_from_library(host) && may_be_meant, 300),
         ])
     }
 }

@@ -1,5 +1,7 @@
 //! Naming a stripped shader's blocks, and giving types to the variables in constant memory.
 
+use itertools::Itertools;
+
 use super::{Namer, mark};
 use crate::answers::block::{Block, BlockKind, plain_name};
 use crate::answers::extent::{data_end, is_anonymous, is_base, is_tail};
@@ -41,17 +43,21 @@ impl<'a> Namer<'a> {
         sentences
     }
 
-    fn name_members(&self, block: &Block, members: &mut [Member]) -> Option<String> {
+    fn name_members(&self, block: &Block, members: &mut Vec<Member>) -> Option<String> {
         let structs = self.definitions(DefinitionKind::Struct).enumerate();
         let tried = structs.filter(|(index, known)| *index < MOST_STRUCTS || self.is_chosen(known));
-        let fitting = tried.filter_map(|(_, known)| Some((known, fit(known, block)?)));
-        let (definition, host) = match self.sole(fitting.collect()) {
+        let fitting = tried.filter_map(|(_, known)| Some((known, Fit::of(known, block)?)));
+        let best = fitting.max_set_by_key(|(known, fit)| {
+            (self.is_chosen(known), fit.named_count(), fit.is_whole)
+        });
+        let (definition, fit) = match self.sole(best) {
             Ok(found) => found?,
             Err(rivals) => return Some(rivals),
         };
-        copy_names(&host.members, members);
+        *members = fit.members;
+        let part = if fit.is_whole { "which" } else { "whose start" };
         Some(format!(
-            "The names are yours, from {}, which has these offsets and types.",
+            "The names are yours, from {}, {part} has these offsets and types.",
             definition.name
         ))
     }
@@ -109,10 +115,39 @@ fn element_block(member: &Member) -> Block {
     }
 }
 
+/// A block's members with the names of a struct that fits.
+struct Fit {
+    members: Vec<Member>,
+    /// A stage often declares only the start of a struct that it shares with others.
+    is_whole: bool,
+}
+
+impl Fit {
+    fn of(definition: &Definition, block: &Block) -> Option<Self> {
+        let mut host = definition.laid_out().ok()?.member;
+        let mut members = block.content.members.clone();
+        let mut placed = in_place(host.clone(), block);
+        let is_whole = placed.is_some();
+        if !is_whole && block.kind == BlockKind::Buffer && members.len() > 1 {
+            host.members
+                .retain(|member| Some(member.offset) < block.content.size);
+            placed = in_place(host, block);
+        }
+        copy_names(&placed?.members, &mut members);
+        (members != block.content.members).then_some(Self { members, is_whole })
+    }
+
+    fn named_count(&self) -> usize {
+        self.members
+            .iter()
+            .filter(|member| member.name.is_some())
+            .count()
+    }
+}
+
 /// The struct at the block's offsets, if the struct check finds no member out of place.
-fn fit(definition: &Definition, block: &Block) -> Option<Member> {
-    let mut host = definition.laid_out().ok()?.member;
-    let comparison = compare(block, &definition.name, &host);
+fn in_place(mut host: Member, block: &Block) -> Option<Member> {
+    let comparison = compare(block, "", &host);
     let mut doubts = comparison.unchecked.iter();
     let is_in_doubt =
         doubts.any(|unchecked| matches!(unchecked.doubt, Doubt::ByPosition | Doubt::Opaque));
@@ -172,5 +207,10 @@ fn partner_of<'h>(gpu: &Member, host: &'h [Member], start: u64) -> Option<(Strin
             inner,
         ));
     }
-    Some((name.filter(|_| is_partner)?, holder))
+    // An array or a vector that holds several of the GPU's members is the name of none.
+    let holds_more = !is_tail(gpu) && holder.size >= gpu.size.map(|size| size.saturating_mul(2));
+    Some((
+        name.filter(|_| is_partner && !(holds_more && holder.members.is_empty()))?,
+        holder,
+    ))
 }

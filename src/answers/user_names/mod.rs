@@ -46,6 +46,10 @@ impl NameRequest {
         }
     }
 
+    pub fn named_detail(&self, detail: &Detail) -> Result<Detail> {
+        Ok(Namer::new(&self.source.read()?, self.chosen.as_deref()).named_detail(detail))
+    }
+
     pub fn apply(&self, module: &mut Module) -> Result<()> {
         let declarations = self.source.read()?;
         let namer = Namer::new(&declarations, self.chosen.as_deref());

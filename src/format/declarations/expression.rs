@@ -4,7 +4,7 @@ use super::lexer::is_word;
 use super::parser::Parser;
 use super::scope::Entity;
 use super::types::{Layout, Type};
-use crate::bytes::Result;
+use crate::bytes::{Error, Result};
 use crate::model::ScalarKind;
 
 /// The binary operators, from the loosest to the tightest.
@@ -225,14 +225,16 @@ impl Parser {
         }
         match self.name(false)? {
             Some(Entity::Constant(value)) => value,
-            _ => {
-                let name = self.spelling(start..self.position);
-                let cause = format_args!(
-                    "the value of {name} is not known. Write the number, or add its #define above"
-                );
-                Err(self.error_at(start, cause))
-            }
+            _ => Err(self.unknown_value(&self.spelling(start..self.position), start)),
         }
+    }
+
+    pub fn unknown_value(&self, name: &str, index: usize) -> Error {
+        let advice = "Write the number, or add its #define above";
+        self.error_at(
+            index,
+            format_args!("the value of {name} is not known. {advice}"),
+        )
     }
 
     fn cast_operand(&mut self, target: Type) -> Result<Integer> {

@@ -129,9 +129,13 @@ impl Parser {
     }
 
     fn standard_array(&mut self) -> Result<Type> {
-        let [Entity::Type(element), Entity::Constant(length)] = &self.template_arguments()?[..]
-        else {
-            return Err(self.error("std::array takes a type and a length"));
+        let arguments = self.template_arguments()?;
+        let (element, length) = match &arguments[..] {
+            [Entity::Type(element), Entity::Constant(length)] => (element, length),
+            [_, Entity::Type(unknown)] => {
+                return Err(self.unknown_value(&unknown.spelling, self.position));
+            }
+            _ => return Err(self.error("std::array takes a type and a length")),
         };
         let length = u64::try_from(length.clone()?.number)
             .ok()

@@ -9,6 +9,7 @@ use crate::answers::catalog::UnitCode;
 use crate::answers::code::CodeSummary;
 use crate::answers::filter::Filter;
 use crate::answers::named_layout::NamedLayout;
+use crate::answers::user_names::NameRequest;
 use crate::bytes::{Region, Result};
 use crate::container::scan::UnitId;
 use crate::export::Export;
@@ -148,6 +149,7 @@ impl ModuleTask for FindBlocks {
 pub struct FindLayouts {
     pub name: String,
     pub filter: Filter,
+    pub names: Option<NameRequest>,
 }
 
 /// A layout, and the place of its module.
@@ -167,11 +169,16 @@ impl ModuleTask for FindLayouts {
 
     fn visit(
         &self,
-        module: Module,
+        mut module: Module,
         _: Region<'_>,
         visited: &mut Visited<Vec<FoundLayout>>,
     ) -> Result<()> {
-        for layout in NamedLayout::find(&module, &self.name, &self.filter) {
+        let mut layouts = NamedLayout::find(&module, &self.name, &self.filter);
+        if let Some(request) = self.names.as_ref().filter(|_| !layouts.is_empty()) {
+            request.apply(&mut module)?;
+            layouts = NamedLayout::find(&module, &self.name, &self.filter);
+        }
+        for layout in layouts {
             visited.output.push(FoundLayout {
                 unit: visited.unit.clone(),
                 path: module.path.clone(),

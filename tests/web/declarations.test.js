@@ -1,0 +1,82 @@
+// Pasting declarations: checking them, and naming a stripped kernel's bytes after them.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { corpus, kernscope, open, pageTests, showTab } from "./support.js";
+
+const pageTest = pageTests();
+const cubin = corpus("layouts/apply.cubin");
+const source = corpus("layouts/src/apply.cu");
+
+async function openCheck(page) {
+  await page.getByRole("button", { name: "Check my struct…" }).click();
+  return page.getByRole("region", { name: "Check my struct" });
+}
+
+async function chooseKernel(page, name) {
+  await page.getByRole("searchbox").fill(name);
+  await page.getByRole("heading", { name }).waitFor();
+}
+
+pageTest("pasted text is checked as it is typed, for either ABI", async (page) => {
+  await open(page, corpus("amdhsa/debug/kernels-dwarf5-gfx90a.hsaco"));
+  await chooseKernel(page, "saxpy");
+  const check = await openCheck(page);
+  const field = check.getByLabel("C or C++ declarations");
+  const text = "struct SaxpyArgs {\n  index_t n; float a; const float *x; float *y; };";
+  await field.fill(text);
+  await check.getByRole("alert").getByText("line 2: the type index_t is not known").waitFor();
+  await field.fill(`typedef long index_t;\n${text}`);
+  await check.getByText("SaxpyArgs does not match").waitFor();
+  await check.getByLabel("Lay out for").selectOption("msvc");
+  await check.getByText("SaxpyArgs matches the kernel's arguments.").waitFor();
+  assert.doesNotMatch(page.url(), /index_t|SaxpyArgs/);
+});
+
+pageTest("a pasted source names the bytes, and is not checked against itself", async (page) => {
+  await open(page, cubin);
+  await chooseKernel(page, "apply");
+  await page.getByRole("button", { name: "Paste your declarations" }).click();
+  await page.getByLabel("C or C++ declarations").fill(readFileSync(source, "utf8"));
+  await page.getByLabel("Go to offset").fill("0x2c");
+  await page.getByText("0x2c is p.dir.y").waitFor();
+  await page.getByText("The names are yours, from the signature of apply.").waitFor();
+  const { comparisons } = JSON.parse(kernscope("check-struct", "--json", cubin, "apply", source));
+  assert.equal(await page.locator(".verdict.unchecked strong").textContent(), comparisons[0].headline);
+
+  await showTab(page, "Resources");
+  await showTab(page, "Arguments");
+  await page.getByText("0x2c is p.dir.y").waitFor();
+  await open(page, corpus("layouts/sun.spv"));
+  await page.getByRole("heading", { name: "main" }).waitFor();
+  assert.equal(await page.getByText("your text").count(), 0);
+});
+
+pageTest("of two structs that fit, the user chooses one", async (page) => {
+  await open(page, cubin);
+  await chooseKernel(page, "apply");
+  const check = await openCheck(page);
+  await check.getByLabel("C or C++ declarations").fill("struct A { float4 rows[5]; }; struct B { int4 cells[5]; };");
+  await page.getByText("A and B fit alike").waitFor();
+  await check.getByLabel("Host struct").selectOption("B");
+  await page.getByLabel("Go to offset").fill("cells[1]");
+  await page.getByText("0x20 is arg 1.cells[1]").waitFor();
+});
+
+pageTest("a chosen header goes into the field, and names a stripped shader's blocks", async (page) => {
+  await open(page, corpus("declarations/scene-stripped.spv"));
+  const check = await openCheck(page);
+  await check.locator("input[type=file]").setInputFiles(corpus("declarations/scene.h"));
+  await page.getByText("The names are yours, from render::Renderer::pushed").waitFor();
+  assert.match(await check.getByLabel("C or C++ declarations").inputValue(), /MAX_LIGHTS/);
+  await page.getByRole("button", { name: "uniform", exact: true }).click();
+  await page.getByLabel("Go to offset").fill("lights[1].range");
+  await page.getByText("0x6c is lights[1].range").waitFor();
+});
+
+pageTest("a Triton kernel has the names in its IR", async (page) => {
+  await open(page, ...["cubin", "json", "ttir"].map((ending) => corpus(`triton/cache/double-sm_86/double.${ending}`)));
+  await page.getByText("arguments from Triton's IR").waitFor();
+  await page.getByLabel("Go to offset").fill("count");
+  await page.getByText("0x10 is count").waitFor();
+});
