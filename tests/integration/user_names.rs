@@ -154,7 +154,7 @@ fn a_parameter_of_unknown_type_gets_only_its_name() {
         &[],
     );
     assert!(row(&run, "p").contains("80 p "));
-    run.assert_prints(&["the type Params is not known"]);
+    run.assert_prints(&["For p, add the definition of Params"]);
 }
 
 #[test]
@@ -239,6 +239,7 @@ fn a_template_is_laid_out_with_the_arguments_in_the_mangled_name() {
         .map(|line| line.split_whitespace().take(2).collect::<Vec<_>>())
         .collect();
     assert_eq!(places, [["0x14", "12"], ["0x10", "8"]]);
+    assert!(row(&run, "data").contains("float *"));
     assert!(row(&run, "scale").contains("float"));
     assert!(
         row(&run, "gain").starts_with("0x"),

@@ -38,7 +38,7 @@ pageTest("a pasted source names the bytes, and is not checked against itself", a
   await chooseKernel(page, "apply");
   await page.getByRole("button", { name: "Paste your declarations" }).click();
   await page.getByLabel("C or C++ declarations").fill(readFileSync(source, "utf8"));
-  await page.getByLabel("Go to offset").fill("0x2c");
+  await page.getByLabel("Go to offset").fill("p.dir.y");
   await page.getByText("0x2c is p.dir.y").waitFor();
   await page.getByText("The names are yours, from the signature of apply.").waitFor();
   const { comparisons } = JSON.parse(kernscope("check-struct", "--json", cubin, "apply", source));
@@ -50,6 +50,16 @@ pageTest("a pasted source names the bytes, and is not checked against itself", a
   await open(page, corpus("layouts/sun.spv"));
   await page.getByRole("heading", { name: "main" }).waitFor();
   assert.equal(await page.getByText("your text").count(), 0);
+});
+
+pageTest("the values and the findings speak of the user's names", async (page) => {
+  await open(page, corpus("declarations/gather-gfx90a.hsaco"));
+  const check = await openCheck(page);
+  await check.locator("input[type=file]").setInputFiles(corpus("declarations/src/gather.hip"));
+  await page.getByRole("group", { name: "Findings" }).getByText("view.sizes").waitFor({ state: "attached" });
+  await page.getByRole("button", { name: "My bytes…" }).click();
+  await page.getByRole("region", { name: "My bytes" }).getByRole("textbox").first().fill(`${"00 ".repeat(32)}00 00 20 40`);
+  await page.getByRole("row", { name: /scale.*2\.5/ }).waitFor();
 });
 
 pageTest("of two structs that fit, the user chooses one", async (page) => {

@@ -24,7 +24,7 @@ use crate::bytes::{Error, Result};
 use crate::format::declarations::Declarations;
 use crate::format::host_types::{HostStruct, HostTypes};
 use crate::model::Member;
-use crate::text::{listed, nearest};
+use crate::text::{counted, listed, nearest};
 
 const MOST_CANDIDATES: usize = 300;
 const MOST_RIVALS: usize = 8;
@@ -43,8 +43,8 @@ pub struct Question {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     pub parts: Vec<String>,
-    /// The host's structs with their sizes, likeliest first. There may be more.
-    pub candidates: Vec<(String, Option<u64>)>,
+    /// The host's structs, each with a word on its size, likeliest first. There may be more.
+    pub candidates: Vec<(String, String)>,
     pub struct_count: usize,
     /// Why there is no verdict, and what to do. The comparison then only shows the guess.
     pub refusal: Option<String>,
@@ -248,11 +248,18 @@ fn namesakes_note(structs: &[HostStruct], chosen: &HostStruct) -> Option<String>
 }
 
 /// The names and sizes of the likeliest structs. The chosen one is always among them.
-fn candidates(ranked: &[Choice<'_>], chosen: &HostStruct) -> Vec<(String, Option<u64>)> {
+fn candidates(ranked: &[Choice<'_>], chosen: &HostStruct) -> Vec<(String, String)> {
     let likeliest = ranked.iter().take(MOST_CANDIDATES);
     let others = likeliest
         .map(|choice| choice.host)
         .filter(|host| host.name != chosen.name);
     let structs = [chosen].into_iter().chain(others);
-    structs.map(|host| (host.name.clone(), host.size)).collect()
+    let size = |host: &HostStruct| match host.size {
+        _ if host.is_signature => "signature".into(),
+        Some(size) => counted(size, "byte"),
+        None => "not laid out".into(),
+    };
+    structs
+        .map(|host| (host.name.clone(), size(host)))
+        .collect()
 }

@@ -68,24 +68,18 @@ impl Namer<'_> {
             .filter(|known| known.local_name() == own_name || self.is_chosen(known))
             .map(|known| fit_signature(known, kernel).map(|members| (known, members)))
             .partition_result();
+        // A prototype or an explicit instance often leaves the names out.
+        let fitting = fitting
+            .into_iter()
+            .max_set_by_key(|(known, _)| known.member_names.len());
         match self.sole(fitting) {
             Ok(Some((signature, members))) => {
                 sentences.push(format!(
                     "The names are yours, from the signature of {}.",
                     signature.name
                 ));
-                for ((arg, member), parameter) in kernel
-                    .args
-                    .iter_mut()
-                    .zip(members)
-                    .zip(&signature.parameters)
-                {
+                for (arg, member) in kernel.args.iter_mut().zip(members) {
                     names::merge(arg, member);
-                    if let Err(error) = parameter.laid_out()
-                        && arg.type_name.is_none()
-                    {
-                        sentences.push(format!("A parameter has no type yet: {error}."));
-                    }
                 }
             }
             Ok(None) if misfits.is_empty() => return false,
@@ -163,10 +157,10 @@ impl Namer<'_> {
     }
 
     fn reason_for_none(&self, arg: &Arg) -> Option<String> {
-        let size = arg.size.filter(|&size| size > LARGEST_NUMBER)?;
         if let Some(name) = &arg.type_name {
-            return Some(format!("the text does not define {name}."));
+            return Some(format!("add the definition of {name} to get its members."));
         }
+        let size = arg.size.filter(|&size| size > LARGEST_NUMBER)?;
         let mut structs = self.definitions(DefinitionKind::Struct);
         let unread = structs.find(|known| known.size().is_none());
         Some(match unread.and_then(|known| known.laid_out().err()) {
@@ -188,7 +182,7 @@ fn is_opaque(arg: &Arg) -> bool {
     is_value && arg.size.is_some() && arg.scalar.is_none() && arg.members.is_empty()
 }
 
-/// A member for each argument. One whose type is not known has only its name.
+/// A member for each argument. One whose type is not known has only the type's name.
 fn fit_signature(signature: &Definition, kernel: &Kernel) -> Result<Vec<Member>, String> {
     let refusal =
         |cause: String| format!("The signature of {} does not fit: {cause}.", signature.name);
@@ -215,8 +209,11 @@ fn fit_signature(signature: &Definition, kernel: &Kernel) -> Result<Vec<Member>,
             let label = name.unwrap_or_else(|| format!("parameter {index}"));
             return Err(refusal(format!("for {label}, {misfit}")));
         }
-        let member = found.map(|found| found.member).unwrap_or_default();
-        members.push(Member { name, ..member });
+        members.push(Member {
+            name,
+            type_name: Some(parameter.type_name().into()),
+            ..found.map(|found| found.member).unwrap_or_default()
+        });
     }
     Ok(members)
 }

@@ -145,6 +145,10 @@ impl LaidOut {
 }
 
 impl Parameter {
+    pub fn type_name(&self) -> &str {
+        &self.declared_type.spelling
+    }
+
     pub fn laid_out(&self) -> Result<LaidOut> {
         LaidOut::of(&self.declared_type.spelling, &self.declared_type.layout)
     }

@@ -13,6 +13,7 @@ use super::types::{Layout, Type};
 use super::{Abi, Dialect};
 use crate::bytes::Result;
 use crate::model::ScalarKind;
+use crate::text::shortened;
 
 type Words = LazyLock<FxHashSet<&'static str>>;
 
@@ -183,6 +184,10 @@ impl Parser {
         let entity = self.name(true)?;
         let spelling = self.spelling(start..self.position);
         Ok(match entity {
+            Some(Entity::Type(known)) if known.is_argument => {
+                let own = shortened(&known.spelling);
+                known.spelled(&own)
+            }
             Some(Entity::Type(known)) => known.spelled(&spelling),
             _ => self.unknown_type(&spelling, start),
         })

@@ -224,7 +224,10 @@ impl Parser {
                 false => None,
             };
             let missing = || self.error(format_args!("no argument is given for {name}"));
-            let argument = arguments.next().or(default).ok_or_else(missing)?;
+            let mut argument = arguments.next().or(default).ok_or_else(missing)?;
+            if let Entity::Type(given) = &mut argument {
+                given.is_argument = true;
+            }
             self.scopes.define(&name, argument);
             self.skip();
         }

@@ -12,6 +12,8 @@ pub const POINTER_SIZE: u8 = 8;
 pub struct Type {
     /// As the text has it.
     pub spelling: Rc<str>,
+    /// It is a template's argument, and so is not called by the name of the parameter.
+    pub is_argument: bool,
     /// Why it is not known matters only once something holds the type by value.
     pub layout: Result<Layout>,
     /// Where the names within a struct or an enum are.
@@ -65,6 +67,7 @@ impl Type {
         Self {
             spelling: spelling.into(),
             layout,
+            is_argument: false,
             scope: None,
             forward: None,
         }
@@ -73,6 +76,7 @@ impl Type {
     pub fn spelled(self, spelling: &str) -> Self {
         Self {
             spelling: spelling.into(),
+            is_argument: false,
             ..self
         }
     }

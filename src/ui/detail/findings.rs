@@ -3,6 +3,7 @@
 
 use yew::prelude::*;
 
+use super::host_source::use_named;
 use crate::answers::filter::Filter;
 use crate::answers::findings::{Finding, statements};
 use crate::ui::route::{self, use_navigator};
@@ -21,6 +22,7 @@ pub fn KernelFindings(props: &DetailTabProps) -> Html {
         detail,
         ..
     } = props;
+    let detail = &use_named(detail, None);
     let navigator = use_navigator();
     let is_settled = use_context() == Some(IsSettled(true));
     let session = document.session();

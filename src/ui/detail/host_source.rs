@@ -3,8 +3,10 @@
 use web_sys::Blob;
 use yew::prelude::*;
 
+use crate::answers::user_names::Namer;
 use crate::bytes::{Result, limits};
 use crate::format::declarations::{Abi, Declarations, SourceText};
+use crate::model::Detail;
 use crate::ui::drafts::{HOST_FILE, use_draft};
 use crate::ui::hooks::typed;
 use crate::ui::state::{Actions, Ptr};
@@ -29,8 +31,9 @@ pub struct HostSource {
     pub declarations: Ptr<Option<Result<Declarations>>>,
 }
 
-#[hook]
-pub fn use_host_source() -> HostSource {
+/// The heading and the tabs share one source, which is read once for all kernels.
+#[component]
+pub fn HostSourceProvider(props: &html::ChildrenProps) -> Html {
     let file = use_draft(HOST_FILE.into());
     let text = use_draft::<AttrValue>("declarations".into());
     let abi = use_draft::<Abi>("declarations' ABI".into());
@@ -41,12 +44,36 @@ pub fn use_host_source() -> HostSource {
         };
         (!text.trim().is_empty()).then(|| source.read())
     });
-    HostSource {
+    let context = HostSource {
         file,
         text,
         abi,
         declarations: Ptr(declarations),
+    };
+    html! {
+        <ContextProvider<HostSource> {context}>{props.children.clone()}</ContextProvider<HostSource>>
     }
+}
+
+#[hook]
+pub fn use_host_source() -> HostSource {
+    use_context().expect("the detail pane provides it")
+}
+
+/// The detail with the names that the user's declarations give.
+#[hook]
+pub fn use_named(detail: &Ptr<Detail>, chosen: Option<String>) -> Ptr<Detail> {
+    let declarations = use_host_source().declarations;
+    let named = use_memo(
+        (detail.clone(), declarations, chosen),
+        |(detail, declarations, chosen)| match &***declarations {
+            Some(Ok(declarations)) => {
+                Ptr::new(Namer::new(declarations, chosen.as_deref()).named_detail(detail))
+            }
+            _ => detail.clone(),
+        },
+    );
+    Ptr::clone(&named)
 }
 
 impl HostSource {

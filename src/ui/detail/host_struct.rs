@@ -5,10 +5,9 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::host_source::use_host_source;
+use super::host_source::{use_host_source, use_named};
 use super::struct_check::{StructCheck, StructChoice};
 use crate::answers::block::Block;
-use crate::answers::user_names::Namer;
 use crate::export::host::Language;
 use crate::model::{Detail, UserNames};
 use crate::ui::drafts::use_draft;
@@ -44,21 +43,7 @@ pub fn use_host_struct(
     let source = use_host_source();
     let chosen = use_draft::<Option<StructChoice>>("host struct".into());
     let choice = StructChoice::of(chosen.as_ref(), Ptr(blocks.clone()));
-    let inputs = (
-        detail.clone(),
-        source.declarations.clone(),
-        choice.host_struct.clone(),
-    );
-    let named = use_memo(
-        inputs,
-        |(detail, declarations, chosen)| match &***declarations {
-            Some(Ok(declarations)) => {
-                Ptr::new(Namer::new(declarations, chosen.as_deref()).named_detail(detail))
-            }
-            _ => detail.clone(),
-        },
-    );
-    let named = Ptr::clone(&named);
+    let named = use_named(detail, choice.host_struct.clone());
     if !blocks.iter().any(Block::has_bytes) {
         return HostTools {
             buttons: Html::default(),

@@ -21,6 +21,7 @@ use yew::prelude::*;
 
 use self::findings::IsSettled;
 use self::heading::Heading;
+use self::host_source::HostSourceProvider;
 use super::hooks::use_answer;
 use super::layout::LayoutOwner;
 use super::queries::read_detail;
@@ -70,7 +71,7 @@ pub fn DetailPane(props: &DetailPaneProps) -> Html {
     };
     html! {
         <section class="detail" aria-label="Chosen kernel" aria-busy={is_stale.to_string()}>
-            {content}
+            <HostSourceProvider>{content}</HostSourceProvider>
         </section>
     }
 }

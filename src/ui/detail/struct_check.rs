@@ -8,13 +8,12 @@ use crate::answers::block::Block;
 use crate::answers::struct_check::{Answer, Comparison, Question, Side, Verdict};
 use crate::bytes::{Error, Result};
 use crate::format::host_types::HostTypes;
-use crate::text::{counted, grouped};
+use crate::text::grouped;
 use crate::ui::hooks::{typed, use_answer};
 use crate::ui::state::{Ptr, use_actions};
 use crate::ui::waits::{Wait, Waits};
 use crate::ui::widgets::{PickButton, drop_handler};
 use crate::web::document::check_struct;
-use crate::web::input::PickedInput;
 
 const MOST_OTHER_STRUCTS: usize = 300;
 
@@ -257,7 +256,6 @@ fn pickers(
         html! { <option value={name.clone()} selected={*name == current.name}>{text}</option> }
     };
     let structs = candidates.iter().map(|(name, size)| {
-        let size = size.map_or("not laid out".into(), |size| counted(size, "byte"));
         let text = format!("{name} ({size})");
         option(name, text, &comparison.host)
     });
