@@ -39,3 +39,4 @@ pub mod code;
 pub mod compare;
 pub mod predict;
 pub mod struct_check;
+pub mod user_names;

@@ -115,7 +115,7 @@ pub struct Hint {
     pub label: Option<String>,
     pub kpack_key: Option<String>,
     pub unlinked_copy: bool,
-    pub sidecar: Option<Box<Sidecar>>,
+    pub sidecars: Vec<Sidecar>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -213,7 +213,10 @@ impl Child {
                 .kpack_key
                 .or_else(|| parent.hint.kpack_key.clone()),
             unlinked_copy: self.hint.unlinked_copy || parent.hint.unlinked_copy,
-            sidecar: self.hint.sidecar.or_else(|| parent.hint.sidecar.clone()),
+            sidecars: match self.hint.sidecars.is_empty() {
+                true => parent.hint.sidecars.clone(),
+                false => self.hint.sidecars,
+            },
         };
         let is_stream = self.path.iter().any(|step| step.kind == StepKind::Stream);
         let expect = match (self.expect, parent.expect) {

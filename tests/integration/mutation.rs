@@ -189,6 +189,25 @@ fn changed_text_is_taken_without_a_panic() {
 }
 
 #[test]
+fn changed_declarations_are_read_or_refused() {
+    let mut random = Rng::with_seed(5);
+    let names = [
+        "declarations/scene.h",
+        "layouts/src/apply.cu",
+        "host/src/launch.cpp",
+        "host/src/blocks.c",
+        "triton/cache/double-sm_86/double.ttir",
+    ];
+    for name in names {
+        let original = crate::support::read(name);
+        for _ in 0..50 * rounds() {
+            let bytes = mutated(&original, &mut random);
+            survives(Path::new(name), &bytes, || exercise::declarations(&bytes));
+        }
+    }
+}
+
+#[test]
 fn changed_dumps_are_read_without_a_panic() {
     let mut random = Rng::with_seed(5);
     for entry in walkdir::WalkDir::new(crate::support::corpus("dumps"))

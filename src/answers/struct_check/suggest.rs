@@ -9,7 +9,7 @@ use super::names::{key, stem};
 use super::parts::Part;
 use crate::answers::block::{BlockKind, plain_name};
 use crate::answers::extent::is_tail;
-use crate::format::dwarf::HostStruct;
+use crate::format::host_types::HostStruct;
 
 const GOOD_FIT: usize = 50;
 const ARGUMENT_WORDS: [&str; 4] = ["args", "param", "uniform", "constants"];
@@ -72,7 +72,11 @@ impl<'a> Suggester<'a> {
                     outer.member_names.len() == traits.count
                         || traits.is_named_like(&HostNames::of(outer))
                 };
-                outer.holds(choice.host) && !is_from_library(outer) && (!is_payload || resembles())
+                let is_known = outer.size.is_some() || traits.is_named_like(&HostNames::of(outer));
+                outer.holds(choice.host)
+                    && is_known
+                    && !is_from_library(outer)
+                    && (!is_payload || resembles())
             };
             let holders: Vec<_> = self.structs.iter().filter(could_be_parent).collect();
             match self.ranked(&holders, Some(parent)).first() {
@@ -102,6 +106,9 @@ impl<'a> Suggester<'a> {
     fn could_stand_for(&self, host: &HostStruct, names: &HostNames, index: usize) -> bool {
         let part = &self.parts[index];
         let traits = &self.traits[index];
+        if host.is_signature {
+            return part.block.kind == BlockKind::Payload;
+        }
         if traits.has_type_name(names) && part.parent.is_some() {
             return true;
         }
@@ -115,7 +122,7 @@ impl<'a> Suggester<'a> {
         let is_argument = part
             .parent
             .is_some_and(|parent| self.parts[parent].block.kind == BlockKind::Payload);
-        if is_argument && host.size > traits.size && names.members.len() > traits.count {
+        if is_argument && host.size > Some(traits.size) && names.members.len() > traits.count {
             return traits.is_in_struct_name(names) || traits.count == 0;
         }
         // A struct deep inside the layout would often have the right shape by chance.
@@ -231,8 +238,8 @@ impl PartTraits {
     /// How well this part suits the struct, in points: up to 100 for shared member names, and more
     /// for each other sign.
     fn fit(&self, host: &HostStruct, names: &HostNames) -> usize {
-        let is_same_size = host.size == self.size
-            || (self.is_outermost && Some(host.size) == self.size.checked_next_multiple_of(8));
+        let is_same_size = host.size == Some(self.size)
+            || (self.is_outermost && host.size == self.size.checked_next_multiple_of(8));
         let signs = [
             (self.has_type_name(names), 60),
             (contains(&names.own, &self.type_name), 20),
@@ -252,11 +259,13 @@ impl PartTraits {
         let is_named_like_arguments = ARGUMENT_WORDS.iter().any(|word| names.own.contains(word));
         // A whole block is preferred to a struct within it, which its comparison covers too.
         let suits_whole_block = self.is_outermost && (fit > GOOD_FIT || is_named_after_owner);
+        // A header is full of classes that cannot be laid out, and that no GPU ever sees.
+        let may_be_meant = host.size.is_some() || self.has_type_name(names) || fit > GOOD_FIT;
         points(&[
             (is_named_after_owner, 60),
             (suits_whole_block, 200),
             (is_named_like_arguments, 10),
-            (!is_from_library(host), 300),
+            (!is_from_library(host) && may_be_meant, 300),
         ])
     }
 }

@@ -157,10 +157,14 @@ impl Walk<'_> {
             unlinked_copy: child.hint.unlinked_copy,
             ..module
         };
-        if let Some(sidecar) = &child.hint.sidecar
-            && let Err(error) = sidecar.apply(&mut module, self.visitor.options)
-        {
-            self.record(child, diagnose_unread(child.path.clone(), &error));
+        for sidecar in &child.hint.sidecars {
+            match sidecar.apply(&mut module, self.visitor.options) {
+                Ok(()) => {}
+                Err(error) if sidecar.holds_only_names() => {
+                    self.report(Severity::Warning, child, &error);
+                }
+                Err(error) => self.record(child, diagnose_unread(child.path.clone(), &error)),
+            }
         }
         self.hand_over(child, module, data)
     }

@@ -5,6 +5,7 @@ mod buffers;
 mod editor;
 mod findings;
 mod heading;
+mod host_source;
 mod host_struct;
 mod metadata;
 mod occupancy;
@@ -12,6 +13,7 @@ mod resources;
 mod save;
 mod shader;
 mod struct_check;
+mod struct_table;
 mod uses;
 
 use itertools::Itertools;
@@ -19,6 +21,7 @@ use yew::prelude::*;
 
 use self::findings::IsSettled;
 use self::heading::Heading;
+use self::host_source::HostSourceProvider;
 use super::hooks::use_answer;
 use super::layout::LayoutOwner;
 use super::queries::read_detail;
@@ -68,7 +71,7 @@ pub fn DetailPane(props: &DetailPaneProps) -> Html {
     };
     html! {
         <section class="detail" aria-label="Chosen kernel" aria-busy={is_stale.to_string()}>
-            {content}
+            <HostSourceProvider>{content}</HostSourceProvider>
         </section>
     }
 }
