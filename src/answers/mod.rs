@@ -35,5 +35,6 @@ pub mod catalog;
 pub mod allow;
 pub mod code;
 pub mod compare;
+pub mod pipeline;
 pub mod predict;
 pub mod struct_check;

@@ -1,6 +1,7 @@
 //! The command line: flags in, text out. Each subcommand has a file of its own.
 
 mod capabilities;
+mod check_pipeline;
 mod check_struct;
 mod data_sections;
 mod diff;
@@ -46,6 +47,8 @@ struct Arguments {
 enum Command {
     /// Print what each GPU target can do, as JSON
     Capabilities(capabilities::Capabilities),
+    /// Tell whether the shaders of one pipeline agree, and merge their descriptor sets
+    CheckPipeline(check_pipeline::CheckPipeline),
     /// Compare a struct in a host program with a kernel's arguments or a buffer
     CheckStruct(check_struct::CheckStruct),
     /// Print an AMDIL module's constant data as ;#DATASTART text
@@ -77,6 +80,7 @@ pub fn main() -> ExitCode {
     let outcome: Result<Status> = match arguments.command {
         None => arguments.list.run(),
         Some(Command::Capabilities(capabilities)) => capabilities.run(),
+        Some(Command::CheckPipeline(check)) => check.run(),
         Some(Command::CheckStruct(check)) => check.run(),
         Some(Command::DataSections(sections)) => sections.run(),
         Some(Command::Diff(diff)) => diff.run(),

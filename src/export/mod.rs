@@ -15,6 +15,7 @@ mod layout;
 )]
 pub mod link;
 pub mod markdown;
+pub mod pipeline;
 pub mod runs_on;
 pub mod size;
 pub mod struct_check;

@@ -86,7 +86,7 @@ pub const SCHEMA: u32 = 1;
 
 /// Rises when a module gains keys that a view relies on, so that a key which an older report lacks
 /// is not taken for a fact.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 /// Text that is usually one of our own constants, and so usually costs no allocation.
 pub type Text = std::borrow::Cow<'static, str>;

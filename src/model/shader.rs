@@ -1,16 +1,28 @@
 //! What SPIR-V modules add: descriptors, specialisation and stage interfaces.
 
-use super::Text;
+use super::{Scalar, Text};
+
+words! {
+    /// What has one value of a stage's input or output, where that is not a vertex.
+    Rate {
+        Patch = "patch",
+        Primitive = "primitive",
+    }
+}
 
 records! {
     #[derive(Default)]
     pub struct Binding {
         pub set: u32,
         pub binding: u32,
+        /// Where an API numbers each class of resource apart, the class that `binding` counts in.
+        pub namespace: Option<Text>,
         pub name: Option<String>,
         /// The Vulkan descriptor type, or OpenGL's `atomic_counter`.
         pub kind: Text,
         pub type_name: Option<String>,
+        /// What an image's view must be, such as `2D array of float`.
+        pub view: Option<String>,
         /// Absent if only known at run time.
         pub count: Option<u64>,
         /// The count is the one at the specialisation constants' defaults.
@@ -62,6 +74,25 @@ records! {
         pub location: Option<u32>,
         pub component: Option<u32>,
         pub built_in: Option<Text>,
+        /// What one vertex, primitive or patch holds, from `location` on. Empty for a built-in, and
+        /// where that is not known.
+        pub vectors: Vec<StageVectors>,
+        /// Its lengths are those at the specialisation constants' defaults.
+        pub specialized: bool,
+        /// Absent if there is a value for each vertex.
+        pub rate: Option<Rate>,
+        pub in_block: bool,
+        /// No instruction of the entry point names it, or its block.
+        pub unused: bool,
+    }
+
+    /// Equal scalars or vectors in a row, such as a matrix's columns. Each starts a new location.
+    #[derive(Copy)]
+    pub struct StageVectors {
+        pub scalar: Scalar,
+        pub count: u32,
+        /// The locations to pass over before them, which the block's other members take.
+        pub after: Option<u32>,
     }
 }
 
@@ -76,5 +107,19 @@ impl Binding {
             text += &format!(" {index}");
         }
         text
+    }
+}
+
+impl StageVectors {
+    /// A location has four components of 32 bits. A narrower number takes a whole one.
+    pub const COMPONENTS_PER_LOCATION: u32 = 4;
+
+    pub fn components_each(self) -> u32 {
+        u32::from(self.scalar.size).div_ceil(4) * u32::from(self.scalar.components)
+    }
+
+    pub fn locations_each(self) -> u32 {
+        self.components_each()
+            .div_ceil(Self::COMPONENTS_PER_LOCATION)
     }
 }

@@ -17,8 +17,9 @@ use super::hosted::Hosted;
 use super::inputs::{InputController, Origin, handler};
 use super::kernels::Kernels;
 use super::layout::LinkedLayout;
-use super::offer::OfferBar;
+use super::offer::{Offer, OfferBar};
 use super::overview::Overview;
+use super::pipeline::{self, PipelineBar, PipelineView};
 use super::planners::Planners;
 use super::rehearsal::rehearse;
 use super::route::{self, Navigator, Route, use_root_navigator};
@@ -43,6 +44,10 @@ const VIEWS: &[View] = &[
     View {
         tab: Tab::new("capabilities", "Capabilities"),
         draw: |open| Some(html! { <Capabilities {open} /> }),
+    },
+    View {
+        tab: Tab::new(pipeline::VIEW, "Pipeline"),
+        draw: |open| Some(html! { <PipelineView open={open?} /> }),
     },
     View {
         tab: Tab::new("compare", "Compare"),
@@ -95,6 +100,9 @@ pub fn App() -> Html {
     };
     let view = current_view(VIEWS, navigator.get(route::VIEW));
     let content = view_content(view, &navigator, open.clone());
+    let shaders = pipeline::use_shaders(open.clone());
+    let mut tabs = tabs_of(VIEWS);
+    tabs.retain(|tab| tab.key != pipeline::VIEW || shaders.has_stages || *tab == view.tab);
     let oncompare = comparison.onpick.clone();
     let onclose = handler(&controller, InputController::close);
     let oncancel = handler(&controller, InputController::cancel);
@@ -114,11 +122,11 @@ pub fn App() -> Html {
                 <main class={classes!(is_dragging.then_some("dragging"))}>
                     <Tabs
                         label="Views"
-                        tabs={tabs_of(VIEWS)}
+                        {tabs}
                         current={view.tab.key}
                         onselect={view_selector(&navigator, open.is_some())}
                     />
-                    {notices(&controller)}
+                    {notices(&controller, shaders.is_one_pipeline)}
                     <TabPanel key={inputs.opened_count} tab={view.tab.key}>
                         <ContextProvider<CompareContext> context={comparison}>
                             <ContextProvider<VulkanDevice> context={vulkan}>
@@ -152,9 +160,12 @@ fn opener(controller: &Rc<InputController>, origin: Origin) -> Callback<PickedIn
 }
 
 /// What stands above every view.
-fn notices(controller: &Rc<InputController>) -> Html {
+fn notices(controller: &Rc<InputController>, is_one_pipeline: bool) -> Html {
     let inputs = controller.inputs();
     let open = inputs.open_document();
+    // Two stages are not two builds.
+    let is_apt = |offer: &Rc<Offer>| !is_one_pipeline || !matches!(**offer, Offer::TwoBuilds(_));
+    let offer = inputs.offer.clone().filter(is_apt);
     html! {
         <>
             <Hosted
@@ -167,7 +178,10 @@ fn notices(controller: &Rc<InputController>) -> Html {
                 error={inputs.error.clone()}
                 ondismiss={handler(controller, InputController::dismiss_error)}
             />
-            if let Some(open) = open && let Some(offer) = inputs.offer.clone() {
+            if let Some(open) = open.clone() && is_one_pipeline {
+                <PipelineBar key={inputs.opened_count} {open} />
+            }
+            if let Some(open) = open && let Some(offer) = offer {
                 <OfferBar
                     {open}
                     offer={Ptr(offer)}

@@ -19,6 +19,7 @@ mod name;
 mod next_step;
 mod offer;
 mod overview;
+mod pipeline;
 mod planners;
 mod queries;
 mod rehearsal;

@@ -84,6 +84,10 @@ pub const QUESTIONS: &[Question] = &[
         what_to_do: "Drop both, and see lost kernels, moved arguments and new spills.",
     },
     Question {
+        sample: Sample::new("Do my shader stages agree?", "stages.zip").on(&[(VIEW, "pipeline")]),
+        what_to_do: "Drop a pipeline’s shaders, and see where their inputs and bindings differ.",
+    },
+    Question {
         sample: Sample::new("Which byte is which argument?", "hip-kernels-gfx90a.hsaco"),
         what_to_do: "See every argument’s offset, with the padding and the hidden arguments.",
     },

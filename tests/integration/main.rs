@@ -26,6 +26,7 @@ mod mutation;
 mod names;
 mod nvidia;
 mod pasted_structs;
+mod pipeline;
 mod reading;
 mod reopened;
 mod size;

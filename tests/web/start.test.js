@@ -13,6 +13,7 @@ pageTest("each question opens a sample on its answer, and closing it leads back"
     "Will this wheel run on my GPU?": page.getByRole("list", { name: "NVIDIA generations" }),
     "Why does my struct read wrong?": page.getByText("color is at 16 on the GPU and at 12 on the host"),
     "What changed between two builds?": page.getByText(/\d+ regressions/).first(),
+    "Do my shader stages agree?": page.getByRole("heading", { name: "The vertex and fragment shaders disagree" }),
     "Which byte is which argument?": page.getByRole("region", { name: "Arguments" }),
     "What limits my kernel’s occupancy?": page.getByRole("region", { name: "Occupancy" }).getByRole("strong").getByText("limited by VGPRs"),
     "Where do my constants live?": page.getByRole("group", { name: "Buffers" }),

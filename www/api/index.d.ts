@@ -264,9 +264,13 @@ export interface Scalar {
 export interface Binding {
   set: number;
   binding: number;
+  /** OpenGL numbers each class of resource apart. */
+  namespace?: string;
   name?: string;
   kind: string;
   type_name?: string;
+  /** Of an image, such as `2D array of float`. */
+  view?: string;
   count?: number;
   specialized?: true;
   /** Of an atomic counter, in its buffer. */
@@ -282,4 +286,10 @@ export interface StageVariable {
   location?: number;
   component?: number;
   built_in?: string;
+  /** What one vertex, primitive or patch holds. Each vector starts a location, `after` so many that it passes over. */
+  vectors?: { scalar: Scalar; count: number; after?: number }[];
+  specialized?: true;
+  rate?: "patch" | "primitive";
+  in_block?: true;
+  unused?: true;
 }

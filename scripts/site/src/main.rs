@@ -24,6 +24,7 @@ const STYLES: &[&str] = &[
     "kernels",
     "layout",
     "overview",
+    "pipeline",
     "struct-check",
     "findings",
     "compare",

@@ -43,6 +43,23 @@ impl Stage {
         }
     }
 
+    /// Its name in a sentence, before "shader".
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::TessellationControl => "tessellation control",
+            Self::TessellationEvaluation => "tessellation evaluation",
+            Self::RayGeneration => "ray generation",
+            Self::AnyHit => "any-hit",
+            Self::ClosestHit => "closest-hit",
+            _ => self.word(),
+        }
+    }
+
+    /// A pipeline can have any number of such shaders.
+    pub fn is_ray_tracing(self) -> bool {
+        self >= Self::RayGeneration
+    }
+
     /// The feature without which its storage buffers and images must be read-only
     /// (VUID-RuntimeSpirv-NonWritable-06340 and 06341).
     pub fn feature_for_stores(self) -> Option<&'static str> {

@@ -6,7 +6,7 @@ use spirv::{Decoration, FunctionParameterAttribute, Op};
 use super::stream::{Id, Instruction};
 
 /// No other is kept, which also bounds the cost of applying a group.
-const KEPT: [Decoration; 22] = [
+const KEPT: [Decoration; 25] = [
     Decoration::Offset,
     Decoration::Alignment,
     Decoration::FuncParamAttr,
@@ -24,6 +24,9 @@ const KEPT: [Decoration; 22] = [
     Decoration::Location,
     Decoration::MatrixStride,
     Decoration::NonWritable,
+    Decoration::Patch,
+    Decoration::PerPrimitiveEXT,
+    Decoration::PerVertexKHR,
     Decoration::Restrict,
     Decoration::RowMajor,
     Decoration::SpecId,

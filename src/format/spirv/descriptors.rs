@@ -5,8 +5,9 @@ use spirv::{Decoration, Dim, Op, StorageClass};
 
 use super::Describer;
 use super::program::Global;
+use super::spelling::text_if;
 use super::types::{Image, Shape, Type};
-use crate::model::{Binding, BufferKind};
+use crate::model::{Binding, BufferKind, ScalarKind};
 
 const SAMPLER: &str = "sampler";
 const SAMPLED_IMAGE: &str = "sampled_image";
@@ -28,6 +29,7 @@ impl Describer<'_> {
         Binding {
             kind: self.descriptor_type(global, block, element).into(),
             type_name: content.map(|content| format!("{prefix}{}", self.type_name(content))),
+            view: element.and_then(image_view),
             count: content.and_then(Type::element_count),
             specialized: content.is_some_and(|content| self.has_specialized_length(content)),
             offset: recorded(Decoration::Offset),
@@ -70,6 +72,31 @@ impl Describer<'_> {
                 .is_none_or(|length| length.is_specialized)
         })
     }
+}
+
+/// Whether it is a depth image is only a hint, and so is left out.
+fn image_view(element: &Type) -> Option<String> {
+    let Shape::Opaque { image, .. } = element.shape else {
+        return None;
+    };
+    let image = image?;
+    let dimension = match image.dimension? {
+        Dim::Dim1D => "1D",
+        Dim::Dim2D | Dim::DimSubpassData => "2D",
+        Dim::Dim3D => "3D",
+        Dim::DimCube => "cube",
+        Dim::DimRect => "rectangle",
+        Dim::DimBuffer => "buffer",
+        _ => return None,
+    };
+    let samples = text_if(image.is_multisampled, "multisampled ");
+    let layers = text_if(image.is_arrayed, " array");
+    let texel = match image.texel?.kind {
+        ScalarKind::Float => "float",
+        ScalarKind::Unsigned => "uint",
+        _ => "int",
+    };
+    Some(format!("{samples}{dimension}{layers} of {texel}"))
 }
 
 /// A binding has one descriptor type in a pipeline. Where an entry point uses it both as an image

@@ -3,6 +3,7 @@
 use spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use super::Describer;
+use super::interface::InterfaceUsers;
 use super::packing::Rule;
 use super::program::{EntryPoint, Global};
 use super::stream::{Id, Instruction};
@@ -16,9 +17,10 @@ impl Describer<'_> {
     pub(super) fn kernels(&self) -> Result<Vec<Kernel>> {
         limits::KERNELS.check(self.program.entry_points.len() as u64)?;
         let built_in_size = self.built_in_workgroup_size();
+        let users = self.interface_users()?;
         let entry_points = self.program.entry_points.iter().enumerate();
         entry_points
-            .map(|(index, &entry_point)| self.kernel(index, entry_point, built_in_size))
+            .map(|(index, &entry_point)| self.kernel(index, entry_point, built_in_size, &users))
             .collect()
     }
 
@@ -37,6 +39,7 @@ impl Describer<'_> {
         index: usize,
         entry_point: EntryPoint<'_>,
         built_in_size: Option<Instruction<'_>>,
+        users: &InterfaceUsers,
     ) -> Result<Kernel> {
         let mut kernel = Kernel {
             name: entry_point.name().into_owned(),
@@ -77,7 +80,7 @@ impl Describer<'_> {
                 kernel.args =
                     self.arguments(function, &kernel.name, self.options.wants_notes(index))?;
             }
-            Some(_) => self.add_interface(entry_point, &mut kernel)?,
+            Some(_) => self.add_interface(index, entry_point, users, &mut kernel)?,
         }
         if self.options.one_kernel == Some(index) {
             kernel.facts = self.kernel_facts(entry_point, modes);

@@ -22,6 +22,7 @@ mod descriptors;
 mod entry;
 mod facts;
 mod interface;
+mod locations;
 mod measure;
 mod members;
 mod notes;

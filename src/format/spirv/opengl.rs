@@ -9,6 +9,17 @@ use crate::arch::spirv::OPENGL_FLAVOR;
 use crate::bytes::Result;
 use crate::model::{Module, Remark, Uniform};
 
+/// OpenGL numbers its textures, its images and each kind of buffer apart.
+fn namespace(kind: &str) -> &'static str {
+    match kind {
+        "uniform_buffer" => "uniform buffer",
+        "storage_buffer" => "storage buffer",
+        "atomic_counter" => "atomic counter buffer",
+        "storage_image" | "storage_texel_buffer" => "image unit",
+        _ => "texture unit",
+    }
+}
+
 impl Describer<'_> {
     /// A module does not name its API, so it counts as OpenGL's if it has what Vulkan forbids.
     pub(super) fn mark_opengl(&self, module: &mut Module) {
@@ -16,6 +27,9 @@ impl Describer<'_> {
             module.flavor = Some(OPENGL_FLAVOR.into());
             let text = format!("This module is for OpenGL, and not for Vulkan: {sign}.");
             module.remarks.push(Remark::note(text));
+            for binding in &mut module.bindings {
+                binding.namespace = Some(namespace(&binding.kind).into());
+            }
         }
     }
 

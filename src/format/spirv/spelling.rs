@@ -175,7 +175,7 @@ fn glsl_prefix(number: Number) -> String {
     }
 }
 
-fn text_if(is_present: bool, text: &str) -> &str {
+pub fn text_if(is_present: bool, text: &str) -> &str {
     if is_present { text } else { "" }
 }
 

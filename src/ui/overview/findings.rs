@@ -7,6 +7,7 @@ use crate::answers::findings::{Finding, Level};
 use crate::text::counted;
 use crate::ui::hooks::use_answer;
 use crate::ui::name::kernel_name;
+use crate::ui::pipeline::{PipelineFindings, use_shaders};
 use crate::ui::queries::read_detail;
 use crate::ui::route::{self, Route, use_navigator};
 use crate::ui::state::{DocumentProps, OpenDocument};
@@ -25,6 +26,7 @@ pub fn Findings(DocumentProps { open }: &DocumentProps) -> Html {
         tallies.retain(|tally| session.is_done() || tally.finding != Finding::Missing);
         Some(tallies)
     });
+    let has_stages = use_shaders(Some(open.clone())).has_stages;
     let line = |tally: &FindingTally| {
         html! {
             <FindingLine key={tally.finding.word()} open={open.clone()} tally={tally.clone()} />
@@ -38,15 +40,20 @@ pub fn Findings(DocumentProps { open }: &DocumentProps) -> Html {
     if open.session().catalog.kernels().is_empty() {
         return Html::default();
     }
-    let nothing_found = if open.session().catalog.is_code_read() {
-        "Nothing: the input shows no fault, risk or cost."
-    } else {
+    let nothing_found = if !open.session().catalog.is_code_read() {
         "Nothing so far, but its code has not been read."
+    } else if has_stages {
+        "Nothing in any one shader by itself."
+    } else {
+        "Nothing: the input shows no fault, risk or cost."
     };
     let (notes, findings): (Vec<_>, Vec<_>) =
         tallies.iter().partition(|tally| tally.level == Level::Note);
     section(html! {
         <>
+            if has_stages {
+                <PipelineFindings open={open.clone()} />
+            }
             if findings.is_empty() {
                 <p class="quiet">{nothing_found}</p>
             } else {
