@@ -10,7 +10,7 @@ use crate::answers::pipeline::{Candidate, Pipeline, Shader, Verdict, candidates,
 use crate::bytes::{Error, Result};
 use crate::export::pipeline::{write_json, write_text};
 use crate::format::ReadOptions;
-use crate::model::Detail;
+use crate::model::{Detail, Log};
 use crate::native::Opened;
 use crate::text::{listed, nearest};
 
@@ -39,7 +39,7 @@ impl CheckPipeline {
         if let Some(sentence) = left_out(catalog, &log) {
             shell::say(&format!("note: {sentence}"));
         }
-        let pipeline = match self.check(&opened, has_error) {
+        let pipeline = match self.check(&opened, &log) {
             Ok(pipeline) => pipeline,
             // The shader that seems to be lacking may be the one that could not be read.
             Err(error) if has_error => {
@@ -62,7 +62,7 @@ impl CheckPipeline {
         shell::keeping_status(printed, status)
     }
 
-    fn check(&self, opened: &Opened, has_error: bool) -> Result<Pipeline> {
+    fn check(&self, opened: &Opened, log: &Log) -> Result<Pipeline> {
         let catalog = &opened.session.catalog;
         let chosen = self.choose(catalog)?;
         Pipeline::accept(&chosen).map_err(|error| match chosen.len() {
@@ -80,7 +80,7 @@ impl CheckPipeline {
             .iter()
             .zip(&details)
             .map(|(candidate, detail)| Shader { candidate, detail });
-        Pipeline::check(shaders.collect(), has_error)
+        Pipeline::check(shaders.collect(), log, false)
     }
 
     /// The shaders that `--entry` names, and each that was given as a file of its own.

@@ -39,7 +39,7 @@ fn write(opened: &Opened, out: &mut dyn Write) -> io::Result<()> {
         writeln!(
             out,
             "{}: {}, {kernels} (--filter {})",
-            tally.level,
+            finding.level(),
             finding.title(),
             finding.filter()
         )?;
@@ -56,6 +56,9 @@ fn write(opened: &Opened, out: &mut dyn Write) -> io::Result<()> {
             previous = text;
         }
         writeln!(out)?;
+    }
+    if let Some(sentence) = catalog.code_tally().unsought_findings() {
+        writeln!(out, "{sentence}")?;
     }
     let kinds = if tallies.is_empty() {
         "no findings".into()

@@ -118,7 +118,7 @@ fn the_merged_layout_serves_every_stage() {
 #[test]
 fn several_shaders_of_one_stage_need_a_choice() {
     let both = ["pipelines/plain", "pipelines/tangled"];
-    check(&both).assert_exits_saying(2, "there are 2 vertex shaders");
+    check(&both).assert_exits_saying(2, "there are 2 fragment shaders");
     let choose = |entries: [&str; 2]| {
         check(&[
             both[0], both[1], "--entry", entries[0], "--entry", entries[1],
@@ -148,7 +148,9 @@ fn it_does_not_pass_on_work_that_was_not_done() {
     check(&[vertex, "absent.spv"]).assert_exits_saying(1, "absent.spv");
 
     let cut = temporary_file(&read("pipelines/geometry/geom.spv")[..200]);
-    let run = check(&["--json", vertex, fragment, cut.path().to_str().unwrap()]);
+    check(&[vertex, fragment, cut.path().to_str().unwrap()])
+        .assert_exits_saying(1, "could not be read in full");
+    let run = check(&["--json", vertex, fragment, "pipelines/README.md"]);
     assert_eq!(run.status, 1);
     assert_eq!(run.json()["agrees"], false);
     assert_eq!(run.json()["verdict"], "unchecked");

@@ -184,7 +184,8 @@ fn members_of_an_interface_block_take_the_next_locations() {
     let kernel = &report["modules"][0]["kernels"][0];
     assert_eq!(
         kernel["inputs"][0],
-        json!({"name": "packed_ids", "type_name": "uvec2", "location": 0, "component": 2})
+        json!({"name": "packed_ids", "type_name": "uvec2", "location": 0, "component": 2,
+            "vectors": [{"scalar": {"kind": "unsigned", "size": 4, "components": 2}, "count": 1}]})
     );
     let locations: Vec<_> = (0..4)
         .map(|index| &kernel["outputs"][index]["location"])
@@ -192,7 +193,7 @@ fn members_of_an_interface_block_take_the_next_locations() {
     assert_eq!(locations, [1, 4, 6, 8]);
     assert_eq!(
         kernel["outputs"][4],
-        json!({"name": "gl_Position", "type_name": "vec4", "built_in": "Position"})
+        json!({"name": "gl_Position", "type_name": "vec4", "built_in": "Position", "in_block": true})
     );
 }
 

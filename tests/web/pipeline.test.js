@@ -68,8 +68,8 @@ pageTest("one module's entry points are a pipeline, and nothing of it stays for 
   assert.equal(await page.getByRole("tab", { name: "Pipeline" }).count(), 0);
 });
 
-pageTest("a damaged stage keeps the answer from being green", async (page, context) => {
+pageTest("a damaged stage gives no verdict", async (page, context) => {
   const folder = scratch(context, { "geom.spv": readFileSync(corpus("pipelines/geometry/geom.spv")).subarray(0, 200) });
   await open(page, ...shaders("plain"), `${folder}/geom.spv`);
-  await bar(page).getByText("agree as far as they were checked").waitFor();
+  await bar(page).getByText("geom.spv could not be read in full").waitFor();
 });

@@ -10,7 +10,7 @@ use crate::model::{Log, StepKind};
 use crate::text::{counted, listed};
 
 /// How many shaders or files a sentence names.
-const MOST_NAMES: usize = 6;
+const MOST_NAMES: usize = 4;
 
 /// A shader that can be a stage of a pipeline.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -42,9 +42,17 @@ fn family(stage: Stage) -> Option<Family> {
     }
 }
 
+/// Whether one pipeline can have both stages.
+pub fn can_share(first: Stage, second: Stage) -> bool {
+    match (family(first), family(second)) {
+        (Some(first), Some(second)) => first == second,
+        (first, second) => first.or(second) != Some(Family::Rays),
+    }
+}
+
 /// Sorts stages in the order in which they run.
 pub fn position(stage: Stage) -> impl Ord {
-    (stage == Stage::Fragment, stage)
+    (stage.is_ray_tracing(), stage == Stage::Fragment, stage)
 }
 
 /// In file order. A compute shader is a pipeline by itself, and machine code records no inputs and
@@ -98,7 +106,7 @@ pub fn left_out(catalog: &Catalog, log: &Log) -> Option<String> {
     let mut parts = Vec::new();
     if others > 0 {
         let kernels = counted(others as u64, "kernel");
-        parts.push(format!("{kernels} of no graphics or ray-tracing stage"));
+        parts.push(format!("{kernels} for compute or in machine code"));
     }
     if !log.skipped.is_empty() {
         let files = counted(log.skipped.len() as u64, "file");
@@ -129,10 +137,7 @@ pub fn objection(shaders: &[Candidate]) -> Option<String> {
         return Some("there is no graphics or ray-tracing shader".into());
     }
     let stages: Vec<_> = shaders.iter().map(|shader| shader.stage).unique().collect();
-    let are_apart = |&(first, second): &(&Stage, &Stage)| match (family(*first), family(*second)) {
-        (Some(first), Some(second)) => first != second,
-        (first, second) => first.or(second) == Some(Family::Rays),
-    };
+    let are_apart = |&(first, second): &(&Stage, &Stage)| !can_share(*first, *second);
     for &stage in stages.iter().filter(|stage| !stage.is_ray_tracing()) {
         let of_stage = shaders.iter().filter(|shader| shader.stage == stage);
         let count = of_stage.clone().count();

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 pub use self::bindings::MergedBinding;
 pub use self::choice::{
-    Candidate, candidates, evident_pipeline, left_out, pipeline_around, position,
+    Candidate, can_share, candidates, evident_pipeline, left_out, pipeline_around, position,
 };
 pub use self::interface::{Connection, Link};
 use self::problem::Problems;
@@ -24,7 +24,7 @@ pub use self::problem::{Problem, Seriousness};
 pub use self::push::PushRange;
 use crate::answers::vulkan::Stage;
 use crate::bytes::{Error, Result};
-use crate::model::{Detail, Kernel, Module, words};
+use crate::model::{Detail, Kernel, Log, Module, Severity, words};
 use crate::text::{counted, listed};
 
 /// The first revision of the model that has the shapes of inputs and outputs.
@@ -76,9 +76,9 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    /// `is_partial` says that some of the input could not be read. It is an error if these shaders
-    /// are no pipeline.
-    pub fn check(mut shaders: Vec<Shader<'_>>, is_partial: bool) -> Result<Self> {
+    /// `log` is that of the input, and `is_stopped` says that its reading was cancelled. It is an
+    /// error if these shaders are no pipeline, or if one is damaged.
+    pub fn check(mut shaders: Vec<Shader<'_>>, log: &Log, is_stopped: bool) -> Result<Self> {
         shaders.sort_by_key(|shader| choice::position(shader.candidate.stage));
         let chosen: Vec<_> = shaders
             .iter()
@@ -87,11 +87,11 @@ impl Pipeline {
         Self::accept(&chosen)?;
         let stops: Vec<_> = shaders
             .iter()
-            .map(|shader| Stop::of(shader, &chosen))
+            .map(|shader| Stop::of(shader, &chosen, log))
             .try_collect()?;
 
         let mut problems = Problems::default();
-        if is_partial {
+        if is_stopped || log.has_error() {
             problems.skip("the part of the input that could not be read");
         }
         let links = interface::links(&stops, &mut problems);
@@ -171,13 +171,23 @@ impl Pipeline {
 }
 
 impl<'a> Stop<'a> {
-    fn of(shader: &Shader<'a>, chosen: &[Candidate]) -> Result<Self> {
+    fn of(shader: &Shader<'a>, chosen: &[Candidate], log: &Log) -> Result<Self> {
         let Candidate { stage, name, .. } = shader.candidate;
         let module = &shader.detail.module;
         if module.revision < Some(NEEDED_REVISION) {
             return Err(Error::unsupported(format_args!(
                 "{name} comes from the report of an older kernscope, which lacks the shapes of \
                  inputs and outputs; export it again from the binary"
+            )));
+        }
+        // What is left of it would seem to lack inputs and outputs that it has.
+        let mut errors = log
+            .diagnostics
+            .iter()
+            .filter(|diagnostic| diagnostic.severity == Severity::Error);
+        if errors.any(|error| error.path == module.path) {
+            return Err(Error::unreadable(format_args!(
+                "{name} could not be read in full"
             )));
         }
         let kernel = shader.detail.kernel.as_ref();

@@ -104,5 +104,6 @@ async fn check(document: Rc<Document>, chosen: &[Candidate]) -> Result<Pipeline>
         .iter()
         .zip(&details)
         .map(|(candidate, detail)| Shader { candidate, detail });
-    Pipeline::check(shaders.collect(), document.session().is_partial())
+    let log = document.session().log();
+    Pipeline::check(shaders.collect(), &log, document.is_stopped())
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use yew::prelude::*;
 
 use super::check::{STAGES, keys_of};
-use crate::answers::pipeline::{Candidate, pipeline_around, position};
+use crate::answers::pipeline::{Candidate, can_share, pipeline_around, position};
 use crate::answers::vulkan::Stage;
 use crate::text::grouped;
 use crate::ui::drafts::use_draft;
@@ -77,7 +77,8 @@ pub fn Picker(props: &PickerProps) -> Html {
             .filter(|shader| shader.stage == stage)
             .map(Some)
             .collect();
-        if held.is_empty() || (stage.is_ray_tracing() && !free.is_empty()) {
+        let fits = chosen.iter().all(|shader| can_share(shader.stage, stage));
+        if fits && !free.is_empty() && (held.is_empty() || stage.is_ray_tracing()) {
             held.push(None);
         }
         lists.extend(
@@ -91,12 +92,15 @@ pub fn Picker(props: &PickerProps) -> Html {
     };
     let onclear = move |_| navigator.go(&[(STAGES, "")]);
     html! {
-        <div class="toolbar stage-picker" role="group" aria-label="Shaders">
+        <div class="stage-picker" role="group" aria-label="Shaders">
             if shaders.len() > FEW_SHADERS {
                 <label>
-                    <span>{"names with"}</span>
-                    <input type="text" placeholder="bloom" spellcheck="false" value={(*search).clone()} {oninput} />
+                    <span>{"filter by name"}</span>
+                    <input type="text" spellcheck="false" value={(*search).clone()} {oninput} />
                 </label>
+            }
+            if lists.is_empty() {
+                <p class="quiet">{"No shader has that name."}</p>
             }
             {for lists}
             if !chosen.is_empty() && chosen.len() < shaders.len() {
