@@ -37,6 +37,7 @@ pub mod catalog;
 pub mod allow;
 pub mod code;
 pub mod compare;
+pub mod pipeline;
 pub mod predict;
 pub mod struct_check;
 pub mod user_names;

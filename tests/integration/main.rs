@@ -31,6 +31,7 @@ mod names;
 mod nvidia;
 mod packages;
 mod pasted_structs;
+mod pipeline;
 mod reading;
 mod reopened;
 mod size;

@@ -25,6 +25,7 @@ const STYLES: &[&str] = &[
     "layout",
     "values",
     "overview",
+    "pipeline",
     "struct-check",
     "findings",
     "compare",
