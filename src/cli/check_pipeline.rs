@@ -31,7 +31,7 @@ impl CheckPipeline {
     pub fn run(self) -> Result<Status> {
         let opened = shell::open(&self.shaders, ReadOptions::ROWS);
         let log = opened.session.log();
-        let has_error = shell::conclude(&log, &self.shaders) == Status::Error;
+        let has_error = shell::conclude_check(&log, &self.shaders) == Status::Error;
         let catalog = &opened.session.catalog;
         if has_error && catalog.modules().is_empty() {
             return Ok(Status::Error);
@@ -54,12 +54,12 @@ impl CheckPipeline {
             Verdict::Disagree => Status::CheckFailed,
             Verdict::Agree | Verdict::Unchecked => Status::Done,
         };
-        let printed = if self.json {
-            shell::print(|out| write_json(&pipeline, has_error, out))
+        if self.json {
+            shell::print(|out| write_json(&pipeline, has_error, out))?;
         } else {
-            shell::print(|out| write_text(&pipeline, out))
-        };
-        shell::keeping_status(printed, status)
+            shell::print(|out| write_text(&pipeline, out))?;
+        }
+        Ok(status)
     }
 
     fn check(&self, opened: &Opened, log: &Log) -> Result<Pipeline> {

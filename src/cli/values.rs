@@ -104,12 +104,12 @@ impl ShowValues {
             dump: &dump,
             values: &values,
         };
-        let printed = if self.json {
-            shell::print(|out| report.write_json(out))
+        if self.json {
+            shell::print(|out| report.write_json(out))?;
         } else {
-            shell::print(|out| report.write_text(out))
-        };
-        printed.map(|()| status)
+            shell::print(|out| report.write_text(out))?;
+        }
+        Ok(status)
     }
 
     fn read_dump(&self) -> Result<Dump> {

@@ -82,7 +82,7 @@ impl Opened {
 
     /// The diagnostics of the opening, and of any later reading as far as it has come.
     pub fn log_so_far(&self) -> Log {
-        let mut log = self.session.log();
+        let mut log = self.session.log_so_far();
         if !log.has_error() {
             log.append(self.found_by_passes.borrow().clone());
         }

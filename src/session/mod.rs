@@ -104,6 +104,11 @@ impl Session {
         self.logs.joined(self.is_done())
     }
 
+    /// As [`Self::log`], but calls no input empty, since a later pass may still find code in it.
+    pub fn log_so_far(&self) -> Log {
+        self.logs.joined(false)
+    }
+
     /// Whether some of the input is not known, because it is unread or damaged.
     pub fn is_partial(&self) -> bool {
         !self.is_done() || self.log().is_partial()
