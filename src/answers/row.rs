@@ -81,7 +81,7 @@ impl Column {
             ),
             Self::Scratch => ("Scratch", "Bytes of private or stack memory"),
             Self::Spills => ("Spills", "Spilled vector and scalar registers"),
-            Self::SpillBytes => ("Spilled", "Bytes of spilled registers"),
+            Self::SpillBytes => ("Spill bytes", "Bytes of spilled registers"),
             Self::Subgroup => ("Lanes", "Wave, warp or SIMD width"),
             Self::Workgroup => ("Group", "Work-items in the required workgroup"),
             Self::MaxWorkgroup => (

@@ -28,6 +28,7 @@ pub struct Demangled {
 impl Demangled {
     /// `None` for a name that is not mangled, or that the demangler does not understand.
     pub fn of(name: &str) -> Option<Self> {
+        let name = without_file_prefix(name).unwrap_or(name);
         if !name.starts_with("_Z") || limits::NAME_BYTES.check(name.len() as u64).is_err() {
             return None;
         }
@@ -91,6 +92,13 @@ impl Demangled {
             .filter(|name| !name.is_empty())
             .collect()
     }
+}
+
+/// With `-rdc`, nvcc starts a static kernel's name with `__nv_static_`, a length, and that many
+/// letters which identify its file.
+fn without_file_prefix(name: &str) -> Option<&str> {
+    let (length, rest) = name.strip_prefix("__nv_static_")?.split_once('_')?;
+    rest.get(length.parse().ok()?..)?.strip_prefix('_')
 }
 
 /// Finds the forks of a name: the places where template arguments (`I`) may follow a bare

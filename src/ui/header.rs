@@ -62,7 +62,7 @@ pub fn Header(props: &HeaderProps) -> Html {
             <span class="totals" role="status">{totals}</span>
             {open.as_ref().and_then(distinct_count)}
             {activity(*progress, *wait, oncancel)}
-            {open.as_ref().zip(*code_progress).map(code_sign)}
+            {open.as_ref().map(|open| code_sign(open, *code_progress))}
             <span class="actions">
                 <PickButton label="Open…" onpick={actions.open.clone()} />
                 <PickButton label="Open folder…" folder=true onpick={actions.open} />
@@ -86,12 +86,22 @@ fn distinct_count(open: &OpenDocument) -> Option<Html> {
 }
 
 /// Reading the code holds nothing up, so its sign is quieter than the progress bar.
-fn code_sign((open, progress): (&OpenDocument, f64)) -> Html {
-    let text = format!("Reading the code, {:.0}% ", 100.0 * progress);
-    let open = open.clone();
-    let onclick = move |_| open.stop_reading_code();
+fn code_sign(open: &OpenDocument, progress: Option<f64>) -> Html {
+    let document = open.document.to_rc();
+    let (text, action) = match progress {
+        Some(progress) => (
+            format!("Reading the code, {:.0}% ", 100.0 * progress),
+            "Stop",
+        ),
+        None if document.is_code_stopped() => (String::new(), "Read the code"),
+        None => return Html::default(),
+    };
+    let onclick = move |_| match progress {
+        Some(_) => document.stop_reading_code(),
+        None => document.resume_reading_code(),
+    };
     html! {
-        <span class="code-sign quiet">{text}<button class="link" {onclick}>{"Stop"}</button></span>
+        <span class="code-sign quiet">{text}<button class="link" {onclick}>{action}</button></span>
     }
 }
 

@@ -224,11 +224,15 @@ pub fn use_paging(total: usize, page: usize) -> (usize, Html) {
     let count = total.min(*shown);
     let left = total - count;
     let onclick = move |_| shown.set(2 * count);
-    let label = format!(
-        "Show {} more of {}",
-        grouped(left.min(count) as u64),
-        grouped(left as u64)
-    );
+    let label = if left <= count {
+        format!("Show {} more", grouped(left as u64))
+    } else {
+        format!(
+            "Show {} more of {}",
+            grouped(count as u64),
+            grouped(left as u64)
+        )
+    };
     let more = html! {
         if left > 0 {
             <button class="button more" {onclick}>{label}</button>

@@ -4,6 +4,7 @@ use std::cell::{Cell, Ref, RefCell};
 use std::convert::Infallible;
 use std::rc::{Rc, Weak};
 
+use futures::FutureExt;
 use futures::future::{AbortHandle, abortable, join};
 use gloo::timers::future::TimeoutFuture;
 use serde_bytes::ByteBuf;
@@ -37,6 +38,7 @@ pub struct Document {
     activity: RefCell<Option<Activity>>,
     /// Reading the code, which goes on quietly once the rows are there.
     code_reading: RefCell<Option<CodeReading>>,
+    is_code_stopped: Cell<bool>,
     is_settled: Cell<bool>,
     revision: Cell<Revision>,
     on_update: Box<dyn Fn(Update)>,
@@ -111,6 +113,7 @@ impl Document {
             files,
             activity: RefCell::default(),
             code_reading: RefCell::default(),
+            is_code_stopped: Cell::new(false),
             is_settled: Cell::new(false),
             revision: Cell::new(Revision {
                 time_ms: js_sys::Date::now(),
@@ -156,6 +159,7 @@ impl Document {
             progress: 0.0,
             abort,
         }));
+        (document.on_update)(Update::Milestone);
         let is_whole = work.await.is_ok();
         document.code_reading.take();
         Pool::bulk().shrink();
@@ -172,8 +176,21 @@ impl Document {
         Some(self.code_reading.borrow().as_ref()?.progress)
     }
 
+    /// Whether the user has stopped the reading of the code.
+    pub fn is_code_stopped(&self) -> bool {
+        self.is_code_stopped.get()
+    }
+
+    pub fn resume_reading_code(self: &Rc<Self>) {
+        if self.is_code_stopped.replace(false) {
+            let reading = Self::read_code(Rc::downgrade(self));
+            wasm_bindgen_futures::spawn_local(reading.map(drop));
+        }
+    }
+
     pub fn stop_reading_code(&self) {
         if let Some(reading) = self.code_reading.take() {
+            self.is_code_stopped.set(true);
             reading.abort.abort();
         }
     }

@@ -4,6 +4,7 @@
 pub mod address;
 pub mod api;
 pub mod blob_writer;
+mod blobs;
 pub mod document;
 pub mod download;
 pub mod input;

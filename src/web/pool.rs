@@ -77,6 +77,10 @@ impl Pool {
         }
     }
 
+    pub fn end_idle_workers(&self) {
+        self.idle.borrow_mut().clear();
+    }
+
     /// Frees the memory of workers that a large file has made grow.
     pub fn shrink(&self) {
         self.idle

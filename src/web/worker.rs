@@ -3,12 +3,12 @@
 use js_sys::{Array, ArrayBuffer, WebAssembly};
 use rustc_hash::FxHashMap;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::DedicatedWorkerGlobalScope;
+use web_sys::{DedicatedWorkerGlobalScope, FileReaderSync};
 
-use super::js::{blob_of, blob_of_bytes, js_error};
+use super::js::{blob_of, blob_of_bytes, js_error, slice_of};
 use super::protocol::{self, JobMessage, ReplyBatch, SourceBlob, WorkerMessage};
 use super::source::BlobSource;
-use crate::bytes::{Error, Result, Shared, Source};
+use crate::bytes::{Error, ErrorKind, Result, Shared, Source};
 use crate::container::scan::SourceId;
 use crate::session::jobs::{AnyJob, Job, JobRunner, Sources};
 
@@ -18,6 +18,8 @@ const MESSAGE_BYTES: usize = 256 << 10;
 /// A job's files up to this size are fetched in one read, which costs half as much as a read for
 /// each.
 const SMALL_FILE_BYTES: f64 = 256.0 * 1024.0;
+const NO_ROOM: &str = "the browser has no room for more unpacked data, which a private window \
+    limits to about 2 GB; use a normal window or the command, or unpack the file and drop its folder";
 
 /// Runs the job in one message from the page.
 ///
@@ -136,9 +138,13 @@ impl Sources for JobFiles {
     }
 
     fn append(&self, id: SourceId, bytes: &[u8]) -> Result<()> {
-        post(&WorkerMessage::Append(SourceBlob {
-            id,
-            blob: blob_of_bytes(bytes)?,
-        }))
+        let blob = blob_of_bytes(bytes)?;
+        // A browser that has no room still gives a blob, which only fails when it is read.
+        let first_byte = slice_of(&blob, 0, 1)?;
+        let reader = FileReaderSync::new().map_err(js_error)?;
+        if reader.read_as_array_buffer(&first_byte).is_err() {
+            return Err(Error::new(ErrorKind::Limit, NO_ROOM));
+        }
+        post(&WorkerMessage::Append(SourceBlob { id, blob }))
     }
 }

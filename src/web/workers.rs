@@ -4,14 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use futures::future::{OptionFuture, try_join_all};
-use js_sys::Array;
-use rustc_hash::FxHashMap;
 use web_sys::Blob;
 
-use super::js::blob_of;
+use super::blobs::Blobs;
 use super::pool::Pool;
 use super::protocol::{self, JobMessage, SourceBlob, WorkerMessage};
-use crate::bytes::{Error, Result};
+use crate::bytes::Result;
 use crate::container::scan::SourceId;
 use crate::session::driver::{self, Workers};
 use crate::session::jobs::{AnyJob, Demangle, Job};
@@ -34,22 +32,15 @@ pub async fn warm_up() -> Result<()> {
 
 pub struct PageWorkers {
     pool: Rc<Pool>,
-    /// The blobs that make up each source. A file has one. Unpacked data has many, which are joined
-    /// when it is first read.
-    sources: Rc<RefCell<FxHashMap<SourceId, Vec<Blob>>>>,
+    sources: Rc<RefCell<Blobs>>,
 }
 
 impl PageWorkers {
     /// The bulk workers, with these files as the first sources.
     pub fn new(files: Vec<Blob>) -> Self {
-        let sources = files
-            .into_iter()
-            .map(|file| vec![file])
-            .enumerate()
-            .collect();
         Self {
             pool: Pool::bulk(),
-            sources: Rc::new(RefCell::new(sources)),
+            sources: Rc::new(RefCell::new(Blobs::new(files))),
         }
     }
 
@@ -62,14 +53,7 @@ impl PageWorkers {
     }
 
     pub fn blob(&self, id: SourceId) -> Result<Blob> {
-        let mut sources = self.sources.borrow_mut();
-        let parts = sources
-            .get_mut(&id)
-            .ok_or_else(|| Error::unreadable("the file is closed"))?;
-        if parts.len() > 1 {
-            *parts = vec![blob_of(&parts.iter().collect::<Array>())?];
-        }
-        Ok(parts[0].clone())
+        self.sources.borrow_mut().get(id)
     }
 
     fn message_for<J: Job>(&self, job: &J) -> Result<JobMessage> {
@@ -104,8 +88,7 @@ impl PageWorkers {
                     }
                 }
                 WorkerMessage::Append(part) => {
-                    let mut sources = self.sources.borrow_mut();
-                    sources.entry(part.id).or_default().push(part.blob);
+                    self.sources.borrow_mut().append(part.id, part.blob);
                 }
                 WorkerMessage::Finished {
                     outcome,
@@ -150,6 +133,6 @@ impl Workers for PageWorkers {
     }
 
     fn discard(&self, source: SourceId) {
-        self.sources.borrow_mut().remove(&source);
+        self.sources.borrow_mut().discard(source);
     }
 }

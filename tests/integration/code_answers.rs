@@ -80,6 +80,25 @@ fn unread_arguments_are_marked_and_found() {
 }
 
 #[test]
+fn a_constant_that_only_a_pointer_in_the_data_leads_to_may_be_read() {
+    for build in ["sm_80.cubin", "sm_120-unlinked.cubin", "sm_80.ptx"] {
+        let layout = kernscope([
+            "--layout",
+            "--code",
+            &format!("code/pointers/pointers-{build}"),
+        ])
+        .stdout;
+        assert!(layout.contains(" gather\n"), "{layout}");
+        assert!(layout.contains("holds a pointer to it"), "{layout}");
+        let mut lines = layout.lines();
+        assert!(
+            !lines.any(|line| line.contains(" table") && line.contains("never read")),
+            "{layout}"
+        );
+    }
+}
+
+#[test]
 fn a_read_of_undeclared_bytes_is_a_finding_but_no_compiler_makes_one() {
     assert_eq!(
         selected("code/amd/assembly-gfx942.hsaco", "is:undeclared-read"),

@@ -249,6 +249,23 @@ fn another_instance_is_no_new_name() {
 }
 
 #[test]
+fn a_template_that_gains_a_parameter_shows_it_for_each_instance() {
+    let entry =
+        |tile| format!(".entry _Z4gemmILi{tile}EEvif(.param .u32 n, .param .f32 x) {{ ret; }}\n");
+    let new = format!(".version 8.0\n.target sm_80\n{}{}", entry(1), entry(2));
+    let run = diff_of(gemms(&[1, 2]), new.into_bytes(), &["--all"]);
+    assert_eq!(run.status, 3);
+    assert_eq!(
+        run.stdout
+            .matches("compared with the one that was gained")
+            .count(),
+        2,
+        "{}",
+        run.stdout
+    );
+}
+
+#[test]
 fn any_two_kernels_stand_side_by_side() {
     let pair = |old, new| diff_builds("old.hipfb", "new.hipfb", &["--pair", old, new]);
     let run = pair("dropped target:gfx1100", "ninth");

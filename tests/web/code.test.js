@@ -1,7 +1,8 @@
 // What the code reads and uses: in the layouts, the table, the Overview and a verdict.
 
 import assert from "node:assert/strict";
-import { cells, corpus, eventually, open, pageTests, showTab } from "./support.js";
+import { join } from "node:path";
+import { cells, corpus, eventually, open, pageTests, scratch, showTab } from "./support.js";
 
 const pageTest = pageTests();
 const table = (page) => page.getByRole("grid", { name: "Kernels" });
@@ -67,4 +68,24 @@ pageTest("code that is not read is named", async (page) => {
   await table(page).getByRole("gridcell", { name: "not read" }).first().waitFor();
   await showTab(page, "Overview");
   await page.getByText("is not read, so stubs and unread bytes are not looked for").waitFor();
+});
+
+pageTest("reading the code can be stopped, and started again", async (page, context) => {
+  const body = "add.f64 %fd1, %fd1, %fd1;\n".repeat(1_000_000);
+  const folder = scratch(context, { "long.ptx": `.version 8.0\n.target sm_80\n.entry sum() {\n${body}ret;\n}\n` });
+  // A click from outside the page could come after the reading has ended.
+  await page.evaluate(() => {
+    const observer = new MutationObserver(() => {
+      const stop = document.querySelector(".code-sign button");
+      if (stop) observer.disconnect();
+      stop?.click();
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+  });
+  await open(page, join(folder, "long.ptx"));
+  await showTab(page, "Kernels");
+  await page.getByRole("searchbox").fill("uses:fp64");
+  await page.getByText("The code has not been read.").waitFor();
+  await page.getByRole("button", { name: "Read the code" }).click();
+  await filterTo(page, "uses:fp64", ["sum"]);
 });

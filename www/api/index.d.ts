@@ -21,6 +21,10 @@ export interface Diagnostic {
   message: string;
   offset?: number;
   path?: Step[];
+  /** A warning about a part that may hold GPU code, and was not read. */
+  unread?: true;
+  /** The library whose kpack archives are not in the input. */
+  kpack_library?: string;
 }
 
 export interface Step {
@@ -40,6 +44,7 @@ export interface Module {
   size: number;
   stored_size?: number;
   label?: string;
+  kpack_key?: string;
   unlinked_copy?: true;
   relocatable?: true;
   from_report?: true;

@@ -14,8 +14,8 @@ use crate::text::{counted, listed};
 
 /// A library of fewer kernels is too small to tell a design from a mistake.
 const LEAST_KERNELS_OF_A_DESIGN: usize = 100;
-const ONLY_STUBS: &str = "On this target, every kernel of this name only returns or traps, so a \
-    launch computes nothing: the program must choose other kernels on such a GPU.";
+const ONLY_STUBS: &str = "On this target, no kernel of this name writes to memory, so a launch \
+    gives no result: the program must choose other kernels on such a GPU.";
 
 /// The findings that compare a kernel's targets. [`Catalog::cross_module_findings`] caches them.
 #[derive(Default)]

@@ -19,17 +19,18 @@ pub fn unread_names<'a>(
     kernel.code.iter().flat_map(move |code| {
         let arguments = (0..kernel.args.len())
             .filter(|&arg| is_argument_unread(kernel, code, arg))
-            .map(|arg| name_or(&kernel.args[arg].name, "arg", arg));
+            .map(|arg| {
+                kernel.args[arg]
+                    .name
+                    .clone()
+                    .unwrap_or_else(|| format!("arg {arg}"))
+            });
         let blocks = module.constant_buffers.iter().filter(move |buffer| {
             matches!(buffer.kind, BufferKind::Uniform | BufferKind::PushConstant)
                 && buffer.is_used_by(index)
         });
         arguments.chain(blocks.flat_map(|block| unread_members(block, code)))
     })
-}
-
-fn name_or(name: &Option<String>, noun: &str, index: usize) -> String {
-    name.clone().unwrap_or_else(|| format!("{noun} {index}"))
 }
 
 fn is_argument_unread(kernel: &Kernel, code: &Code, arg: usize) -> bool {
@@ -55,9 +56,17 @@ fn unread_members<'a>(block: &'a Buffer, code: &Code) -> impl Iterator<Item = St
             .is_some_and(|reads| reads.use_of(range) == ByteUse::NeverRead)
     };
     let members = block.members.iter().enumerate();
+    let name =
+        |(index, member): (usize, &Member)| match (&member.name, block.set.zip(block.binding)) {
+            (Some(name), _) => name.clone(),
+            (None, Some((set, binding))) => {
+                format!("member {index} (set {set}, binding {binding})")
+            }
+            (None, None) => format!("member {index} of the {} block", block.title()),
+        };
     members
         .filter(move |(_, member)| is_unread(member))
-        .map(|(index, member)| name_or(&member.name, "member", index))
+        .map(name)
 }
 
 /// The runs of loaded bytes that nothing declares, and that no widened load explains.

@@ -105,7 +105,7 @@ fn trace_family(
     let (links, bond) = match (is_renamed, names.old.len(), names.new.len()) {
         (true, ..) => (links(&names), Bond::Renamed),
         (false, 1, 1) => (vec![Sides { old: 0, new: 0 }], Bond::Substitute),
-        (false, ..) => (Vec::new(), Bond::Substitute),
+        (false, ..) => (namesakes(&names), Bond::Substitute),
     };
     let mut kernels = instances.map(|all| all.into_iter().map(|own| own.kernels).collect_vec());
     for link in links {
@@ -196,6 +196,26 @@ fn unqualified(term: &str) -> &str {
     term.rsplit("::").next().unwrap_or(term).trim()
 }
 
+/// Links the instances that kept their name, and so changed only in their parameters. Of overloads
+/// it is not known which became which.
+fn namesakes(names: &Sides<Vec<&str>>) -> Vec<Sides<usize>> {
+    let mut by_name: FxHashMap<_, Sides<Vec<usize>>> = FxHashMap::default();
+    for side in Side::BOTH {
+        for (index, name) in names[side].iter().enumerate() {
+            by_name.entry(name).or_default()[side].push(index);
+        }
+    }
+    one_to_one(by_name.into_values())
+}
+
+/// The sets of alike instances that have one on each side.
+fn one_to_one(sets: impl Iterator<Item = Sides<Vec<usize>>>) -> Vec<Sides<usize>> {
+    sets.filter(|alike| alike.old.len() == 1 && alike.new.len() == 1)
+        .map(|alike| alike.map(|indices| indices[0]))
+        .sorted_by_key(|link| link.old)
+        .collect()
+}
+
 /// Links two names if the types and values that set them apart from their siblings are the same,
 /// and no other name has just those.
 fn links(names: &Sides<Vec<&str>>) -> Vec<Sides<usize>> {
@@ -219,13 +239,8 @@ fn links(names: &Sides<Vec<&str>>) -> Vec<Sides<usize>> {
     }
     // Having nothing in common is no evidence, unless there is no other choice.
     let is_only_choice = names.old.len() == 1 && names.new.len() == 1;
-    by_terms
-        .into_iter()
-        .filter(|(telling, _)| is_only_choice || !telling.is_empty())
-        .filter(|(_, alike)| alike.old.len() == 1 && alike.new.len() == 1)
-        .map(|(_, alike)| alike.map(|indices| indices[0]))
-        .sorted_by_key(|link| link.old)
-        .collect()
+    by_terms.retain(|telling, _| is_only_choice || !telling.is_empty());
+    one_to_one(by_terms.into_values())
 }
 
 /// The types and values in a name, each once and without its namespace.

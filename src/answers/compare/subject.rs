@@ -45,7 +45,8 @@ pub enum Bond {
     SameName,
     /// Their template's names have changed, and the same arguments set both apart.
     Renamed,
-    /// The one is all that its template lost, and the other all that it gained.
+    /// Only their parameters differ; or the one is all that its template lost, and the other all
+    /// that it gained.
     Substitute,
     /// The user has paired them.
     Chosen,

@@ -87,8 +87,8 @@ impl Evidence<'_> {
             ),
             Finding::BlockLimit => block_limit(&self.demand?)?,
             Finding::Stub => String::from(
-                "It only returns or traps, so a launch writes nothing. Unless it is meant as a \
-                 check, its source leaves the body out for this target or these template arguments.",
+                "It writes nothing to memory. Unless it is meant only to wait, check or print, its \
+                 source leaves the body out for this target or these template arguments.",
             ),
             Finding::Unread => unread(unread_names(self.module, index, self.kernel).collect()),
             Finding::UndeclaredRead => undeclared(self.kernel),

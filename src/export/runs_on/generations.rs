@@ -38,6 +38,9 @@ pub fn write_generations(generations: &[Generation], out: &mut dyn Write) -> io:
         );
         line(out, text.trim_end())?;
     }
+    if let Some(note) = Generation::note(generations) {
+        line(out, note)?;
+    }
     Ok(())
 }
 

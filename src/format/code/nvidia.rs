@@ -6,6 +6,9 @@ pub use crate::arch::rows::NvidiaRow as Row;
 /// A kernel that calls no others can still be a stub.
 pub const PRINTING_FUNCTIONS: [&str; 2] = ["vprintf", "__assertfail"];
 
+pub const POINTED_TO: &str =
+    "The module's data holds a pointer to it, and loads through that are not followed.";
+
 impl Row {
     #[inline]
     pub fn bit(self) -> Rows {

@@ -18,6 +18,8 @@ use crate::model::{Buffer, Code, Kernel};
 pub struct CodeReader<'a> {
     functions: Functions<'a>,
     shared_banks: &'a [Bank<'a>],
+    /// The banks into which a pointer in the module's data leads.
+    pointed_to: BTreeSet<u32>,
     driver_area: DriverArea,
     graph: CallGraph<usize>,
 }
@@ -42,13 +44,15 @@ impl<'a> CodeReader<'a> {
                 info.insert(owner, section);
             }
         }
+        let functions = Functions {
+            elf,
+            symbols,
+            relocations,
+            info,
+        };
         Self {
-            functions: Functions {
-                elf,
-                symbols,
-                relocations,
-                info,
-            },
+            pointed_to: functions.banks_that_data_points_to(),
+            functions,
             shared_banks,
             driver_area: DriverArea::new(header::sm(&elf.header)),
             graph: CallGraph::new(elf.data.size()),
@@ -68,6 +72,9 @@ impl<'a> CodeReader<'a> {
             })?;
         self.driver_area
             .keep_parameters(&mut summary, kernel.payload.as_ref());
+        for &bank in &self.pointed_to {
+            summary.space(bank as usize).lose(nvidia::POINTED_TO);
+        }
 
         let listed = function.sections.banks.iter().chain(self.shared_banks);
         self.graph.work.step(self.shared_banks.len())?;
@@ -116,6 +123,32 @@ impl Functions<'_> {
             self.add_driver_calls(info, &mut links)?;
         }
         code.scoped(|code| Ok(isa.summarize(code.all()?, &links)))
+    }
+
+    fn banks_that_data_points_to(&self) -> BTreeSet<u32> {
+        let is_data = |section: &Section<'_>| {
+            section.name.starts_with(".nv.global") || sections::bank_slot(&section.name).is_some()
+        };
+        let mut banks = BTreeSet::new();
+        // Tables that overlap could otherwise be read over and over.
+        let mut bytes_left = self.elf.data.size();
+        for (&owner, tables) in &self.relocations {
+            if !self.elf.sections.get(owner).is_some_and(is_data) {
+                continue;
+            }
+            for table in tables {
+                let Some(left) = bytes_left.checked_sub(table.size) else {
+                    continue;
+                };
+                bytes_left = left;
+                for relocation in self.elf.relocations(table).into_iter().flatten() {
+                    if let Link::Bank(bank) = self.link_to(relocation.symbol) {
+                        banks.insert(bank);
+                    }
+                }
+            }
+        }
+        banks
     }
 
     fn link_to(&self, symbol: usize) -> Link {

@@ -57,7 +57,10 @@ pub fn read(data: Region<'_>, context: &mut Context<'_>) -> Result<Module> {
                 bodies.functions.extend(function(&mut lexer));
                 Ok(())
             }
-            ".const" => variable::constants(&mut lexer, &mut module.constant_buffers),
+            ".const" => {
+                variable::constants(&mut lexer, &mut module.constant_buffers, &mut bodies.values)
+            }
+            "=" => variable::initializer(&mut lexer, false, &mut bodies.values).map(drop),
             "{" => lexer.skip_block(),
             // After these, `.const` names an address space and defines no variable.
             ".extern" | ".ptr" => {

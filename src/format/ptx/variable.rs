@@ -28,8 +28,12 @@ pub fn parameter(lexer: &mut Lexer<'_>) -> Result<Parameter> {
     })
 }
 
-/// What follows `.const`, up to its `;`.
-pub fn constants(lexer: &mut Lexer<'_>, found: &mut Vec<Buffer>) -> Result<()> {
+/// What follows `.const`, up to its `;`. The text of each initializer is added to `values`.
+pub fn constants<'a>(
+    lexer: &mut Lexer<'a>,
+    found: &mut Vec<Buffer>,
+    values: &mut Vec<&'a str>,
+) -> Result<()> {
     let element_size = attributes(lexer)?.size.unwrap_or(0);
     loop {
         let name = Some(lexer.name()?.into());
@@ -41,7 +45,7 @@ pub fn constants(lexer: &mut Lexer<'_>, found: &mut Vec<Buffer>) -> Result<()> {
         }
         let size = array_size(lexer, element_size)?;
         let length = if lexer.accept("=") {
-            Some(initializer(lexer, is_unsized)?)
+            Some(initializer(lexer, is_unsized, values)?)
         } else {
             None
         };
@@ -152,8 +156,20 @@ fn array_size(lexer: &mut Lexer<'_>, mut size: u64) -> Result<u64> {
     }
 }
 
-/// Steps over what follows `=`. If `wants_length`, it gives the number of outermost elements.
-fn initializer(lexer: &mut Lexer<'_>, wants_length: bool) -> Result<u64> {
+/// Steps over what follows `=`, and adds that text to `values`. If `wants_length`, it gives the
+/// number of outermost elements.
+pub fn initializer<'a>(
+    lexer: &mut Lexer<'a>,
+    wants_length: bool,
+    values: &mut Vec<&'a str>,
+) -> Result<u64> {
+    let text = lexer.remaining();
+    let length = skip_initializer(lexer, wants_length)?;
+    values.extend(text.get(..text.len() - lexer.remaining().len()));
+    Ok(length)
+}
+
+fn skip_initializer(lexer: &mut Lexer<'_>, wants_length: bool) -> Result<u64> {
     let is_list = wants_length && lexer.accept("{");
     let mut length = 1;
     loop {

@@ -82,9 +82,7 @@ pub fn InputUses(InputUsesProps { open, is_narrow }: &InputUsesProps) -> Html {
         return Html::default();
     }
     if !catalog.is_code_read() {
-        return section(
-            html! { <p class="quiet">{"This follows when the code has been read."}</p> },
-        );
+        return section(html! { <p class="quiet">{"This needs the code to be read."}</p> });
     }
     let tally = catalog.code_tally();
     let link = |kernels: String, filter: &str| {

@@ -67,7 +67,17 @@ fn preferred_build(catalog: &Catalog, builds: &[KernelId], target: &str) -> Kern
         let variant = catalog.variant_of(kernel);
         variant.is_some_and(|variant| variant.to_string() == target)
     };
-    *builds.iter().find(is_preferred).unwrap_or(&builds[0])
+    // Without a choice, a build that does real work says the most.
+    let shows_little = |&&kernel: &&KernelId| {
+        let is_unlinked = catalog.module_of(kernel).module.unlinked_copy;
+        (is_unlinked, catalog.kernels()[kernel].row.is_stub())
+    };
+    let best = || builds.iter().min_by_key(shows_little);
+    *builds
+        .iter()
+        .find(is_preferred)
+        .or_else(best)
+        .unwrap_or(&builds[0])
 }
 
 /// The first of the top lines whose kernel takes arguments, or else the very first. Many libraries

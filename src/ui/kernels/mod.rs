@@ -78,7 +78,7 @@ pub fn Kernels(DocumentProps { open }: &DocumentProps) -> Html {
                 {nothing(if open.code_progress().is_some() || open.progress().is_some() {
                     "Reading the code…"
                 } else {
-                    "The code has not been read. Open the file again to filter by it."
+                    "The code has not been read. To filter by it, choose “Read the code” above."
                 })}
             } else if catalog.modules().is_empty() {
                 {nothing("Reading…")}

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::headline::driver_of;
+use super::notes::GAPS_BY_DESIGN;
 use super::{Answer, Doubt, Verdict};
 use crate::answers::catalog::Catalog;
 use crate::arch::device::Device;
@@ -21,6 +22,7 @@ pub struct Generation {
     pub detail: String,
     /// Other GPUs of its architecture fare differently.
     is_part: bool,
+    has_gaps_by_design: bool,
 }
 
 impl Generation {
@@ -65,6 +67,12 @@ impl Generation {
             .unwrap_or(&latest)
     }
 
+    /// The sentence that follows all of an input's generations, if they need one.
+    pub fn note(all: &[Self]) -> Option<&'static str> {
+        let is_by_design = all.iter().any(|generation| generation.has_gaps_by_design);
+        is_by_design.then_some(GAPS_BY_DESIGN)
+    }
+
     pub fn targets(&self) -> String {
         self.gpus.iter().map(|gpu| &gpu.target).join(", ")
     }
@@ -102,6 +110,8 @@ pub fn generations(catalog: &Catalog, is_partial: bool) -> Vec<Generation> {
                 verdict: answer.verdict,
                 detail,
                 is_part: false,
+                has_gaps_by_design: answer.verdict == Verdict::Gaps
+                    && answer.has_gaps_by_design(catalog),
             }),
         }
     }

@@ -23,7 +23,7 @@ pub struct Outcome {
     pub build: Option<KernelId>,
     /// For a kernel without code: the evidence that it is meant for other GPUs, if there is any.
     pub excuse: Option<Excuse>,
-    /// The build only returns or traps.
+    /// The build writes nothing to memory.
     pub is_stub: bool,
 }
 

@@ -15,6 +15,10 @@ use crate::text::{counted, listed};
 const HOW_TO_CHECK_SHADERS: &str = "To check the shaders, give the file that `vulkaninfo --json` \
     writes in place of the GPU's name.";
 
+pub(super) const GAPS_BY_DESIGN: &str = "None of its targets has all of its kernels, so it most likely picks them by GPU, as cuBLAS does.";
+const GAPS_MAY_NOT_MATTER: &str =
+    "A program that picks its kernels by GPU may never meet these gaps.";
+
 impl Answer {
     /// What follows the headline: the driver, the error that the user would meet, and what to do.
     pub fn notes(&self, catalog: &Catalog) -> Vec<String> {
@@ -33,12 +37,20 @@ impl Answer {
             notes.push(remedy(device));
         }
         if self.verdict == Verdict::Gaps && !self.launches_nothing() {
-            notes.push(self.meaning_of_gaps(catalog).into());
+            let is_by_design = self.has_gaps_by_design(catalog);
+            notes.push(
+                if is_by_design {
+                    GAPS_BY_DESIGN
+                } else {
+                    GAPS_MAY_NOT_MATTER
+                }
+                .into(),
+            );
         }
         if let stubs @ 1.. = self.counts().stubs {
             notes.push(format!(
-                "It has {} for this GPU. A stub loads, but only returns or traps, so a program that \
-                 picks its kernels by GPU never launches one.",
+                "It has {} for this GPU. A stub loads, but writes nothing to memory. Either its \
+                 body is left out for this GPU, or it is meant only to wait or to check.",
                 counted(stubs, "stub")
             ));
         }
@@ -123,7 +135,7 @@ impl Answer {
         notes
     }
 
-    fn meaning_of_gaps(&self, catalog: &Catalog) -> &'static str {
+    pub(super) fn has_gaps_by_design(&self, catalog: &Catalog) -> bool {
         let mut with_gaps = self.deciding().filter(|library| {
             library.verdict != Verdict::Built && library.verdict != Verdict::Unchecked
         });
@@ -133,12 +145,7 @@ impl Answer {
                 && library.counts.cannot_launch == 0
                 && catalog.coverage().has_gaps_on_every_target(index)
         };
-        if with_gaps.all(is_by_design) {
-            "None of its targets has all of its kernels, so it most likely picks them by GPU, as \
-             cuBLAS does."
-        } else {
-            "A program that picks its kernels by GPU may never meet these gaps."
-        }
+        with_gaps.all(is_by_design)
     }
 
     /// Alternative libraries can need different drivers, and a program loads only one of them.

@@ -32,7 +32,7 @@ pub fn reason(
     };
     if outcome.status() == Status::Stub {
         let target = built_for(catalog, std::iter::once(outcome.module));
-        return format!("The code for {target} loads, but only returns or traps.");
+        return format!("The code for {target} loads, but writes nothing to memory.");
     }
     let mut sentences = Vec::new();
     match outcome.excuse {

@@ -6,7 +6,7 @@ mod mnemonic;
 mod names;
 mod statements;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::body::{Body, Meanings};
 use self::names::{Endings, Place, Places};
@@ -14,6 +14,7 @@ use super::function::{CallGraph, PAYLOAD, Summary, Work};
 use super::{Outcome, nvidia};
 use crate::bytes::Result;
 use crate::format::ReadOptions;
+use crate::format::ptx::lexer::Lexer;
 use crate::model::{Buffer, BufferReads, Code, Kernel, Module};
 
 const SPECIAL_CLUSTER_REGISTERS: [&str; 7] = [
@@ -33,6 +34,8 @@ pub struct Bodies<'a> {
     pub kernels: Vec<&'a str>,
     /// Each with its name.
     pub functions: Vec<(&'a str, &'a str)>,
+    /// The initializers of the module's variables.
+    pub values: Vec<&'a str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,6 +57,8 @@ struct Declarations<'a> {
 struct CodeReader<'a> {
     functions: &'a [(&'a str, &'a str)],
     variables: &'a [Buffer],
+    /// The spaces of the constants whose address is in an initializer.
+    pointed_to: FxHashSet<usize>,
     declarations: Declarations<'a>,
     meanings: Meanings<'a>,
     graph: CallGraph<Callee>,
@@ -61,10 +66,12 @@ struct CodeReader<'a> {
 
 impl Bodies<'_> {
     pub fn add_code(&self, module: &mut Module, options: ReadOptions, module_size: u64) {
+        let declarations = Declarations::new(&module.constant_buffers, &self.functions);
         let mut reader = CodeReader {
             functions: &self.functions,
             variables: &module.constant_buffers,
-            declarations: Declarations::new(&module.constant_buffers, &self.functions),
+            pointed_to: declarations.constants_named_in(&self.values),
+            declarations,
             meanings: Meanings::default(),
             graph: CallGraph::new(module_size),
         };
@@ -90,6 +97,22 @@ impl<'a> Declarations<'a> {
             constants,
         }
     }
+
+    /// Gives their spaces.
+    fn constants_named_in(&self, values: &[&str]) -> FxHashSet<usize> {
+        let mut spaces = FxHashSet::default();
+        // Most values are long tables of numbers.
+        let has_names = |value: &&&str| {
+            value.contains(|first: char| first.is_ascii_alphabetic() || first == '_')
+        };
+        for value in values.iter().filter(has_names) {
+            let mut lexer = Lexer::new(value);
+            while !lexer.peek().is_empty() {
+                spaces.extend(self.constants.get(lexer.next()).map(|place| place.space));
+            }
+        }
+        spaces
+    }
 }
 
 impl<'a> CodeReader<'a> {
@@ -105,6 +128,10 @@ impl<'a> CodeReader<'a> {
             };
             Body::new(&self.declarations, parameters).read(text, &mut self.meanings, work)
         })?;
+        self.graph.work.step(self.pointed_to.len())?;
+        for &space in &self.pointed_to {
+            summary.space(space).lose(nvidia::POINTED_TO);
+        }
         let buffer_reads = buffer_reads(&mut summary, self.variables, &mut self.graph.work)?;
         Ok(Code {
             buffer_reads: Some(buffer_reads),

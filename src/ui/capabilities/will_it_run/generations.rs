@@ -29,16 +29,21 @@ pub fn Generations(DocumentProps { open }: &DocumentProps) -> Html {
     let vendors = generations.chunk_by(|one, next| one.vendor() == next.vendor());
     let has_several = vendors.clone().count() > 1;
     html! {
-        for of_vendor in vendors {
-            if has_several {
-                <h3 class="vendor">{of_vendor[0].vendor().word()}</h3>
-            }
-            <ul class="generations" aria-label={format!("{} generations", of_vendor[0].vendor())}>
-                for generation in of_vendor {
-                    <li>{card(generation, &navigator)}</li>
+        <>
+            for of_vendor in vendors {
+                if has_several {
+                    <h3 class="vendor">{of_vendor[0].vendor().word()}</h3>
                 }
-            </ul>
-        }
+                <ul class="generations" aria-label={format!("{} generations", of_vendor[0].vendor())}>
+                    for generation in of_vendor {
+                        <li>{card(generation, &navigator)}</li>
+                    }
+                </ul>
+            }
+            if let Some(note) = Generation::note(&generations) {
+                <p class="quiet">{note}</p>
+            }
+        </>
     }
 }
 

@@ -19,6 +19,9 @@ use crate::ui::described_gpu::VulkanDevice;
 use crate::ui::route::{self, use_navigator};
 use crate::ui::state::{OpenDocument, OptionalDocumentProps, Ptr};
 
+const COUNT_MEANING: &str = "Here a kernel counts once for each source file that it was compiled in, \
+    since the driver chooses a build for each.";
+
 /// Without an input, the field only tells what a name means.
 #[component]
 pub fn WillItRun(OptionalDocumentProps { open }: &OptionalDocumentProps) -> Html {
@@ -85,7 +88,7 @@ fn headline(answer: &Answer, open: &OpenDocument) -> Html {
     let headline = answer.headline(catalog);
     html! {
         <div class={classes!("answer", verdict_class(answer.verdict))} aria-live="polite">
-            <p><strong>{answer.verdict.sign()}{" "}{headline}</strong></p>
+            <p title={COUNT_MEANING}><strong>{answer.verdict.sign()}{" "}{headline}</strong></p>
             for note in answer.notes(catalog) {
                 <p>{with_code(&note)}</p>
             }
