@@ -100,6 +100,21 @@ fn next_entry(entries: Region<'_>, finder: &mut Finder<'_>, damaged: u64) -> Res
     Ok(None)
 }
 
+/// An inner header does not state its size. Options and a file name can follow it, so the next one
+/// is known by its mark and its target.
+fn next_inner_header(headers: Region<'_>, mut place: u64, budget: &SearchBudget) -> Result<u64> {
+    loop {
+        budget.spend(ENTRY_ALIGNMENT)?;
+        let bytes: [u8; ENTRY_HEADER_SIZE as usize] = headers.array(place)?;
+        let header = Reader::new(&bytes, headers.start() + place);
+        let has_mark = bytes.get(1..4) == Some(ENTRY_MARK);
+        if has_mark && PLAUSIBLE_SM.contains(&header.ahead(28)?.u32()?) {
+            return Ok(place);
+        }
+        place += ENTRY_ALIGNMENT;
+    }
+}
+
 struct FatbinEntry<'a> {
     kind: u16,
     sm: u32,
@@ -156,10 +171,11 @@ impl<'a> FatbinEntry<'a> {
             self.payload.start()
         };
         let mut parts = Parts::default();
-        for index in 0..u64::from(count) {
-            budget.spend(ENTRY_HEADER_SIZE)?;
-            let place = INNER_HEADERS_OFFSET + index * ENTRY_HEADER_SIZE;
+        let mut place = INNER_HEADERS_OFFSET;
+        for _ in 0..count {
+            place = next_inner_header(headers, place, budget)?;
             let header = headers.slice(place, ENTRY_HEADER_SIZE)?.reader()?;
+            place += ENTRY_HEADER_SIZE;
             let inner = FatbinEntry {
                 kind: header.ahead(0)?.u16()?,
                 sm: header.ahead(28)?.u32()?,

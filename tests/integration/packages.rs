@@ -136,6 +136,10 @@ fn concatenated_fatbins_and_intel_s_openmp_wrapper_open() {
     );
     kernscope(["--layout", "nvidia/concat.fatbin"])
         .assert_prints(&["c[0x0][0x160]", "c[0x0][0x210]"]);
+    // It lists these too. The headers of PTX entries are longer, since they hold options.
+    let mut targets = of_file("nvidia/concat-options.fatbin", "target");
+    targets.sort_by_key(Value::to_string);
+    assert_eq!(targets, ["sm_100a", "sm_100a", "sm_120", "sm_80", "sm_80"]);
     assert_eq!(of_file("intel/libomp-intel.so", "format"), ["spirv"]);
 }
 

@@ -50,7 +50,8 @@ pageTest("a filter finds words, and puts the GPUs that say yes in view", async (
 
 pageTest("occupancy says when the descriptor overrules the metadata", async (page, context) => {
   // This kernel is a stub, and so has an occupancy only in a report without its code.
-  await open(page, scratch(context, { "report.json": kernscope("--json", corpus("verdicts/tensile-gfx942.hsaco")) }));
+  const folder = scratch(context, { "report.json": kernscope("--json", corpus("verdicts/tensile-gfx942.hsaco")) });
+  await open(page, `${folder}/report.json`);
   await showTab(page, "Resources");
   await page.getByRole("strong").getByText("1 wave per SIMD (13%), limited by VGPRs.").waitFor();
   await page.getByText("The metadata counts 256 VGPRs, but the hardware allocates the 512").waitFor();

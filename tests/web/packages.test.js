@@ -12,14 +12,16 @@ const library = readFileSync(corpus("amdhsa/containers/libthree-bundles.so"));
 
 /** The library with this many MiB of zeros after it, as a file of many gzip streams. */
 function paddedLibrary(context, mebibytes) {
+  // A smaller file would be unpacked inside one worker.
+  const stored = gzipSync(Buffer.alloc(2 << 20), { level: 0 });
   const zeros = gzipSync(Buffer.alloc(1 << 20));
-  const packed = Buffer.concat([gzipSync(library), ...Array(mebibytes).fill(zeros)]);
+  const packed = Buffer.concat([gzipSync(library), stored, ...Array(mebibytes).fill(zeros)]);
   return join(scratch(context, { "padded.so.gz": packed }), "padded.so.gz");
 }
 
 /** The bytes of all blobs that the browser's own process holds. */
-async function blobBytes(page) {
-  const internals = await page.context().newPage();
+async function blobBytes(browserContext) {
+  const internals = await browserContext.newPage();
   await internals.goto("chrome://blob-internals");
   const text = await internals.locator("body").innerText();
   await internals.close();
@@ -41,14 +43,21 @@ pageTest("a shader that is spelled out in a header opens, also over another file
   const shader = readFileSync(corpus("spirv/vulkan/gaps.spv"));
   const folder = scratch(context, { "shader.h": `const unsigned char gaps[] = {\n${[...shader].join(", ")}\n};\n` });
   await open(page, corpus("amdhsa/containers/libthree-bundles.so"));
+  await page.getByRole("button", { name: "My bytes" }).waitFor();
   await drop(page, join(folder, "shader.h"));
   await eventually(async () => assert.equal(await totals(page), "1 module, 1 kernel"));
 });
 
-pageTest("unpacked data is freed when its file is closed", async (page, context) => {
+pageTest("unpacked data is freed when its file is closed", async (first, context, { site }) => {
+  // Only a context that is made by hand can hold a second page.
+  const shared = await first.context().browser().newContext();
+  context.after(() => shared.close());
+  const page = await shared.newPage();
+  await page.goto(site.url);
+  await page.getByRole("tab", { name: "Kernels" }).waitFor();
   await open(page, paddedLibrary(context, 200));
   assert.equal(await totals(page), "6 modules, 6 kernels");
-  assert.ok((await blobBytes(page)) > 200 << 20);
+  assert.ok((await blobBytes(shared)) > 200 << 20);
   await page.getByRole("button", { name: "Close the file" }).click();
-  await eventually(async () => assert.ok((await blobBytes(page)) < 8 << 20));
+  await eventually(async () => assert.ok((await blobBytes(shared)) < 8 << 20));
 });

@@ -68,6 +68,6 @@ pageTest("sizes add up, find repeated kernels, and lead to the table", async (pa
   await eventually(async () => assert.deepEqual(await rows(), [["gfx940", "", "18.2 kB", "18.2 kB", "6"]]));
   await page.getByRole("button", { name: "Duplicates" }).click();
   await page.getByText(`${2 * codeBytes} B of machine code is in 4 repeats`).waitFor();
-  await page.getByRole("group", { name: "Sizes" }).getByRole("link", { name: "scale<double>" }).click();
+  await page.getByRole("group", { name: "Sizes" }).getByRole("link", { name: /^scale\s*<double>/ }).click();
   await page.getByText("3 of 6 kernels").waitFor();
 });

@@ -42,6 +42,7 @@ nv 132 -fatbin -Xfatbin=-compress-all -lineinfo $(code 80 100a 110f 121a) $(ptx 
 nv 132 -fatbin -rdc=true $(code 90) $(ptx 90) -gencode arch=compute_90,code=lto_90 tiny.cu -o o/lto.fatbin
 nv 132 -fatbin -gencode arch=compute_75,code=[sm_86,compute_75] other.cu -o other.fatbin
 cat o/lz4.fatbin other.fatbin o/plain.fatbin > o/concatenated.fatbin
+"$CUDA135/bin/nvcc" -w --concat -fatbin -Xptxas -O1 $(code 80 100a 120) $(ptx 80 100a) tiny.cu -o o/concat-options.fatbin
 
 for f in tiny other main; do nv 132 -c -Xcompiler -fPIC $(code 80 120) $(ptx 120) $f.cu; done
 nv 132 -dc -Xcompiler -fPIC -arch=sm_80 rdc_main.cu rdc_lib.cu
