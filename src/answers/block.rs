@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::layout::{arg_member, host_members};
 use crate::model::demangle::Demangled;
 use crate::model::{
-    Arg, ArgKind, Buffer, BufferKind, Kernel, Member, Module, Payload, Target, Text,
+    BindPoint, Arg, ArgKind, Buffer, BufferKind, Kernel, Member, Module, Payload, Target, Text,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -144,6 +144,9 @@ impl Block {
         let mut notes = Vec::new();
         if buffer.specialized {
             notes.push("The size is the one at the specialisation constants' defaults.".into());
+        }
+        if buffer.size_is_minimum {
+            notes.push("The size reaches only as far as the code reads.".into());
         }
         Self {
             kind: match buffer.array_stride {
@@ -336,18 +339,18 @@ pub(super) fn names_kernel(typed: &str, kernel: &Kernel) -> bool {
         .any(|name| is_same_name(typed, name))
 }
 
-/// `SET:BINDING`
+/// `SET:BINDING`, or a register
 fn binding(buffer: &Buffer) -> Option<String> {
-    Some(format!("{}:{}", buffer.set?, buffer.binding?))
+    buffer.point().map(BindPoint::short)
 }
 
 pub(super) fn names_buffer(typed: &str, buffer: &Buffer) -> bool {
     let title = buffer.title();
     let binding = binding(buffer);
-    let bank = buffer.bank().and(title.split(' ').next());
+    let bank = buffer.bank_name();
     let names = [
         Some(&*title),
-        bank,
+        bank.as_deref(),
         (buffer.kind == BufferKind::PushConstant).then_some("push constant"),
         binding.as_deref(),
         buffer.name.as_deref(),

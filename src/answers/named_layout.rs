@@ -103,8 +103,8 @@ impl NamedLayout {
     fn of_buffer(module: &Module, buffer: &Buffer, reader: Option<usize>, part: Part) -> Self {
         let is_nameless = buffer.name.is_none() && buffer.type_name.is_none();
         Self {
-            name: match buffer.set.zip(buffer.binding) {
-                Some((set, binding)) if is_nameless => format!("{set}:{binding}"),
+            name: match buffer.point() {
+                Some(point) if is_nameless => point.short(),
                 _ => buffer.title(),
             },
             title: buffer.description(),

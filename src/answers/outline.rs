@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::extent::major_order;
 use super::workgroup::WorkgroupSize;
 use crate::model::{
-    Arg, ArgKind, Binding, Buffer, BufferKind, Format, Kernel, Member, Module, NameOrigin, Scalar,
+    BindPoint, Arg, ArgKind, Binding, Buffer, BufferKind, Format, Kernel, Member, Module, NameOrigin, Scalar,
     ScalarKind, SpecConstant, words,
 };
 
@@ -129,7 +130,7 @@ impl Outline {
             }
         }
         let is_other = |binding: &&Binding| {
-            !matches!(&*binding.kind, "uniform_buffer" | "storage_buffer")
+            !binding.has_block()
                 && binding.used_by.contains(&index)
         };
         let resources = &kernel.resources;
@@ -186,7 +187,8 @@ fn properties(module: &Module, kernel: &Kernel) -> Vec<String> {
     for _ in module.spirv_version.iter().chain(&module.ptx_version) {
         properties.push(format!("uses {}", module.format_with_version()));
     }
-    for name in module.capabilities.iter().take(MOST_PROPERTIES) {
+    let needs = module.device_needs.iter().map(|need| &need.feature);
+    for name in module.capabilities.iter().chain(needs).unique().take(MOST_PROPERTIES) {
         properties.push(format!("needs {name}"));
     }
     for constant in module.spec_constants.iter().take(MOST_PROPERTIES) {
@@ -196,13 +198,22 @@ fn properties(module: &Module, kernel: &Kernel) -> Vec<String> {
             "has {type_name} = {default} as specialisation constant {id}"
         ));
     }
-    for (direction, variables) in [("input", &kernel.inputs), ("output", &kernel.outputs)] {
+    for (direction, variables) in [("input", &kernel.inputs), ("output", &kernel.outputs), ("patch constant", &kernel.patch_constants)] {
         for variable in variables {
             if let Some(location) = variable.location {
                 let type_name = variable.type_name.as_deref().unwrap_or_default();
-                properties.push(format!("has {type_name} as {direction} {location}"));
+                let place = match variable.register() {
+                    Some(register) => format!("{} in register {register}", variable.label()),
+                    None => location.to_string(),
+                };
+                properties.push(format!("has {type_name} as {direction} {place}"));
             }
         }
+    }
+    let root = module.root_signature.iter();
+    for entry in root.flat_map(|root| root.entries()).take(MOST_PROPERTIES) {
+        let (source, registers) = (entry.source, entry.registers());
+        properties.push(format!("has {source} for {registers} in its root signature"));
     }
     for uniform in module.uniforms.iter().take(MOST_PROPERTIES) {
         if let Some(location) = uniform.location {
@@ -260,11 +271,7 @@ fn argument(arg: &Arg) -> Declaration {
     };
     let mapping = arg.mapping.as_ref();
     let shape = match mapping {
-        Some(mapping) => Some(binding_text(
-            &mapping.passed_as,
-            mapping.set,
-            mapping.binding,
-        )),
+        Some(mapping) => Some(binding_text(&mapping.passed_as, BindPoint::of(None, mapping.set, mapping.binding))),
         None if class == Some(TypeClass::Handle) => arg.access.map(|access| access.to_string()),
         None => None,
     };
@@ -316,19 +323,19 @@ fn member(member: &Member) -> Declaration {
     }
 }
 
-fn binding_text(kind: &str, set: Option<u32>, binding: Option<u32>) -> String {
+fn binding_text(kind: &str, point: Option<BindPoint>) -> String {
     let kind = kind.replace('_', " ");
-    match (set, binding) {
-        (Some(set), Some(binding)) => format!("{kind} at set {set}, binding {binding}"),
-        _ => kind,
+    match point {
+        Some(point) => format!("{kind} at {point}"),
+        None => kind,
     }
 }
 
 fn block(buffer: &Buffer) -> Declaration {
     let facts = Facts {
         name: buffer.name.clone().or_else(|| buffer.type_name.clone()),
-        size: buffer.size,
-        shape: Some(binding_text(buffer.kind.word(), buffer.set, buffer.binding)),
+        size: buffer.size.filter(|_| !buffer.size_is_minimum),
+        shape: Some(binding_text(buffer.kind.word(), buffer.point())),
         ..Facts::default()
     };
     Declaration {
@@ -338,13 +345,13 @@ fn block(buffer: &Buffer) -> Declaration {
 }
 
 fn descriptor(binding: &Binding) -> Declaration {
-    let mut shape = binding_text(&binding.kind, Some(binding.set), Some(binding.binding));
+    let mut shape = binding_text(&binding.kind, binding.point());
     if let Some(count) = binding.count
         && count != 1
     {
         shape += &format!(" ({count})");
     }
-    if let Some(type_name) = &binding.type_name {
+    if let Some(type_name) = binding.type_name.as_deref().or(binding.dimension.as_deref()) {
         shape += &format!(", {type_name}");
     }
     let facts = Facts {

@@ -160,14 +160,17 @@ fn push_constants(module: &Module, kernel_index: usize) -> impl Iterator<Item = 
     })
 }
 
-/// OpenGL numbers its textures, images and each kind of buffer apart.
+/// Direct3D and OpenGL number each class of resource apart.
 fn binding_count(module: &Module, kernel_index: usize, kernel: &Kernel) -> usize {
+    let bindings = module.bindings.iter();
+    let used = bindings.filter(|binding| binding.used_by.contains(&kernel_index));
+    if module.bindings.iter().any(|binding| binding.register_class.is_some()) {
+        return used.count();
+    }
     if !is_for_opengl(module) {
         return kernel.used_bindings.len();
     }
-    let bindings = module.bindings.iter();
-    bindings
-        .filter(|binding| binding.used_by.contains(&kernel_index))
+    used
         .unique_by(|binding| (&binding.kind, binding.binding))
         .count()
 }
@@ -322,6 +325,7 @@ impl ModuleSummary {
             module: Module {
                 constant_buffers: Vec::new(),
                 bindings: Vec::new(),
+                root_signature: None,
                 uniforms: Vec::new(),
                 spec_constants: Vec::new(),
                 printf: Vec::new(),

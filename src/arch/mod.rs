@@ -6,6 +6,7 @@ pub mod catalyst_devices;
 pub mod cores;
 pub mod cuda_releases;
 pub mod device;
+pub mod direct3d;
 pub mod gpu;
 pub mod intel_devices;
 pub mod intel_payload;

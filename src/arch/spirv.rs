@@ -13,6 +13,7 @@ words! {
         Vulkan = "Vulkan",
         OpenCl = "OpenCL",
         OpenGl = "OpenGL",
+        Direct3D = "Direct3D",
     }
 }
 
@@ -87,7 +88,7 @@ impl Api {
         let names: &[_] = match self {
             Self::Vulkan => &VULKAN.names,
             Self::OpenCl => &OPENCL.names,
-            Self::OpenGl => &[],
+            Self::OpenGl | Self::Direct3D => &[],
         };
         names.iter().copied()
     }
@@ -97,7 +98,7 @@ impl Api {
         match self {
             Self::Vulkan => VULKAN.get(name).iter().map(Enable::description).collect(),
             Self::OpenCl => OPENCL.get(name).iter().map(ToString::to_string).collect(),
-            Self::OpenGl => Vec::new(),
+            Self::OpenGl | Self::Direct3D => Vec::new(),
         }
     }
 }

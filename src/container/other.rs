@@ -39,7 +39,7 @@ const UNOPENED_ARCHIVES: &[(&[u8], &str)] = &[
 const BINARIES: &[(&[u8], &str)] = &[
     (
         b"DXBC",
-        "a DirectX shader (DXBC or DXIL); compile the HLSL with dxc -spirv instead",
+        "a DirectX container without a shader",
     ),
     (b"MTLB", "a Metal library, which kernscope does not read"),
     (b"\xcf\xfa\xed\xfe", "a Mach-O file for macOS"),
@@ -92,7 +92,7 @@ const TEXTS: &[(&[&str], &str)] = &[
     (&["#version "], "GLSL source; compile it with glslang -V"),
     (
         &["[numthreads(", "cbuffer ", "SV_Position"],
-        "HLSL source; compile it with dxc -spirv",
+        "HLSL source; compile it with dxc or fxc",
     ),
     (
         &["@workgroup_size", "@vertex", "@fragment"],

@@ -10,7 +10,7 @@ use crate::answers::layout::{ByteMap, Field};
 use crate::arch::gpu::Gpu;
 use crate::arch::spirv::is_for_opengl;
 use crate::model::demangle::Demangled;
-use crate::model::{Binding, Buffer, Kernel, Module, RemarkKind, Uniform, path_text};
+use crate::model::{BindPoint, Binding, Buffer, Kernel, Module, RemarkKind, Uniform, path_text};
 use crate::text::{listed, printable};
 
 /// Longer names push the rest of their line aside and do not widen the column.
@@ -43,6 +43,16 @@ pub(super) fn write_module(module: &Module, out: &mut Vec<u8>) {
         "uniforms",
         module.uniforms.iter().map(uniform_line),
     );
+    if let Some(root) = &module.root_signature {
+        let lines = root.entries().map(|entry| {
+            format!("{}  {}  visible to {}", entry.source, entry.registers(), entry.visibility)
+        });
+        let title = format!("root signature {}", root.version);
+        write_list(&mut text, &title, lines.collect_vec().into_iter());
+    }
+    let needs = module.device_needs.iter();
+    let needs = needs.map(|need| format!("{}: {}", need.feature, need.query));
+    write_list(&mut text, "needs", needs);
     out.extend(text.bytes());
 }
 
@@ -66,7 +76,7 @@ fn write_kernel(text: &mut String, module: &Module, index: usize, kernel: &Kerne
     for (finding, sentence) in statements(module, Some((index, kernel))) {
         write_line(text, 1, &format!("{}: {sentence}", finding.level()));
     }
-    for remark in &kernel.remarks {
+    for remark in kernel.remarks.iter().chain(&module.remarks) {
         if remark.kind == RemarkKind::Note {
             write_line(text, 1, &remark.text);
         }
@@ -124,6 +134,9 @@ fn write_buffer(text: &mut String, buffer: &Buffer, reader: Option<&Kernel>) {
         &buffer.description(),
         &ByteMap::of_buffer_read_by(buffer, reader),
     );
+    if let Some(note) = buffer.note.as_ref().filter(|_| buffer.register_class.is_some()) {
+        write_line(text, 2, note);
+    }
     if let Some(names) = &buffer.user_names {
         write_line(text, 2, &names.note);
     }
@@ -131,7 +144,7 @@ fn write_buffer(text: &mut String, buffer: &Buffer, reader: Option<&Kernel>) {
 
 /// Says which entry points use a shader's block, since not all of them do.
 fn write_users(text: &mut String, module: &Module, users: &[usize]) {
-    if module.spirv_version.is_none() || users.len() == module.kernels.len() {
+    if module.bindings.is_empty() && module.spirv_version.is_none() || users.len() == module.kernels.len() {
         return;
     }
     let kernels = users.iter().filter_map(|&user| module.kernels.get(user));
@@ -157,7 +170,15 @@ fn write_list(text: &mut String, title: &str, lines: impl ExactSizeIterator<Item
 fn binding_line(binding: &Binding) -> String {
     let declared = declaration(binding.type_name.as_deref(), binding.name.as_deref());
     let kind = binding.description();
-    format!("{}:{}  {kind}  {declared}", binding.set, binding.binding)
+    let point = binding.point().map_or("no register".into(), BindPoint::short);
+    // Vulkan's types spell their arrays.
+    let array = match binding.count {
+        _ if binding.type_name.is_some() || binding.register_class.is_none() => String::new(),
+        Some(1) => String::new(),
+        Some(count) => format!("[{count}]"),
+        None => "[]".into(),
+    };
+    format!("{point}  {kind}  {declared}{array}")
 }
 
 fn uniform_line(uniform: &Uniform) -> String {

@@ -12,7 +12,7 @@ use crate::answers::vulkan::Stage;
 use crate::text::printable;
 
 /// A heading that starts with `#` marks a column of numbers.
-pub const BINDING_HEADINGS: [&str; 7] = [
+const BINDING_HEADINGS: [&str; 7] = [
     "#Set",
     "#Binding",
     "Descriptor type",
@@ -21,6 +21,7 @@ pub const BINDING_HEADINGS: [&str; 7] = [
     "Stages",
     "Name",
 ];
+const REGISTER_HEADINGS: [&str; 7] = ["#Space", "#Register", "Kind", "#Count", "#Bytes", "Stages", "Name"];
 pub const PUSH_HEADINGS: [&str; 3] = ["#Offset", "#Size", "Stages"];
 
 #[derive(Serialize)]
@@ -33,11 +34,20 @@ struct Json<'a> {
     pipeline: &'a Pipeline,
 }
 
-/// The cells under [`BINDING_HEADINGS`].
+/// The title and the headings of the table of bindings, in the words of the pipeline's API.
+pub fn binding_table(pipeline: &Pipeline) -> (&'static str, [&'static str; 7]) {
+    match pipeline.bindings.iter().any(|binding| binding.register_class.is_some()) {
+        true => ("Registers", REGISTER_HEADINGS),
+        false => ("Descriptor sets", BINDING_HEADINGS),
+    }
+}
+
+/// A row of the [`binding_table`].
 pub fn binding_cells(binding: &MergedBinding) -> Vec<String> {
-    let number = match &binding.namespace {
-        Some(namespace) => format!("{namespace} {}", binding.binding),
-        None => binding.binding.to_string(),
+    let number = match (&binding.namespace, binding.register_class) {
+        (Some(namespace), _) => format!("{namespace} {}", binding.binding),
+        (None, Some(class)) => format!("{class}{}", binding.binding),
+        (None, None) => binding.binding.to_string(),
     };
     let mark = if binding.specialized {
         AT_DEFAULTS_MARK
@@ -92,7 +102,7 @@ pub fn layout_markdown(pipeline: &Pipeline) -> String {
     let mut parts = Vec::new();
     if !pipeline.bindings.is_empty() {
         parts.push(markdown::table(
-            &BINDING_HEADINGS,
+            &binding_table(pipeline).1,
             pipeline.bindings.iter().map(binding_cells).map(escaped),
         ));
     }
@@ -136,9 +146,10 @@ pub fn write_text(pipeline: &Pipeline, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "\n{}: {}", problem.level, printable(&problem.place))?;
         writeln!(out, "  {}", printable(&problem.text))?;
     }
+    let (title, headings) = binding_table(pipeline);
     write_table(
-        "Descriptor sets",
-        &BINDING_HEADINGS,
+        title,
+        &headings,
         pipeline.bindings.iter().map(binding_cells),
         out,
     )?;

@@ -25,7 +25,8 @@ pub fn write(catalog: &Catalog, table: &Table, mut out: impl Write) -> io::Resul
         Some(variant) => targets[variant].as_str().into(),
         None => {
             let stage = catalog.kernels()[kernel].row.stage.as_deref();
-            printable(stage.unwrap_or("-"))
+            let profile = catalog.module_of(kernel).module.target.as_deref();
+ printable(profile.or(stage).unwrap_or("-"))
         }
     };
     let target_width = table

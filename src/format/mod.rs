@@ -11,6 +11,7 @@ mod context;
 mod cubin;
 mod cuda;
 pub mod declarations;
+mod directx;
 pub mod dwarf;
 mod explain;
 pub mod host_types;

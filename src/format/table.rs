@@ -5,12 +5,12 @@
 use itertools::Itertools;
 
 use super::{
-    Context, Explainer, amdhsa, amdil, amdpal, bitcode, cubin, names, patchtokens, ptx, spirv,
+    Context, Explainer, amdhsa, amdil, amdpal, bitcode, cubin, directx, names, patchtokens, ptx, spirv,
     tile_ir, zebin,
 };
 use crate::arch::gpu::Vendor;
 use crate::bytes::{Error, Region, Result};
-use crate::model::{Format, Module};
+use crate::model::{Format, Module, Target};
 
 pub struct FormatFacts {
     /// The name that people use.
@@ -48,6 +48,8 @@ pub enum Loader {
     IntelRuntime,
     /// A Vulkan, OpenCL or Level Zero driver compiles the code for the GPU.
     SpirvCompiler,
+    /// A Direct3D driver compiles the code for the GPU.
+    Direct3D,
     /// No API loads it: a linker must make machine code of it first. Its kernels are not listed.
     Linker,
 }
@@ -211,6 +213,31 @@ impl Format {
                 read: tile_ir::read,
                 explainer: Explainer::NONE,
             },
+            Self::Dxbc => &FormatFacts {
+                title: "DXBC",
+                vendor: None,
+                loader: Loader::Direct3D,
+                is_packed_by_launcher: false,
+                extension: |_| "dxbc",
+                recognition: Recognition::MagicNumber,
+                signature: Signature::Magic { bytes: directx::MAGIC, measure: directx::measure },
+                matches: directx::is_dxbc,
+                read: directx::read,
+                explainer: directx::EXPLAINER,
+            },
+            Self::Dxil => &FormatFacts {
+                title: "DXIL",
+                vendor: None,
+                loader: Loader::Direct3D,
+                is_packed_by_launcher: false,
+                extension: |_| "dxil",
+                recognition: Recognition::MagicNumber,
+                // It lies in DXBC's container, so that search finds it too.
+ signature: Signature::None,
+                matches: directx::is_dxil,
+                read: directx::read,
+                explainer: directx::EXPLAINER,
+            },
         }
     }
 
@@ -241,7 +268,7 @@ impl Loader {
     pub fn takes_machine_code(self) -> bool {
         match self {
             Self::AmdRuntime | Self::CudaDriver | Self::IntelRuntime => true,
-            Self::CudaCompiler | Self::CudaTileCompiler | Self::SpirvCompiler | Self::Linker => {
+            Self::CudaCompiler | Self::CudaTileCompiler | Self::SpirvCompiler | Self::Direct3D | Self::Linker => {
                 false
             }
         }
@@ -251,6 +278,13 @@ impl Loader {
 impl Module {
     pub fn loader(&self) -> Loader {
         self.format.facts().loader
+    }
+
+    /// The target, if it tells this module from other builds of the same kernels. A Direct3D profile
+    /// such as `ps_6_0` names a stage instead, and no loader chooses by it.
+    pub fn build_target(&self) -> Option<&Target> {
+        let target = self.target.as_ref();
+        target.filter(|_| self.loader() != Loader::Direct3D)
     }
 
     /// Fails for a module of a report, whose data is its JSON.

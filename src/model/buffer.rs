@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Notation, Text, UserNames};
+use super::{BindPoint, RegisterClass, Notation, Text, UserNames};
 
 /// The offset and size of a `VkPushConstantRange` are multiples of this.
 const PUSH_UNIT: u64 = 4;
@@ -49,10 +49,14 @@ records! {
         pub type_name: Option<String>,
         pub set: Option<u32>,
         pub binding: Option<u32>,
+        pub register_class: Option<RegisterClass>,
         pub slot: Option<u32>,
         /// Leaves out any run-time array at the end.
         pub size: Option<u64>,
-        /// The distance between the elements of an array that a pointer to this struct indexes.
+        /// The size only reaches to the last bytes that the code reads.
+        pub size_is_minimum: bool,
+        /// The distance between the elements of a structured buffer, or of an array that a pointer
+        /// to this struct indexes.
         pub array_stride: Option<u64>,
         /// The most that the hardware lets it hold.
         pub capacity: Option<u64>,
@@ -66,6 +70,8 @@ records! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub used_by: Option<Vec<usize>>,
         pub members: Vec<Member>,
+        /// A sentence on why a member may be read although it is not marked as `used`.
+        pub unused_doubt: Option<Text>,
         /// Places that the loader fills with an address.
         pub addresses: Vec<Address>,
         /// The bytes in hexadecimal, for an AMDIL binary's constants, which have no names or types.
@@ -112,10 +118,14 @@ records! {
         pub pointee_stride: Option<u64>,
         /// The driver writes it; the source does not declare it.
         pub implicit: bool,
+        /// Whether any of the module's code reads it, where the compiler records that.
+        pub used: Option<bool>,
 
         pub note: Option<Text>,
         /// The `note` already says that it overlaps an earlier member.
         pub is_overlap_noted: bool,
+        /// A matrix whose first index in the source is its row, as in HLSL, and not its column.
+        pub is_indexed_by_row: bool,
         /// Why there is a gap before this member.
         pub gap_note: Option<Text>,
         /// Why there are gaps after each element or vector, or at the end of a struct.
@@ -148,10 +158,12 @@ records! {
 impl Buffer {
     /// Its name, or else its bank or kind.
     pub fn title(&self) -> String {
-        let bank = self.bank().map(|(notation, number)| match notation {
-            Notation::Bank => format!("c[{number:#x}]"),
-            Notation::Register => format!("cb{number}"),
-        });
+        if self.register_class.is_some()
+            && let Some(title) = self.name.clone().or(self.point().map(BindPoint::short))
+        {
+            return title;
+        }
+        let bank = self.bank_name();
         let name = self.name.as_deref().or(self.type_name.as_deref());
         match (bank, name) {
             (Some(bank), Some(name)) => format!("{bank} {name}"),
@@ -168,8 +180,8 @@ impl Buffer {
         if text != kind {
             text += &format!(", {kind}");
         }
-        if let (Some(set), Some(binding)) = (self.set, self.binding) {
-            text += &format!(", set {set}, binding {binding}");
+        if let Some(point) = self.point().filter(|point| point.short() != self.title()) {
+            text += &format!(", {point}");
         }
         if let Some(range) = self.vulkan_push_range() {
             let size = range.end - range.start;
@@ -182,6 +194,18 @@ impl Buffer {
             text += &format!(", fits {}", self.packing.join(", "));
         }
         text
+    }
+
+    /// `c[0x3]` or `cb3`
+    pub fn bank_name(&self) -> Option<String> {
+        self.bank().map(|(notation, number)| match notation {
+            Notation::Bank => format!("c[{number:#x}]"),
+            Notation::Register => format!("cb{number}"),
+        })
+    }
+
+    pub fn point(&self) -> Option<BindPoint> {
+        BindPoint::of(self.register_class, self.set, self.binding)
     }
 
     /// The bytes that an application pushes. `None` unless these are push constants.
@@ -214,6 +238,9 @@ impl Buffer {
         match self.kind {
             BufferKind::Bank => Some((Notation::Bank, self.slot?)),
             BufferKind::Hardware => Some((Notation::Register, self.slot?)),
+            _ if self.register_class == Some(RegisterClass::ConstantBuffer) => {
+                Some((Notation::Register, self.binding?))
+            }
             _ => None,
         }
     }

@@ -59,6 +59,8 @@ records! {
     pub struct Kernel {
         /// As stored, so still mangled.
         pub name: String,
+        /// The file records no name, so `name` is its target.
+        pub unnamed: bool,
         pub stage: Option<Text>,
         pub hardware_stage: Option<Text>,
         #[serde_with(skip_apply)]
@@ -91,6 +93,10 @@ records! {
         pub workgroup_size_computed: bool,
         pub cluster_size: Option<[u64; 3]>,
         pub max_cluster_size: Option<u64>,
+        /// The least and the most lanes that it accepts in a wave.
+        pub subgroup_size_range: Option<[u64; 2]>,
+        pub ray_payload_size: Option<u64>,
+        pub ray_attribute_size: Option<u64>,
         pub vec_type_hint: Option<String>,
         pub workgroup_variables: Vec<Variable>,
 
@@ -98,6 +104,10 @@ records! {
         pub used_bindings: Vec<[u32; 2]>,
         pub inputs: Vec<StageVariable>,
         pub outputs: Vec<StageVariable>,
+        /// Direct3D's third signature. A mesh shader's has the outputs of each primitive.
+        pub patch_constants: Vec<StageVariable>,
+        /// In a library: the names of the resources that it uses, sorted.
+        pub uses: Vec<String>,
 
         pub descriptor: Option<Descriptor>,
         pub user_data: Vec<UserData>,

@@ -68,6 +68,7 @@ mod diagnostic;
 mod kernel;
 mod module;
 mod payload;
+mod register;
 mod shader;
 mod target;
 
@@ -78,6 +79,7 @@ pub use diagnostic::*;
 pub use kernel::*;
 pub use module::*;
 pub use payload::*;
+pub use register::*;
 pub use shader::*;
 pub use target::*;
 

@@ -1,6 +1,6 @@
 //! A module: one GPU program, and where it lies.
 
-use super::{Binding, Buffer, Kernel, REVISION, SpecConstant, Target, Text, Uniform};
+use super::{DeviceNeed, RootSignature, Binding, Buffer, Kernel, REVISION, SpecConstant, Target, Text, Uniform};
 
 words! {
     /// All else that is known about a format is in [`Format::facts`].
@@ -15,6 +15,8 @@ words! {
         Ptx = "ptx",
         Bitcode = "bitcode",
         TileIr = "tileir",
+        Dxbc = "dxbc",
+        Dxil = "dxil",
     }
 }
 
@@ -123,10 +125,14 @@ records! {
 
         pub capabilities: Vec<Text>,
         pub extensions: Vec<String>,
+        /// Where an API has one query for each thing that the module needs.
+        pub device_needs: Vec<DeviceNeed>,
         #[serde_with(skip_apply)]
         pub kernels: Vec<Kernel>,
         pub constant_buffers: Vec<Buffer>,
         pub bindings: Vec<Binding>,
+        /// Boxed because it is rare.
+        pub root_signature: Option<Box<RootSignature>>,
         pub uniforms: Vec<Uniform>,
         pub spec_constants: Vec<SpecConstant>,
         pub printf: Vec<Printf>,
@@ -197,9 +203,11 @@ impl Module {
             flavor: None,
             capabilities: Vec::new(),
             extensions: Vec::new(),
+            device_needs: Vec::new(),
             kernels: Vec::new(),
             constant_buffers: Vec::new(),
             bindings: Vec::new(),
+            root_signature: None,
             uniforms: Vec::new(),
             spec_constants: Vec::new(),
             printf: Vec::new(),

@@ -1,6 +1,6 @@
-//! What SPIR-V modules add: descriptors, specialisation and stage interfaces.
+//! What shaders add: descriptors, specialisation and stage interfaces.
 
-use super::{Scalar, Text};
+use super::{BindPoint, RegisterClass, Scalar, Text};
 
 words! {
     /// What has one value of a stage's input or output, where that is not a vertex.
@@ -13,16 +13,22 @@ words! {
 records! {
     #[derive(Default)]
     pub struct Binding {
-        pub set: u32,
-        pub binding: u32,
+        /// In Direct3D, the space. Absent, with `binding`, where a library leaves it to its linker.
+        pub set: Option<u32>,
+        pub binding: Option<u32>,
+        pub register_class: Option<RegisterClass>,
         /// Where an API numbers each class of resource apart, the class that `binding` counts in.
         pub namespace: Option<Text>,
         pub name: Option<String>,
-        /// The Vulkan descriptor type, or OpenGL's `atomic_counter`.
+        /// The Vulkan descriptor type, OpenGL's `atomic_counter`, or Direct3D's kind of resource.
         pub kind: Text,
         pub type_name: Option<String>,
         /// What an image's view must be, such as `2D array of float`.
         pub view: Option<String>,
+        /// Of a Direct3D texture, such as `2darray`.
+        pub dimension: Option<Text>,
+        /// Of a structured buffer.
+        pub stride: Option<u64>,
         /// Absent if only known at run time.
         pub count: Option<u64>,
         /// The count is the one at the specialisation constants' defaults.
@@ -73,6 +79,11 @@ records! {
         pub type_name: Option<String>,
         pub location: Option<u32>,
         pub component: Option<u32>,
+        /// In Direct3D, where `name` is the semantic and `location` the register.
+        pub semantic_index: Option<u32>,
+        pub components: Option<u32>,
+        /// A geometry shader's stream, unless that is 0.
+        pub stream: Option<u32>,
         pub built_in: Option<Text>,
         /// What one vertex, primitive or patch holds, from `location` on. Empty for a built-in, and
         /// where that is not known.
@@ -96,10 +107,46 @@ records! {
     }
 }
 
+impl StageVariable {
+    /// Its name or semantic: `TEXCOORD1`.
+    pub fn label(&self) -> String {
+        let name = self.name.as_deref().unwrap_or_default();
+        match self.semantic_index {
+            Some(index @ 1..) => format!("{name}{index}"),
+            _ => name.into(),
+        }
+    }
+
+    /// Its register and components in Direct3D: `1.zw`.
+    pub fn register(&self) -> Option<String> {
+        let letters = "xyzw".chars().skip(self.component? as usize);
+        let letters: String = letters.take(self.components? as usize).collect();
+        Some(format!("{}.{letters}", self.location?))
+    }
+}
+
 impl Binding {
+    pub fn point(&self) -> Option<BindPoint> {
+        BindPoint::of(self.register_class, self.set, self.binding)
+    }
+
+    /// Whether one of its module's buffers describes its bytes.
+    pub fn has_block(&self) -> bool {
+        matches!(
+            &*self.kind,
+            "uniform_buffer" | "storage_buffer" | "constant_buffer" | "texture_buffer" | "structured_buffer"
+        )
+    }
+
     /// The kind in words, with what else an application needs in order to bind it.
     pub fn description(&self) -> String {
         let mut text = self.kind.replace('_', " ");
+        if let Some(dimension) = &self.dimension {
+            text += &format!(", {dimension}");
+        }
+        if let Some(stride) = self.stride {
+            text += &format!(", stride {stride}");
+        }
         if let Some(offset) = self.offset {
             text += &format!(" at offset {offset}");
         }

@@ -16,6 +16,7 @@ mod containers;
 mod corpus;
 mod declarations;
 mod declarations_random;
+mod directx;
 mod dumps;
 mod extract;
 mod findings;

@@ -37,7 +37,9 @@ export interface Step {
 }
 
 export interface Module {
-  format: "amdhsa" | "amdpal" | "amdil" | "spirv" | "zebin" | "patchtokens" | "cubin" | "ptx" | "bitcode" | "tileir";
+  format:
+    | "amdhsa" | "amdpal" | "amdil" | "spirv" | "zebin" | "patchtokens"
+    | "cubin" | "ptx" | "bitcode" | "tileir" | "dxbc" | "dxil";
   target?: string;
   path?: Step[];
   offset: number;
@@ -61,9 +63,12 @@ export interface Module {
   flavor?: string;
   capabilities?: string[];
   extensions?: string[];
+  /** DirectX: the shader model and each feature, with the query that a device must pass. */
+  device_needs?: { feature: string; query: string }[];
   kernels: Kernel[];
   constant_buffers?: Buffer[];
   bindings?: Binding[];
+  root_signature?: RootSignature;
   /** OpenGL's uniforms outside blocks. */
   uniforms?: { name?: string; type_name?: string; location?: number; used_by?: number[] }[];
   spec_constants?: { id: number; name?: string; type_name?: string; default: boolean | number | string | null }[];
@@ -81,6 +86,8 @@ export type Extent = [x: number, y: number, z: number];
 export interface Kernel {
   /** As stored, so still mangled. */
   name: string;
+  /** The file records no name, so `name` is its target. */
+  unnamed?: true;
   stage?: string;
   hardware_stage?: string;
   args: Arg[];
@@ -104,11 +111,18 @@ export interface Kernel {
   workgroup_size_computed?: true;
   cluster_size?: Extent;
   max_cluster_size?: number;
+  subgroup_size_range?: [least: number, most: number];
+  ray_payload_size?: number;
+  ray_attribute_size?: number;
   vec_type_hint?: string;
   workgroup_variables?: { name?: string; type_name?: string; size?: number; specialized?: true; aliased?: boolean }[];
   used_bindings?: [set: number, binding: number][];
   inputs?: StageVariable[];
   outputs?: StageVariable[];
+  /** DirectX. A mesh shader's are the outputs of each primitive. */
+  patch_constants?: StageVariable[];
+  /** In a DirectX library: the names of the resources that it uses. */
+  uses?: string[];
   descriptor?: Record<string, number | string[]>;
   user_data?: { register: number; entry?: number; special?: string }[];
   remarks?: Remark[];
@@ -217,9 +231,12 @@ export interface Buffer {
   type_name?: string;
   set?: number;
   binding?: number;
+  register_class?: RegisterClass;
   slot?: number;
   size?: number;
-  /** Of a pointer that indexes an array of this struct. */
+  /** The size only reaches to the last register that the code reads. */
+  size_is_minimum?: true;
+  /** Of a structured buffer, or of a pointer that indexes an array of this struct. */
   array_stride?: number;
   capacity?: number;
   specialized?: true;
@@ -228,6 +245,8 @@ export interface Buffer {
   /** Indices into the module's `kernels`. */
   used_by?: number[];
   members?: Member[];
+  /** Why a member may be read although it is not marked as `used`. */
+  unused_doubt?: string;
   addresses?: { offset: number; symbol: string }[];
   /** The bytes of an AMDIL binary's constants, in hexadecimal. */
   content?: string;
@@ -254,6 +273,8 @@ export interface Member {
   points_to?: string;
   pointee_stride?: number;
   implicit?: true;
+  /** Whether any code of the module reads it, where the compiler records that. */
+  used?: boolean;
   note?: string;
   gap_note?: string;
   stride_note?: string;
@@ -266,9 +287,33 @@ export interface Scalar {
   components: number;
 }
 
+export type RegisterClass = "b" | "t" | "u" | "s";
+
+/** `set` is a space, `binding` a register, and `visibility` a stage or `all`. */
+export interface RootSignature {
+  version: string;
+  denied_stages?: string[];
+  parameters?: {
+    visibility: string;
+    kind: "constants" | "descriptor" | "table";
+    register_class?: RegisterClass;
+    set?: number;
+    binding?: number;
+    size?: number;
+    ranges?: { register_class: RegisterClass; set: number; binding: number; count?: number; offset?: number }[];
+  }[];
+  static_samplers?: { visibility: string; set: number; binding: number }[];
+}
+
 export interface Binding {
-  set: number;
-  binding: number;
+  /** In DirectX, the space and the register. Only a DirectX library can leave them out. */
+  set?: number;
+  binding?: number;
+  register_class?: RegisterClass;
+  /** Of a DirectX texture, such as `2darray`. */
+  dimension?: string;
+  /** Of a structured buffer. */
+  stride?: number;
   /** OpenGL numbers each class of resource apart. */
   namespace?: string;
   name?: string;
@@ -290,6 +335,10 @@ export interface StageVariable {
   type_name?: string;
   location?: number;
   component?: number;
+  /** In DirectX, where `name` is the semantic and `location` the register. */
+  semantic_index?: number;
+  components?: number;
+  stream?: number;
   built_in?: string;
   /** What one vertex, primitive or patch holds. Each vector starts a location, `after` so many that it passes over. */
   vectors?: { scalar: Scalar; count: number; after?: number }[];

@@ -173,7 +173,7 @@ impl Catalog {
 
     fn intern_variant(&mut self, module: &Module) -> Option<usize> {
         let variant = Variant {
-            target: module.target.clone()?,
+            target: module.build_target()?.clone(),
             format: module.format,
             unlinked_copy: module.unlinked_copy,
         };

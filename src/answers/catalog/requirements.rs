@@ -1,4 +1,4 @@
-//! What an input's SPIR-V asks of a device.
+//! What an input's SPIR-V and DirectX shaders ask of a device.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +6,12 @@ use super::{Catalog, KernelId};
 use crate::answers::portability::{Guarantee, api, declarations};
 use crate::arch::spirv::Api;
 
-/// A version, capability or extension.
+/// A version, capability, extension or feature.
 pub struct Requirement {
     pub name: String,
     pub api: Api,
+    /// How to ask a device for it, where its module says so.
+    pub query: Option<String>,
     /// Those that declare it. Each of their entry points needs it, even one that does not use it.
     pub modules: Vec<usize>,
 }
@@ -29,10 +31,14 @@ pub fn requirements(catalog: &Catalog) -> Vec<Requirement> {
     let mut users: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for index in catalog.file_order() {
         let module = &catalog.modules()[index].module;
-        let Some(api) = api(module) else { continue };
-        for name in declarations(module) {
+        let declared = api(module)
+            .into_iter()
+            .flat_map(|api| declarations(module).map(move |name| (name, api, None)));
+        let needs = module.device_needs.iter();
+        let needs = needs.map(|need| (&*need.feature, Api::Direct3D, Some(&*need.query)));
+        for (name, api, query) in declared.chain(needs) {
             let is_extension = name.starts_with("SPV_");
-            let modules = users.entry((is_extension, name, api)).or_default();
+            let modules = users.entry((is_extension, name, api, query)).or_default();
             if modules.last() != Some(&index) {
                 modules.push(index);
             }
@@ -40,9 +46,10 @@ pub fn requirements(catalog: &Catalog) -> Vec<Requirement> {
     }
     users
         .into_iter()
-        .map(|((_, name, api), modules)| Requirement {
+        .map(|((_, name, api, query), modules)| Requirement {
             name: name.into(),
             api,
+            query: query.map(Into::into),
             modules,
         })
         .collect()

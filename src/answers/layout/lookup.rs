@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::trail::{Trail, by_row};
+use super::trail::{Trail, by_vector};
 use super::{ByteMap, Extent, Field, Place};
 use crate::bytes::{Error, Result};
 use crate::text::counted;
@@ -200,13 +200,11 @@ impl ByteMap {
     ) -> Option<Result<(usize, Trail)>> {
         let extent = self.fields.get(index)?.extent.as_ref();
         for level in extent.into_iter().flat_map(Extent::levels) {
-            if level.vector == Some("row")
-                && let Some(respelled) = by_row(rest)
-            {
-                let (row, column) = level.take_index(&respelled)?;
-                level.length.filter(|&rows| row < rows)?;
-                trail.enter(level, row);
-                trail.enter_component(extent?, column)?;
+            if let Some(respelled) = by_vector(rest, level) {
+                let (vector, component) = level.take_index(&respelled)?;
+                level.length.filter(|&vectors| vector < vectors)?;
+                trail.enter(level, vector);
+                trail.enter_component(extent?, component)?;
                 return Some(Ok((index, trail)));
             }
             let Some((element, after)) = level.take_index(rest) else {

@@ -18,6 +18,7 @@ pub fn extent_of(member: &Member) -> Extent {
             stride,
         }),
         row_major: member.row_major == Some(true),
+        is_indexed_by_row: member.is_indexed_by_row,
         components: vector.map(|scalar| Dimension {
             length: Some(scalar.components.into()),
             stride: scalar.size.into(),

@@ -71,6 +71,8 @@ impl Role {
 pub struct ByteMap {
     /// Without any run-time tail. Absent where the file gives the parts but not the whole.
     pub size: Option<u64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub size_is_minimum: bool,
     /// The stride of a run-time array that follows `size`.
     pub tail_stride: Option<u64>,
     /// The notation of the bank around these bytes, its number, and where in it they start.
@@ -111,6 +113,9 @@ pub struct Extent {
     /// The rows or columns of a matrix.
     pub vectors: Option<Dimension>,
     pub row_major: bool,
+    /// The source's `[1][2]` is row 1 and column 2, as in HLSL. In GLSL it is the other way round.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_indexed_by_row: bool,
     /// The components of a vector, or of each vector of a matrix.
     pub components: Option<Dimension>,
     /// The bytes of one innermost element or vector. For a bit-field, all that it touches.
@@ -187,7 +192,8 @@ impl ByteMap {
             .tail_stride
             .map(|stride| format!(" + {} × n", grouped(stride)))
             .unwrap_or_default();
-        self.size.map(|size| counted(size, "byte") + &tail)
+        let bound = if self.size_is_minimum { "at least " } else { "" };
+        self.size.map(|size| format!("{bound}{}{tail}", counted(size, "byte")))
     }
 
     /// `12 bytes (9 declared, 3 padding)`

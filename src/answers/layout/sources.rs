@@ -110,7 +110,7 @@ impl ByteMap {
         });
         let implied: Vec<_> = addresses.chain(whole).collect();
         let mut builder = ByteMapBuilder::new(buffer.padded_size());
-        if matches!(
+        if buffer.members.is_empty() || matches!(
             buffer.kind,
             BufferKind::Bank | BufferKind::Hardware | BufferKind::Software | BufferKind::Data
         ) {
@@ -132,6 +132,7 @@ impl ByteMap {
             }
         });
         ByteMap {
+            size_is_minimum: buffer.size_is_minimum,
             bank: buffer
                 .bank()
                 .map(|(notation, number)| (notation, number, 0)),

@@ -21,6 +21,8 @@ pub struct Level {
     pub stride: u64,
     /// `row` or `column`, for a matrix.
     pub vector: Option<&'static str>,
+    /// A matrix whose first index in the source does not choose one of the stored vectors.
+    pub is_crosswise: bool,
 }
 
 impl Extent {
@@ -31,7 +33,9 @@ impl Extent {
             .vectors
             .iter()
             .map(move |vectors| (vectors, Some(order)));
-        dimensions.chain(vectors).map(|(dimension, vector)| Level {
+        let is_crosswise = self.row_major != self.is_indexed_by_row;
+        dimensions.chain(vectors).map(move |(dimension, vector)| Level {
+            is_crosswise: is_crosswise && vector.is_some(),
             length: dimension.length,
             stride: dimension.stride,
             vector,
@@ -40,14 +44,15 @@ impl Extent {
 }
 
 impl Level {
-    /// Reads `[5]` or `,column2` from the start of the text. As in GLSL, `[2]` is a column too.
+    /// Reads `[5]` or `,column2` from the start of the text. `[2]` is a vector too, unless the
+    /// matrix is crosswise.
     pub fn take_index(self, text: &str) -> Option<(u64, &str)> {
         let named = self
             .vector
             .and_then(|order| text.strip_prefix(',')?.strip_prefix(order));
         let (index, rest) = match named {
             Some(named) => named.split_at_checked(named.find(['[', '.']).unwrap_or(named.len()))?,
-            None if self.vector == Some("row") => return None,
+            None if self.is_crosswise => return None,
             None => bracketed(text)?,
         };
         Some((parse_number(index)?, rest))
@@ -59,11 +64,12 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
     text.strip_prefix('[')?.split_once(']')
 }
 
-/// `,row2[1]` for the `[1][2]` of a matrix that is stored by rows.
-pub fn by_row(text: &str) -> Option<String> {
-    let (column, rest) = bracketed(text)?;
-    let (row, _) = bracketed(rest).filter(|(_, rest)| rest.is_empty())?;
-    Some(format!(",row{row}[{column}]"))
+/// `,row2[1]` for the `[1][2]` of a crosswise matrix that is stored by rows.
+pub fn by_vector(text: &str, level: Level) -> Option<String> {
+    let order = level.vector.filter(|_| level.is_crosswise)?;
+    let (component, rest) = bracketed(text)?;
+    let (vector, _) = bracketed(rest).filter(|(_, rest)| rest.is_empty())?;
+    Some(format!(",{order}{vector}[{component}]"))
 }
 
 impl Field {

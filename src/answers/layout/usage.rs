@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{ByteMap, Cell, Field};
+use crate::answers::extent::{data_size, levels};
 use crate::model::{Buffer, BufferKind, ByteUse, Kernel, Reads};
 
 /// The reads of one stretch of the map: all of it or, where the driver places the arguments, one
@@ -17,10 +18,16 @@ pub struct Stretch {
     pub reads: Reads,
     /// The code may store here, which no read shows.
     pub is_writable: bool,
+    /// The reads are the members that the compiler marks as used, and not the code's loads.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_by_member: bool,
 }
 
 const WRITES_NOT_FOLLOWED: &str =
     "Writes are not followed, so what is never read may be an output.";
+
+const BY_MEMBER: &str = "The compiler marks whole members for the whole module: one counts as read \
+    if any code reads a part of it.";
 
 impl ByteUse {
     pub fn text(self) -> &'static str {
@@ -41,6 +48,7 @@ impl ByteMap {
             start,
             reads: reads.clone(),
             is_writable: false,
+            is_by_member: false,
         };
         if self.origins.is_empty() {
             self.usage
@@ -62,10 +70,13 @@ impl ByteMap {
     /// A buffer's map, with what this kernel reads of it.
     pub fn of_buffer_read_by(buffer: &Buffer, kernel: Option<&Kernel>) -> Self {
         let reads = kernel.and_then(|kernel| kernel.code.as_ref()?.reads_of_buffer(buffer));
+        let is_by_member = reads.is_none();
+        let reads = reads.or_else(|| marked_members(buffer));
         let stretch = |reads| Stretch {
             start: 0,
             reads,
             is_writable: buffer.kind == BufferKind::Storage,
+            is_by_member,
         };
         Self {
             usage: Vec::from_iter(reads.map(stretch)),
@@ -218,9 +229,23 @@ impl ByteMap {
             let reasons = stretches.filter_map(|stretch| stretch.reads.reads_more_reason.as_ref());
             return Some(reasons.unique().join(" ")).filter(|text| !text.is_empty());
         }
+        if self.usage.iter().any(|stretch| stretch.is_by_member) {
+            return Some(BY_MEMBER.into());
+        }
         let is_writable = self.usage.iter().any(|stretch| stretch.is_writable);
         (is_writable && has(ByteUse::NeverRead)).then(|| WRITES_NOT_FOLLOWED.into())
     }
+}
+
+/// The members that the compiler marks as used. `None` if it has marked none either way.
+fn marked_members(buffer: &Buffer) -> Option<Reads> {
+    let mut ranges = Vec::new();
+    for member in &buffer.members {
+        if member.used? {
+            ranges.push([member.offset, data_size(member, &levels(member))]);
+        }
+    }
+    (!buffer.members.is_empty()).then(|| Reads::new(ranges, buffer.unused_doubt.clone()))
 }
 
 /// The use of a struct, from those of its members.

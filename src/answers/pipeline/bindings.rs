@@ -10,7 +10,7 @@ use super::blocks::{self, View};
 use super::leaves::Steps;
 use super::problem::{Problems, Seriousness};
 use crate::answers::vulkan::Stage;
-use crate::model::{Binding, Buffer, BufferKind, Text};
+use crate::model::{Binding, Buffer, BufferKind, RegisterClass, Text};
 use crate::text::listed;
 
 const COMBINED: &str = "combined_image_sampler";
@@ -24,6 +24,8 @@ pub struct MergedBinding {
     pub binding: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<Text>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub register_class: Option<RegisterClass>,
     /// More than one means that no descriptor type serves all stages.
     pub kinds: Vec<Text>,
     /// The largest. Absent if only known at run time.
@@ -77,7 +79,7 @@ pub(super) fn merge(stops: &[Stop<'_>], problems: &mut Problems) -> Vec<MergedBi
         } = declared.binding;
         let namespace = namespace.as_ref().or(namespaces.get(kind).copied());
         by_place
-            .entry((*set, namespace, *binding))
+            .entry((set.unwrap_or(0), namespace, binding.unwrap_or(0)))
             .or_default()
             .push(declared);
     }
@@ -120,6 +122,7 @@ pub(super) fn merge(stops: &[Stop<'_>], problems: &mut Problems) -> Vec<MergedBi
             set,
             binding,
             namespace: namespace.cloned(),
+            register_class: None,
             kinds,
             count: counts.and_then(|counts| counts.into_iter().max()),
             specialized: deciding.iter().any(|declared| declared.binding.specialized),

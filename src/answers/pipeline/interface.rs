@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::problem::{Problems, Seriousness};
 use super::slots::{Placed, Side, Slot};
-use super::{Stop, names};
+use super::{Stop, names, semantics};
 use crate::answers::vulkan::Stage;
 use crate::model::{Rate, Scalar, ScalarKind, StageVariable};
 use crate::text::listed;
@@ -67,6 +67,8 @@ pub(super) fn links(stops: &[Stop<'_>], problems: &mut Problems) -> Vec<Link> {
             problems.add(Seriousness::Fault, "stages", &text);
         } else if from.stage == Stage::Task {
             problems.skip("the payload that the task shader gives the mesh shader");
+        } else if from.has_registers() {
+            links.push(semantics::link(from, to, problems));
         } else {
             links.push(Boundary::new(from, to).link(problems));
         }

@@ -9,6 +9,8 @@ mod leaves;
 mod names;
 mod problem;
 mod push;
+mod registers;
+mod semantics;
 mod slots;
 
 use itertools::Itertools;
@@ -24,6 +26,7 @@ pub use self::problem::{Problem, Seriousness};
 pub use self::push::PushRange;
 use crate::answers::vulkan::Stage;
 use crate::bytes::{Error, Result};
+use crate::format::Loader;
 use crate::model::{Detail, Kernel, Log, Module, Severity, words};
 use crate::text::{counted, listed};
 
@@ -90,12 +93,18 @@ impl Pipeline {
             .map(|shader| Stop::of(shader, &chosen, log))
             .try_collect()?;
 
+        if !stops.iter().map(Stop::has_registers).all_equal() {
+            return Err(Error::usage("no pipeline has both SPIR-V and DirectX shaders"));
+        }
         let mut problems = Problems::default();
         if is_stopped || log.has_error() {
             problems.skip("the part of the input that could not be read");
         }
         let links = interface::links(&stops, &mut problems);
-        let bindings = bindings::merge(&stops, &mut problems);
+        let bindings = match stops.iter().any(Stop::has_registers) {
+            true => registers::merge(&stops, &mut problems),
+            false => bindings::merge(&stops, &mut problems),
+        };
         let push_constants = push::ranges(&stops, &mut problems);
         let (problems, unchecked) = problems.finish();
         let has_compared = !links.is_empty()
@@ -171,6 +180,11 @@ impl Pipeline {
 }
 
 impl<'a> Stop<'a> {
+    /// Whether Direct3D's rules hold for it, and not Vulkan's.
+    fn has_registers(&self) -> bool {
+        self.module.loader() == Loader::Direct3D
+    }
+
     fn of(shader: &Shader<'a>, chosen: &[Candidate], log: &Log) -> Result<Self> {
         let Candidate { stage, name, .. } = shader.candidate;
         let module = &shader.detail.module;

@@ -65,7 +65,9 @@ impl Part {
             label = format!("{}.{label}", outer.label);
         }
         let stride = member.dimensions.last().map(|innermost| innermost.stride);
-        let needs_exact_size = outer.kind == BlockKind::Payload || stride.is_some();
+        let is_whole_element = outer.stride.is_some() && member.size == outer.stride;
+        let needs_exact_size =
+            outer.kind == BlockKind::Payload || stride.is_some() || is_whole_element;
         let mut content = Member {
             offset: 0,
             size: Some(stride.unwrap_or_else(|| element_size(member))),

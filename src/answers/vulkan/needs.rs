@@ -156,7 +156,7 @@ impl ShaderNeeds {
             if !binding.used_by.contains(&index) {
                 continue;
             }
-            let sets = u64::from(binding.set) + 1;
+            let sets = u64::from(binding.set.unwrap_or(0)) + 1;
             self.add(Amount::new(Limit::Sets, Some(sets), false), u64::max);
             // The application chooses the length of a run-time array.
             let count = binding.count.or((!binding.specialized).then_some(1));

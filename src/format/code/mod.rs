@@ -56,6 +56,7 @@ impl Module {
             Format::AmdPal => "The code of PAL pipelines is not read.",
             Format::AmdIl => "The code of AMDIL binaries is not read.",
             Format::Bitcode => "The code of LLVM bitcode is not read.",
+            Format::Dxbc | Format::Dxil => "The code of DirectX shaders is not read.",
             Format::TileIr => "The code of Tile IR is not read.",
         };
         for (index, kernel) in self.kernels.iter_mut().enumerate() {

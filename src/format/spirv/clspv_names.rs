@@ -64,7 +64,7 @@ impl Claims {
         for binding in &mut module.bindings {
             let claims = self.agreed(
                 program,
-                Some((binding.set, binding.binding)),
+                binding.set.zip(binding.binding),
                 &binding.used_by,
                 focus,
             )?;

@@ -7,7 +7,7 @@ use super::Describer;
 use super::program::Global;
 use super::spelling::text_if;
 use super::types::{Image, Shape, Type};
-use crate::model::{Binding, BufferKind, ScalarKind};
+use crate::model::{BindPoint, Binding, BufferKind, ScalarKind};
 
 const SAMPLER: &str = "sampler";
 const SAMPLED_IMAGE: &str = "sampled_image";
@@ -127,11 +127,11 @@ pub fn combine_pairs(bindings: &mut [Binding]) {
 }
 
 /// A set, a binding, and an entry point that uses it.
-type Use = (u32, u32, usize);
+type Use = (Option<BindPoint>, usize);
 
 fn uses(binding: &Binding) -> impl Iterator<Item = Use> {
     let users = binding.used_by.iter();
-    users.map(|&user| (binding.set, binding.binding, user))
+    users.map(|&user| (binding.point(), user))
 }
 
 fn combinable_kind(binding: &Binding) -> Option<&'static str> {

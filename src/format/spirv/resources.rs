@@ -69,8 +69,8 @@ impl Describer<'_> {
             }
         }
         module.bindings.push(Binding {
-            set,
-            binding,
+            set: Some(set),
+            binding: Some(binding),
             name,
             used_by: users,
             ..self.descriptor(global, content.as_deref(), kind)

@@ -2,20 +2,23 @@
 
 use yew::prelude::*;
 
+use super::direct3d::Direct3D;
 use super::matrix::{COLUMNS, vendor_matrix};
 use super::parts::file_gpus;
 use super::spirv::Spirv;
 use super::will_it_run::use_named_table_gpu;
 use crate::arch::gpu::{Gpu, Vendor};
 use crate::arch::matrix::Matrix;
+use crate::model::Module;
 use crate::ui::route::{Route, use_navigator};
 use crate::ui::state::{OpenDocument, OptionalDocumentProps};
 
 /// The route's keys for the chosen vendor and for the text that filters the rows.
 const VENDOR: &str = "vendor";
 const FILTER: &str = "capability";
-/// SPIR-V is offered beside the vendors.
+/// These are offered beside the vendors.
 const SPIRV: &str = "SPIR-V";
+const DIRECT3D: &str = "Direct3D";
 
 #[component]
 pub fn Architectures(OptionalDocumentProps { open }: &OptionalDocumentProps) -> Html {
@@ -24,10 +27,13 @@ pub fn Architectures(OptionalDocumentProps { open }: &OptionalDocumentProps) -> 
         Some(open) => file_gpus(&open.session().catalog),
         None => Vec::new(),
     });
-    let with_spirv = open.clone().filter(has_spirv);
+    let with = |test: fn(&Module) -> bool| open.clone().filter(|open| has_module(open, test));
+    let with_spirv = with(|module| module.spirv_version.is_some());
+    let with_direct3d = with(|module| !module.device_needs.is_empty());
     let file_vendor = match in_file.first() {
         Some(gpu) => Some(gpu.vendor.word()),
-        None => with_spirv.is_some().then_some(SPIRV),
+        None if with_spirv.is_some() => Some(SPIRV),
+ None => with_direct3d.is_some().then_some(DIRECT3D),
     };
     let named_gpu = use_named_table_gpu();
     let chosen = chosen_vendor(&navigator, named_gpu, file_vendor);
@@ -72,6 +78,8 @@ pub fn Architectures(OptionalDocumentProps { open }: &OptionalDocumentProps) -> 
             </div>
             if let Some(vendor) = Vendor::from_word(chosen) {
                 {vendor_matrix(Matrix::of(vendor), &own_targets, &filter, &navigator)}
+            } else if chosen == DIRECT3D {
+                <Direct3D open={with_direct3d} {filter} />
             } else {
                 <Spirv open={with_spirv} {filter} />
             }
@@ -83,7 +91,7 @@ fn vendor_words() -> impl Iterator<Item = &'static str> {
     Vendor::ALL
         .iter()
         .map(|vendor| vendor.word())
-        .chain([SPIRV])
+        .chain([SPIRV, DIRECT3D])
 }
 
 /// The vendor that the user has chosen, or else that of the picked columns, of the named GPU or of
@@ -100,15 +108,15 @@ fn chosen_vendor(
         return gpu.vendor.word();
     }
     match named_gpu {
-        Some(gpu) if file_vendor != Some(SPIRV) => gpu.vendor.word(),
+        Some(gpu) if !matches!(file_vendor, Some(SPIRV | DIRECT3D)) => gpu.vendor.word(),
         _ => file_vendor.unwrap_or(Vendor::Amd.word()),
     }
 }
 
-fn has_spirv(open: &OpenDocument) -> bool {
+fn has_module(open: &OpenDocument, test: fn(&Module) -> bool) -> bool {
     let session = open.session();
     let modules = session.catalog.modules();
     modules
         .iter()
-        .any(|entry| entry.module.spirv_version.is_some())
+        .any(|entry| test(&entry.module))
 }

@@ -2,6 +2,7 @@
 
 mod architectures;
 mod coverage;
+mod direct3d;
 mod matrix;
 mod parts;
 mod spirv;

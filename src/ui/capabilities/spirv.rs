@@ -31,7 +31,7 @@ pub fn Spirv(SpirvProps { open, filter }: &SpirvProps) -> Html {
     });
     let matches = |(_, requirement): &(usize, &Requirement)| {
         let choices = requirement.api.choices(&requirement.name).join(" ");
-        has_words(&format!("{} {choices}", requirement.name), filter)
+        requirement.query.is_none() && has_words(&format!("{} {choices}", requirement.name), filter)
     };
     let needed: Vec<_> = needed
         .iter()
@@ -133,7 +133,7 @@ fn requirement_row(
     catalog: &Catalog,
     route: &Route,
 ) -> Html {
-    let Requirement { name, api, modules } = requirement;
+    let Requirement { name, api, modules, .. } = requirement;
     let kernels = requirement.kernels(catalog);
     html! {
         <tr>
@@ -169,7 +169,7 @@ fn guarantee_row(
 }
 
 /// `kernels` are those of the subset.
-fn entry_points_cell(
+pub(super) fn entry_points_cell(
     kernels: &[KernelId],
     subset: Subset,
     catalog: &Catalog,

@@ -52,6 +52,10 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
         .payload
         .as_ref()
         .is_some_and(|payload| payload.predicted);
+    let third_signature = match kernel.stage.as_deref() {
+        Some("mesh") => "Outputs of each primitive",
+        _ => "Patch constants",
+    };
     let is_shader = kernel
         .stage
         .as_deref()
@@ -91,6 +95,7 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
             {user_data(kernel)}
             {shader::interface("Inputs", &kernel.inputs)}
             {shader::interface("Outputs", &kernel.outputs)}
+            {shader::interface(third_signature, &kernel.patch_constants)}
         </>
     }
 }

@@ -19,7 +19,7 @@ use crate::ui::route::{self, Navigator, use_navigator};
 use crate::ui::selection::DetailTabProps;
 use crate::ui::state::{Ptr, use_actions};
 use crate::ui::widgets::{
-    code_cell, fullness_cell, nothing, number_cell, titled_table, use_paging,
+    code_cell, fullness_cell, nothing, titled_table, use_paging,
 };
 
 const BUFFERS_AT_ONCE: usize = 100;
@@ -41,6 +41,7 @@ fn buffers_of(detail: &Detail) -> Vec<&Buffer> {
             buffer.kind != BufferKind::PushConstant,
             buffer.slot.is_none(),
             buffer.slot,
+            buffer.register_class,
             buffer.set,
             buffer.binding,
         )
@@ -78,6 +79,7 @@ pub fn Buffers(props: &DetailTabProps) -> Html {
     let module = &detail.module;
     let is_empty = buffers.is_empty()
         && module.bindings.is_empty()
+        && module.root_signature.is_none()
         && module.uniforms.is_empty()
         && module.spec_constants.is_empty()
         && module.printf.is_empty();
@@ -100,13 +102,14 @@ pub fn Buffers(props: &DetailTabProps) -> Html {
                     place="Buffers"
                     bytes={BytesPlace::main(chosen)}
                     note={note(buffer)}
-                    onlookup={bank_follower(&buffers, &navigator)}
+                    onlookup={bank_follower(&buffers, chosen, &navigator)}
                     {panel}
                 >
                     {buttons}
                 </Layout>
             }
             {shader::bindings(props)}
+            {shader::root_signature(detail)}
             {shader::uniforms(&module.uniforms)}
             {shader::spec_constants(&module.spec_constants)}
             {printf(detail)}
@@ -115,11 +118,13 @@ pub fn Buffers(props: &DetailTabProps) -> Html {
 }
 
 /// A handler that switches to the buffer of the bank that a typed offset names.
-fn bank_follower(buffers: &[&Buffer], navigator: &Navigator) -> Callback<Place> {
+fn bank_follower(buffers: &[&Buffer], chosen: usize, navigator: &Navigator) -> Callback<Place> {
     let banks: Vec<_> = buffers.iter().map(|buffer| buffer.bank()).collect();
     let navigator = navigator.clone();
     Callback::from(move |place: Place| {
+        // Buffers in different spaces can have the same register.
         if place.bank.is_some()
+            && banks.get(chosen) != Some(&place.bank)
             && let Some(index) = banks.iter().position(|bank| *bank == place.bank)
         {
             navigator.amend(&[(route::BUFFER, &index.to_string())]);
@@ -139,7 +144,8 @@ fn buffer_table(
     let has_packing = buffers.iter().any(|buffer| !buffer.packing.is_empty());
     let mut headings = vec!["Buffer", "Kind"];
     if has_bindings {
-        headings.extend(["#Set", "#Binding"]);
+        let has_registers = buffers.iter().any(|buffer| buffer.register_class.is_some());
+ headings.extend(shader::place_headings(has_registers));
     }
     let last_heading = if has_capacities {
         "Capacity used"
@@ -170,10 +176,10 @@ fn buffer_table(
                     }
                 </td>
                 if has_bindings {
-                    {number_cell(buffer.set)}
-                    {number_cell(buffer.binding)}
+                    {shader::place_cells(buffer.register_class, buffer.set, buffer.binding)}
                 }
                 <td class="number">
+                    {buffer.size_is_minimum.then_some("≥ ")}
                     {buffer.size.map(grouped)}
                     if buffer.members.iter().any(is_tail) {
                         <span class="quiet">{" + runtime array"}</span>
@@ -230,12 +236,12 @@ fn note(buffer: &Buffer) -> Option<String> {
             "As an array element, it has a stride of {stride} bytes."
         ));
     }
-    if !buffer.packing.is_empty() {
+    if !buffer.packing.is_empty() && !buffer.members.is_empty() {
         sentences.push(format!(
             "Its offsets follow {}.",
             listed(&buffer.packing.iter().map(|rule| &**rule).collect_vec())
         ));
-    } else if is_block {
+    } else if is_block && !buffer.members.is_empty() {
         sentences.push("These offsets follow none of the standard layout rules.".into());
     }
     if buffer.specialized {

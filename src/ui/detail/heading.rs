@@ -58,6 +58,9 @@ pub fn Heading(props: &DetailTabProps) -> Html {
             }
             <div class="chips">
                 {for selection.builds.iter().filter_map(chip)}
+                if let (Some(profile), None) = (&detail.module.target, detail.module.build_target()) {
+                    <span class="chip">{format!("{profile} {}", detail.module.format.title())}</span>
+                }
                 if let Some(stage) = stage {
                     <span class="chip">{stage}</span>
                 }

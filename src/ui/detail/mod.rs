@@ -135,6 +135,7 @@ fn first_tab(Detail { module, kernel, .. }: &Detail) -> Tab {
     };
     let has_buffers = !module.constant_buffers.is_empty()
         || !module.bindings.is_empty()
+        || module.root_signature.is_some()
         || !module.uniforms.is_empty();
     match kernel {
         Some(kernel) if has_arguments(kernel) => ARGUMENTS,

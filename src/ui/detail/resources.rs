@@ -4,6 +4,7 @@ use itertools::Itertools;
 use yew::prelude::*;
 
 use super::occupancy::Occupancy;
+use super::shader::device_needs;
 use super::uses::KernelUses;
 use crate::answers::catalog::{Catalog, KernelId};
 use crate::answers::occupancy::{BlockSize, Demand};
@@ -68,6 +69,7 @@ pub fn Resources(props: &DetailTabProps) -> Html {
                 <p class="block quiet">{&remark.text}</p>
             }
             <KernelUses ..props.clone() />
+            {device_needs(&detail.module.device_needs)}
             {launch(kernel)}
             {workgroup_variables(kernel)}
             if selection.builds.len() > 1 {
@@ -97,9 +99,11 @@ fn launch(kernel: &Kernel) -> Html {
         Some(false) => Some("fixed".into()),
         None => None,
     };
+    let is_shader = kernel.stage.as_deref().is_some_and(|stage| stage != "kernel");
     let dynamic_shared = match resources.dynamic_shared_bytes {
         Some(bytes) => Some(in_bytes(bytes)),
-        None if resources.shared_bytes.is_some() => Some("set at launch, and not recorded".into()),
+        // A shader has none.
+ None if resources.shared_bytes.is_some() && !is_shader => Some("set at launch, and not recorded".into()),
         None => None,
     };
     properties([
@@ -111,6 +115,9 @@ fn launch(kernel: &Kernel) -> Html {
         ),
         ("Cluster size, in blocks", kernel.cluster_size.map(extent)),
         ("Largest cluster", largest_cluster),
+        ("Wave sizes", kernel.subgroup_size_range.map(|[least, most]| format!("{least} to {most}"))),
+        ("Ray payload", kernel.ray_payload_size.map(in_bytes)),
+        ("Ray attributes", kernel.ray_attribute_size.map(in_bytes)),
         ("Vector type hint", kernel.vec_type_hint.clone()),
         ("Hardware stage", hardware_stage),
         ("Spilled VGPRs", resources.vgpr_spills.map(grouped)),

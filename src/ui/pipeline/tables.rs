@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::badge;
 use crate::answers::pipeline::{Connection, Link, Pipeline, Seriousness};
 use crate::export::pipeline::{
-    BINDING_HEADINGS, PUSH_HEADINGS, binding_cells, footnote, layout_markdown, push_cells,
+    binding_table, PUSH_HEADINGS, binding_cells, footnote, layout_markdown, push_cells,
 };
 use crate::text::counted;
 use crate::ui::widgets::{CopyButton, code_cell, titled_table};
@@ -50,16 +50,17 @@ pub fn layout(pipeline: &Pipeline) -> Html {
     if pipeline.bindings.is_empty() && pipeline.push_constants.is_empty() {
         return html! { <p class="block quiet">{"These shaders have no bindings or push constants."}</p> };
     }
+    let (title, headings) = binding_table(pipeline);
     let bindings = pipeline.bindings.iter();
     let bindings =
-        bindings.map(|binding| row(&BINDING_HEADINGS, binding_cells(binding), binding.level));
+        bindings.map(|binding| row(&headings, binding_cells(binding), binding.level));
     let ranges = pipeline.push_constants.iter();
     let ranges = ranges.map(|range| row(&PUSH_HEADINGS, push_cells(range), range.level));
     let markdown = layout_markdown(pipeline);
     html! {
         <div class="stage-layout">
             <CopyButton label="Copy as a table" text={move |()| Ok(markdown.clone())} />
-            {table("Descriptor sets", &BINDING_HEADINGS, bindings)}
+            {table(title, &headings, bindings)}
             if let Some(text) = footnote(pipeline) {
                 <p class="block quiet">{text}</p>
             }

@@ -189,6 +189,7 @@ fn detail(answer: &Answer, catalog: &Catalog) -> String {
         Verdict::Unchecked => match answer.deciding().find_map(|library| library.doubts.first()) {
             Some(Doubt::VulkanFeatures) => "needs Vulkan features".into(),
             Some(Doubt::OpenGl) => "for OpenGL".into(),
+            Some(Doubt::Direct3D) => "needs Direct3D features".into(),
             Some(Doubt::NotPromised) => {
                 format!("{} not promised", counted(counts.not_promised, "kernel"))
             }

@@ -227,6 +227,9 @@ impl Answer {
         if has(Doubt::OpenGl) {
             clauses.push("it has shaders for OpenGL, whose drivers are not checked".into());
         }
+        if has(Doubt::Direct3D) {
+            clauses.push("the Direct3D features that its shaders need were not checked".into());
+        }
         if has(Doubt::NotPromised) {
             clauses.push(format!(
                 "{} not promised to run",

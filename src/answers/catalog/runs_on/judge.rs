@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::origin::Origin;
@@ -282,6 +283,14 @@ impl<'a> Judge<'a> {
 impl AskedGpu {
     pub(super) fn check_shader(&self, catalog: &Catalog, kernel: KernelId) -> vulkan::ShaderCheck {
         let module = &catalog.module_of(kernel).module;
+        if !module.device_needs.is_empty() {
+            let needs = module.device_needs.iter();
+            let mut needs = needs.map(|need| format!("`{}` ({})", need.feature, need.query));
+            return vulkan::ShaderCheck {
+                fit: Fit::Unchecked,
+                reason: format!("Ask the device for: {}.", needs.join("; ")),
+            };
+        }
         let row = &catalog.kernels()[kernel].row;
         vulkan::check(module, row, self.vulkan.as_deref(), self.device.as_ref())
     }

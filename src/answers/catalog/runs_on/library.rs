@@ -43,6 +43,7 @@ pub struct JudgedKernel {
 pub enum Doubt {
     VulkanFeatures,
     OpenGl,
+    Direct3D,
     NotPromised,
     OldCodeObject,
 }
@@ -148,13 +149,16 @@ impl Library {
         let mut doubts = Vec::new();
         let is_unchecked_vulkan = |kernel: &JudgedKernel| {
             let module = &catalog.modules()[kernel.outcome.module].module;
-            kernel.outcome.rule == Rule::UncheckedShader && !is_for_opengl(module)
+            kernel.outcome.rule == Rule::UncheckedShader && module.loader() == Loader::SpirvCompiler && !is_for_opengl(module)
         };
         if kernels.iter().any(is_unchecked_vulkan) {
             doubts.push(Doubt::VulkanFeatures);
         }
         if used_modules.clone().any(is_for_opengl) {
             doubts.push(Doubt::OpenGl);
+        }
+        if used_modules.clone().any(|module| module.loader() == Loader::Direct3D) {
+            doubts.push(Doubt::Direct3D);
         }
         if counts.not_promised > 0 {
             doubts.push(Doubt::NotPromised);
@@ -242,7 +246,7 @@ fn cuda_needed_by(module: &Module) -> Option<CudaRelease> {
             .tile_ir_version
             .as_deref()
             .and_then(CudaRelease::parse),
-        Loader::AmdRuntime | Loader::IntelRuntime | Loader::SpirvCompiler | Loader::Linker => {
+        Loader::AmdRuntime | Loader::IntelRuntime | Loader::SpirvCompiler | Loader::Direct3D | Loader::Linker => {
             return None;
         }
     };

@@ -37,7 +37,7 @@ pub enum Rule {
     Spirv,
     /// A Vulkan shader that asks for nothing which the device lacks.
     Shader,
-    /// A Vulkan shader whose needs could not all be held against the device.
+    /// A shader whose needs could not all be held against the device.
     UncheckedShader,
     /// It runs in some of the modes that the user has not stated.
     NeedsMode,
@@ -146,6 +146,7 @@ impl Rule {
             ) => Self::OtherTarget,
             (Loader::CudaTileCompiler, target) => of_tile_ir(target.as_ref(), device),
             (Loader::SpirvCompiler, _) => of_spirv(module, device),
+            (Loader::Direct3D, _) => Self::UncheckedShader,
             (Loader::Linker, target) => of_bitcode(target.as_ref(), device, modes),
         }
     }
