@@ -31,6 +31,8 @@ pub enum Codec {
     Deflate64,
     Gzip,
     Xz,
+    /// The format before xz.
+    Lzma,
     Bzip2,
     /// Text with a byte-order mark, which unpacks to UTF-8.
     Utf16,
@@ -62,6 +64,7 @@ impl Codec {
             Self::Deflate64 => "Deflate64",
             Self::Gzip => "gzip",
             Self::Xz => "xz",
+            Self::Lzma => "LZMA",
             Self::Bzip2 => "bzip2",
             Self::Utf16 => "UTF-16",
         }
@@ -77,6 +80,7 @@ impl Codec {
             Self::Deflate64,
             Self::Gzip,
             Self::Xz,
+            Self::Lzma,
             Self::Bzip2,
             Self::Utf16,
         ]
@@ -96,7 +100,7 @@ impl Codec {
             Self::Gzip => start.starts_with(b"\x1f\x8b\x08"),
             Self::Xz => start == *b"\xfd7zX",
             Self::Bzip2 => matches!(start, [b'B', b'Z', b'h', b'1'..=b'9']),
-            Self::Lz4 | Self::Deflate | Self::Deflate64 | Self::Utf16 => true,
+            Self::Lz4 | Self::Deflate | Self::Deflate64 | Self::Lzma | Self::Utf16 => true,
         }
     }
 
@@ -126,7 +130,7 @@ impl Codec {
         match self {
             Self::Utf16 => 2,
             Self::Lz4 => 256,
-            Self::Zstd | Self::Deflate64 | Self::Xz => 32_768,
+            Self::Zstd | Self::Deflate64 | Self::Xz | Self::Lzma => 32_768,
             Self::Bzip2 => 2_000_000,
             Self::Zlib | Self::Deflate | Self::Gzip => 1_032,
         }
@@ -224,6 +228,7 @@ impl Packing {
             | Codec::Deflate64
             | Codec::Gzip
             | Codec::Xz
+            | Codec::Lzma
             | Codec::Bzip2
             | Codec::Utf16 => {
                 let mut decoder = self.decoder(stored)?;
@@ -299,6 +304,8 @@ impl Packing {
     fn decoder<'a>(self, stored: Region<'a>) -> Result<Box<dyn Read + 'a>> {
         let capacity = stored.size().min(LARGEST_INPUT_BUFFER) as usize;
         let input = BufReader::with_capacity(capacity, stored.stream());
+        // An LZMA decoder's own state counts too, and takes far less than this margin.
+        let most_kib = (limits::STREAM_WINDOW.most >> 10) as u32 + 1024;
         Ok(match self.codec {
             Codec::Lz4 => return Err(Error::damaged("the unpacked size is not stated")),
             Codec::Zstd => Box::new(StreamingDecoder::new_with_decoder(
@@ -309,11 +316,11 @@ impl Packing {
             Codec::Deflate => Box::new(flate2::bufread::DeflateDecoder::new(input)),
             Codec::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
             Codec::Deflate64 => Box::new(deflate64::Deflate64Decoder::with_buffer(input)),
-            Codec::Xz => {
-                // The decoder's own state counts too, and takes far less than this margin.
-                let most_kib = (limits::STREAM_WINDOW.most >> 10) as u32 + 1024;
-                Box::new(lzma_rust2::XzReader::new_mem_limit(input, true, most_kib))
-            }
+            Codec::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(input, true, most_kib)),
+            Codec::Lzma => Box::new(
+                lzma_rust2::LzmaReader::new_mem_limit(input, most_kib, None)
+                    .map_err(stream_error)?,
+            ),
             Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
             Codec::Utf16 => Box::new(DecodeReaderBytes::new(input)),
         })
@@ -428,6 +435,7 @@ fn stream_error(error: std::io::Error) -> Error {
     match error.get_ref().and_then(|cause| cause.downcast_ref()) {
         Some(FrameDecoderError::WindowSizeTooBig { .. }) => limits::STREAM_WINDOW.exceeded(),
         _ if error.kind() == std::io::ErrorKind::OutOfMemory => limits::STREAM_WINDOW.exceeded(),
+        _ if error.kind() == std::io::ErrorKind::UnexpectedEof => Error::damaged("it is cut short"),
         _ => error.into(),
     }
 }

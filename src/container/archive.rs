@@ -1,8 +1,8 @@
-//! Archives and compressed files: ar, tar, gzip, zstd, xz and bzip2.
+//! Archives and compressed files: ar, tar, gzip, zstd, xz, LZMA and bzip2.
 
 use object::read::archive::ArchiveFile;
 
-use super::{Child, Children, Container};
+use super::{Child, Children, Container, HEAD_SIZE};
 use crate::bytes::unpack::{Codec, Packing};
 use crate::bytes::{Error, Region, Result};
 use crate::model::{Step, StepKind};
@@ -25,19 +25,27 @@ pub const TAR: Container = Container {
 
 pub const COMPRESSED: Container = Container {
     name: "a compressed file",
-    matches: |head, _| head.first_chunk().copied().and_then(codec_of).is_some(),
+    matches: |head, _| codec_of(head).is_some(),
     children: stream,
 };
 
 /// The codecs that have a file format of their own.
-fn codec_of(start: [u8; 4]) -> Option<Codec> {
+fn codec_of(head: &[u8]) -> Option<Codec> {
+    // LZMA has no magic number. Tools write its usual properties, a window, and no size.
+    if let [0x5d, 0, 0, _, _, rest @ ..] = head
+        && rest.starts_with(&[0xff; 8])
+    {
+        return Some(Codec::Lzma);
+    }
+    let start = *head.first_chunk()?;
     [Codec::Gzip, Codec::Zstd, Codec::Xz, Codec::Bzip2]
         .into_iter()
         .find(|codec| codec.may_start(start))
 }
 
 fn stream(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
-    let codec = codec_of(data.array(0)?).ok_or_else(|| data.damaged(0, "it is not compressed"))?;
+    let codec = codec_of(data.clipped(0, HEAD_SIZE).all()?)
+        .ok_or_else(|| data.damaged(0, "it is not compressed"))?;
     out.push(Child::new(StepKind::Stream, codec.name(), data).packed(Packing::new(codec, None)));
     Ok(())
 }

@@ -18,8 +18,9 @@ pub trait Children {
     /// Reports a part that is no damage, but may hold GPU code and is not read.
     fn warn(&mut self, path: Vec<Step>, warning: Error);
 
-    /// As [`warn`](Self::warn), unless the input has a kpack archive with this library's code.
-    fn moved_to_kpack(&mut self, library: String, warning: Error);
+    /// As [`warn`](Self::warn), unless the input has kpack archives with the code of all of this
+    /// library's source files.
+    fn moved_to_kpack(&mut self, library: String, sources: Option<u64>, warning: Error);
 
     /// Passes on what an exported report or a kpack archive adds to the log.
     fn recorded(&mut self, log: Log);
@@ -71,8 +72,8 @@ impl Children for Nested<'_> {
             .warn([self.outer.path.clone(), path].concat(), warning);
     }
 
-    fn moved_to_kpack(&mut self, library: String, warning: Error) {
-        self.out.moved_to_kpack(library, warning);
+    fn moved_to_kpack(&mut self, library: String, sources: Option<u64>, warning: Error) {
+        self.out.moved_to_kpack(library, sources, warning);
     }
 
     fn recorded(&mut self, log: Log) {

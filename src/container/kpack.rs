@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::{Child, Children, Container, Hint};
 use crate::bytes::unpack::{Codec, Packing};
 use crate::bytes::{Error, Region, Result, limits};
-use crate::model::{Log, Step, StepKind, kpack_library};
+use crate::model::{Log, Step, StepKind};
 use crate::text::{listed, shortened};
 
 const VERSION: u32 = 1;
@@ -17,6 +17,9 @@ const ZSTD_SCHEME: &str = "zstd-per-kernel";
 const PLAIN_SCHEME: &str = "none";
 /// The count of the zstd frames and the size of each take this many bytes.
 const NUMBER_SIZE: u64 = 4;
+const RECORD_MAGIC: &[u8] = b"HIPK";
+const RECORD_SIZE: usize = 24;
+const RECORD_INDEX_BYTES: std::ops::Range<usize> = 16..20;
 const MOST_NAMED_PATHS: usize = 3;
 
 pub const CONTAINER: Container = Container {
@@ -100,9 +103,8 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
             }
         }
     }
-    let libraries = table.toc.keys().map(|key| kpack_library(key));
     out.recorded(Log {
-        kpack_libraries: libraries.dedup().map(shortened).collect(),
+        kpack_keys: table.toc.keys().map(|key| shortened(key)).collect(),
         ..Log::default()
     });
     Ok(())
@@ -129,7 +131,7 @@ fn frames(data: Region<'_>, start: u64) -> Result<Vec<Span>> {
 }
 
 /// Says that a library's code lies in archives. If those are in the input too, nothing is missing.
-pub fn refer(section: Region<'_>, out: &mut dyn Children) {
+pub fn refer(section: Region<'_>, records: Option<Region<'_>>, out: &mut dyn Children) {
     // A reference that cannot be read still shows that the code was moved.
     let reference: Reference = decode(section).unwrap_or_default();
     let paths = reference.kpack_search_paths.iter().take(MOST_NAMED_PATHS);
@@ -142,7 +144,18 @@ pub fn refer(section: Region<'_>, out: &mut dyn Children) {
         "the GPU code was moved out to {files}, which ROCm installs apart from the library; open \
          those too"
     ));
-    out.moved_to_kpack(shortened(&reference.kernel_name), warning);
+    let sources = records.and_then(source_count);
+    out.moved_to_kpack(shortened(&reference.kernel_name), sources, warning);
+}
+
+/// The library registers a record for each source file, which holds that file's index.
+fn source_count(records: Region<'_>) -> Option<u64> {
+    let (records, _) = records.all().ok()?.as_chunks::<RECORD_SIZE>();
+    let split = records
+        .iter()
+        .filter(|record| record.starts_with(RECORD_MAGIC));
+    let indices = split.map(|record| record.get(RECORD_INDEX_BYTES));
+    Some(indices.unique().count() as u64)
 }
 
 fn decode<T: DeserializeOwned>(data: Region<'_>) -> Result<T> {

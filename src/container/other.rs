@@ -25,6 +25,19 @@ const UNOPENED_ARCHIVES: &[(&[u8], &str)] = &[
         b"7z\xbc\xaf\x27\x1c",
         "a 7z archive; unpack it first, with 7z x",
     ),
+    (
+        b"LZIP\x01",
+        "compressed with lzip; unpack it first, with lzip -d",
+    ),
+    (b"MSCF\0\0\0\0", "a CAB archive; unpack it first, with 7z x"),
+    (
+        b"hsqs",
+        "a SquashFS image; unpack it first, with unsquashfs",
+    ),
+    (
+        b"070707",
+        "a cpio archive of the old format; unpack it first, with cpio -i",
+    ),
     (b"Rar!\x1a\x07", "a RAR archive; unpack it first"),
     (
         b"07070X",
@@ -35,6 +48,8 @@ const UNOPENED_ARCHIVES: &[(&[u8], &str)] = &[
         "a Git LFS pointer; fetch the real file with git lfs pull",
     ),
 ];
+
+const INSTALLER: &str = "a script with a packed payload; have it extract its files first";
 
 const BINARIES: &[(&[u8], &str)] = &[
     (
@@ -110,7 +125,8 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
         let (_, what) = table.iter().find(|(magic, _)| head.starts_with(magic))?;
         Some(*what)
     };
-    if let Some(what) = starting(UNOPENED_ARCHIVES) {
+    let installer = is_installer(head, data).then_some(INSTALLER);
+    if let Some(what) = starting(UNOPENED_ARCHIVES).or(installer) {
         out.warn(
             Vec::new(),
             Error::unsupported(format_args!("not opened: the file is {what}")),
@@ -126,6 +142,12 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
         out.describe(&format!("of the type {}", kind.mime_type()));
     }
     search_whole(data, out)
+}
+
+/// As NVIDIA's `.run` files and conda's installers are.
+fn is_installer(head: &[u8], data: Region<'_>) -> bool {
+    let tail = data.tail(data.size().saturating_sub(HEAD_SIZE));
+    head.starts_with(b"#!/") && tail.all().is_ok_and(|tail| tail.contains(&0))
 }
 
 fn text_kind(head: &[u8]) -> Option<&'static str> {

@@ -1,6 +1,6 @@
 //! GPU code that is spelled out as numbers: the arrays of a source file, or a hex dump.
 
-use memchr::{memchr, memrchr};
+use memchr::{memchr_iter, memmem, memrchr};
 
 use super::finder::{Finder, SearchBudget};
 use super::{Child, Children, Expect, Hint, bundle, fatbin, package};
@@ -14,6 +14,7 @@ const SAMPLE_SIZE: u64 = 4096;
 /// No module can be spelled in fewer characters.
 const SHORTEST_ARRAY: u64 = 64;
 const LONGEST_DECLARATION: u64 = 1024;
+const LONGEST_LINE: u64 = 256;
 const BRACES: [&[u8]; 2] = [b"{", b"}"];
 
 /// `data` is text.
@@ -23,7 +24,11 @@ pub fn list(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
     let sample = whole_lines
         .filter(|_| data.size() > SAMPLE_SIZE)
         .unwrap_or(head);
-    if memchr(b'{', sample).is_none() && spells_gpu_code(sample) {
+    let mut braces = memchr_iter(b'{', sample);
+    let has_braces = braces.any(|brace| !is_in_comment(sample.into(), brace as u64));
+    // A dump starts with an offset, and its column of letters can hold anything.
+    let is_dump = sample.starts_with(b"0") || !has_braces;
+    if is_dump && spells_gpu_code(sample) {
         out.push(spelled(Child::new(StepKind::Stream, "hex text", data)));
         return Ok(());
     }
@@ -39,29 +44,50 @@ fn arrays(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
     // A declaration starts no earlier than the brace before its own.
     let mut earliest = 0;
     let mut after_brace = 0;
+    let mut add = |earliest: u64, start: u64, end: u64| {
+        let text = data.clipped(earliest, end - earliest);
+        if end - start > SHORTEST_ARRAY
+            && let Some(child) = text.scoped(|text| array(text, start - earliest))
+        {
+            out.push(child);
+        }
+    };
     while let Some(brace) = finder.next(after_brace)? {
+        if data.scoped(|data| is_in_comment(data, brace.offset)) {
+            continue;
+        }
         if brace.magic == 0 {
             opening = Some(brace.offset);
             earliest = after_brace;
-        } else if let Some(start) = opening
-            .take()
-            .filter(|start| brace.offset - start > SHORTEST_ARRAY)
-        {
-            let text = data.clipped(earliest, brace.offset + 1 - earliest);
-            if let Some(child) = text.scoped(|text| array(text, start - earliest)) {
-                out.push(child);
-            }
+        } else if let Some(start) = opening.take() {
+            add(earliest, start, brace.offset + 1);
         }
         after_brace = brace.offset + 1;
     }
+    // Reading an array that was cut short reports it.
+    if let Some(start) = opening {
+        add(earliest, start, data.size());
+    }
     Ok(())
+}
+
+/// Goes by the line alone, which is enough for the remarks that tools put beside numbers.
+fn is_in_comment(data: Region<'_>, offset: u64) -> bool {
+    let from = offset.saturating_sub(LONGEST_LINE);
+    let before = data.bytes(from, offset - from).unwrap_or_default();
+    let line = before
+        .rsplit(|&byte| byte == b'\n')
+        .next()
+        .unwrap_or(before);
+    let last = |mark: &[u8]| memmem::rfind(line, mark);
+    last(b"//").is_some() || last(b"/*") > last(b"*/")
 }
 
 /// `text` ends with a list whose opening brace is at `brace`.
 fn array(text: Region<'_>, brace: u64) -> Option<Child> {
     let start = text.clipped(brace, SAMPLE_SIZE).all().ok()?;
     let items = start.get(1..memrchr(b',', start)?)?.trim_ascii_start();
-    if !items.first()?.is_ascii_digit() || !spells_gpu_code(&[b"{", items, b"}"].concat()) {
+    if !items.first()?.is_ascii_digit() || !spells_gpu_code(&[b"{", items, b"\n}"].concat()) {
         return None;
     }
     let from = brace.saturating_sub(LONGEST_DECLARATION);

@@ -23,6 +23,8 @@ records! {
         pub unread: bool,
         /// The name under which a kpack archive would hold the code that is missed here.
         pub kpack_library: Option<String>,
+        /// How many source files of that library have GPU code.
+        pub kpack_sources: Option<u64>,
     }
 
     /// A file or archive member that holds no GPU code.
@@ -43,8 +45,8 @@ records! {
         /// The bytes of the files that hold the modules. Of the units' logs, only a report's has
         /// it.
         pub input_size: Option<u64>,
-        /// The libraries whose code the kpack archives hold.
-        pub kpack_libraries: Vec<String>,
+        /// The keys that the kpack archives hold, one for each source file of a library.
+        pub kpack_keys: Vec<String>,
     }
 }
 
@@ -52,7 +54,7 @@ impl Log {
     pub fn append(&mut self, mut other: Log) {
         self.diagnostics.append(&mut other.diagnostics);
         self.skipped.append(&mut other.skipped);
-        self.kpack_libraries.append(&mut other.kpack_libraries);
+        self.kpack_keys.append(&mut other.kpack_keys);
         self.is_of_report |= other.is_of_report;
         self.input_size = self.input_size.or(other.input_size);
     }

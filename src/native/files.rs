@@ -56,7 +56,9 @@ impl Files {
     pub fn is_input(&self, path: &Path) -> bool {
         let real_path = |input: &InputSource| match input {
             InputSource::Path(path) => path.canonicalize().ok(),
-            InputSource::Copy(_) | InputSource::Unreadable(_) => None,
+            // This leads to the file that the shell has redirected, if it has.
+            InputSource::Copy(_) => Path::new("/dev/stdin").canonicalize().ok(),
+            InputSource::Unreadable(_) => None,
         };
         let real_paths = || self.inputs.iter().filter_map(real_path).collect();
         path.canonicalize()

@@ -6,9 +6,14 @@ use std::path::Path;
 
 use super::Files;
 
-/// As [`write_new`], for a path that the user has named. A device or a pipe is written to, and a link
-/// stays a link.
+/// As [`write_new`], for a path that the user has named. A device or a pipe is written to, a link
+/// stays a link, and `-` is standard output.
 pub fn write_named(path: &Path, bytes: &[u8], inputs: &Files) -> io::Result<()> {
+    if path == Path::new("-") {
+        return io::stdout()
+            .write_all(bytes)
+            .and_then(|()| io::stdout().flush());
+    }
     match path.canonicalize() {
         Ok(real_path) if real_path.is_file() => write_new(&real_path, bytes, inputs),
         _ if path.symlink_metadata().is_ok() => std::fs::write(path, bytes),

@@ -1,14 +1,14 @@
 //! The diagnostics of all units, and the error for an input that yields no module.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::input::{Input, total_size};
 use crate::bytes::{Budget, Error, limits};
 use crate::container::scan::{Footprint, UnitId, diagnose, diagnose_unread};
-use crate::model::{Diagnostic, Log, Severity, Skipped, Step};
+use crate::model::{Diagnostic, Log, Severity, Skipped, Step, kpack_library};
 use crate::text::counted;
 
 #[derive(Clone)]
@@ -119,7 +119,8 @@ impl UnitLogs {
             ..Log::default()
         };
         let logs = self.logs.values();
-        let in_kpacks: FxHashSet<_> = logs.flat_map(|log| &log.kpack_libraries).collect();
+        let keys = logs.flat_map(|log| &log.kpack_keys).unique();
+        let in_kpacks = keys.counts_by(|key| kpack_library(key));
         for input in &self.inputs {
             let mut log = Log::default();
             let units = UnitId::of_file(input.files.start)..UnitId::of_file(input.files.end);
@@ -162,12 +163,23 @@ impl UnitLogs {
     }
 }
 
-/// Takes back the warnings about libraries whose code lies in these kpack archives, and tells
-/// whether there were any.
-fn excuse_split_libraries(log: &mut Log, in_kpacks: &FxHashSet<&String>) -> bool {
+/// Takes back the warnings about libraries whose code all lies in the kpack archives, and tells
+/// whether there were any. `in_kpacks` counts the source files that those hold of each library.
+fn excuse_split_libraries(log: &mut Log, in_kpacks: &HashMap<&str, usize>) -> bool {
     let is_served = |warning: &mut Diagnostic| {
-        let library = warning.kpack_library.as_ref();
-        library.is_some_and(|library| in_kpacks.contains(library))
+        let library = warning.kpack_library.as_deref();
+        let Some(&found) = library.and_then(|library| in_kpacks.get(library)) else {
+            return false;
+        };
+        let Some(all) = warning.kpack_sources.filter(|&all| all > found as u64) else {
+            return true;
+        };
+        warning.message = format!(
+            "the archives here hold only {found} of its {}: {}",
+            counted(all, "source file"),
+            warning.message
+        );
+        false
     };
     let earlier = log.skipped.len();
     let served = log.diagnostics.extract_if(.., is_served);

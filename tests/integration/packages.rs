@@ -69,6 +69,7 @@ fn every_kind_of_package_gives_its_library_s_kernels_and_says_when_it_is_cut() {
         ".rpm",
         ".conda",
         ".tar.bz2",
+        ".tar.lzma",
         "-bzip2.zip",
         "-xz.zip",
     ] {
@@ -185,6 +186,14 @@ fn code_that_is_spelled_out_as_numbers_opens() {
         [of_file(SHADER, "kernels"), of_file(CUBIN, "kernels")].concat()
     );
 
+    let remarked = source.replace("0x07, ", "0x07, // {7},\r\n");
+    assert_eq!(
+        each(&report(remarked.as_bytes()), "label"),
+        ["first", "second"]
+    );
+    let cut = report(&source.as_bytes()[..source.len() - 100]);
+    assert_eq!(cut.status, 1);
+
     let lines: Vec<_> = cubin.chunks(30).map(hex::encode).collect();
     for text in [lines.join("\n"), lines.concat()] {
         assert_eq!(
@@ -255,6 +264,8 @@ fn a_split_library_is_judged_across_its_kpack_archives() {
 fn a_split_library_without_its_archives_names_them_and_passes_no_check() {
     let (_, library) = installed_files().remove(0);
     report(&library).assert_exits_saying(1, "demo_*.kpack");
+    runs_on_with("MI210", &["libdemo", "gfx90a.kpack"])
+        .assert_exits_saying(1, "only 1 of its 2 source files");
     runs_on_with("MI210", &["libdemo"]).assert_exits_saying(1, "the check is not complete");
 }
 

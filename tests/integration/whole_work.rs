@@ -83,6 +83,23 @@ fn an_output_that_is_a_link_or_a_pipe_is_written_to() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_file_on_standard_input_is_not_overwritten() {
+    let input = folder(&[("in.spv", read(SHADER))]);
+    let path = input.path().join("in.spv");
+    let repair = |output: &str| {
+        let file = std::fs::File::open(&path).unwrap();
+        Command::new(COMMAND)
+            .args(["repair", "-", "-o", output])
+            .stdin(file)
+            .output()
+            .unwrap()
+    };
+    assert_eq!(repair(text(&path)).status.code(), Some(1));
+    assert_eq!(repair("-").stdout, read(SHADER));
+}
+
+#[test]
 fn a_link_to_a_folder_is_followed_once() {
     let real = folder(&[("libdemo.so", read(LIBRARY))]);
     let input = folder(&[]);
@@ -100,7 +117,11 @@ fn a_link_to_a_folder_is_followed_once() {
 fn no_check_passes_on_an_input_with_a_part_that_was_not_read() {
     let json = read(&format!("{TRITON}.json"));
     let huge = [&json[..], &[b' '; 2 << 20]].concat();
-    let unread: [(&str, &[u8]); 4] = [
+    let unread: [(&str, &[u8]); 5] = [
+        (
+            "driver.run",
+            b"#!/bin/sh\ntail -n +3 $0 | tar xz; exit\n\x1f\x8b\x08\0",
+        ),
         ("more.7z", b"7z\xbc\xaf\x27\x1c"),
         ("k.json", &json[..json.len() / 2]),
         ("k.json", &huge),

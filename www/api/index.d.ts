@@ -25,6 +25,8 @@ export interface Diagnostic {
   unread?: true;
   /** The library whose kpack archives are not in the input. */
   kpack_library?: string;
+  /** How many source files of that library have GPU code. */
+  kpack_sources?: number;
 }
 
 export interface Step {

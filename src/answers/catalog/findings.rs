@@ -33,7 +33,7 @@ pub struct CrossModuleFindings {
 /// The targets for which a kernel has no code, although its library has.
 struct Gap {
     targets: String,
-    /// Most kernels of its library have gaps.
+    /// Most kernels of its library have gaps, or all of its targets have.
     is_usual: bool,
 }
 
@@ -116,6 +116,7 @@ impl CrossModuleFindings {
         let mut gap_of_line = vec![None; choices.kernels.len()];
         // Kernels of one library that lack the same devices share one `Gap`.
         let mut known_gaps = FxHashMap::default();
+        let mut has_usual_gaps = FxHashMap::default();
         for line in coverage.lines_with_gaps() {
             let missing = coverage.missing(line);
             let devices: Vec<_> = missing.iter().copied().map(std::ptr::from_ref).collect();
@@ -124,8 +125,11 @@ impl CrossModuleFindings {
                 .or_insert_with(|| {
                     let names: Vec<_> = missing.iter().map(ToString::to_string).collect();
                     let kernels = kernel_counts[line.library];
-                    let is_usual = kernels >= LEAST_KERNELS_OF_A_DESIGN
-                        && 2 * gap_counts[line.library] > kernels;
+                    let is_usual = *has_usual_gaps.entry(line.library).or_insert_with(|| {
+                        kernels >= LEAST_KERNELS_OF_A_DESIGN
+                            && (2 * gap_counts[line.library] > kernels
+                                || coverage.has_gaps_on_every_target(line.library))
+                    });
                     self.gaps.push(Gap {
                         targets: listed(&names),
                         is_usual,
@@ -193,7 +197,7 @@ impl CrossModuleFindings {
 impl Gap {
     fn sentence(&self) -> String {
         let advice = if self.is_usual {
-            "most kernels of this library have such gaps, so it probably picks its kernels by GPU"
+            "this library has such gaps throughout, so it probably picks its kernels by GPU"
         } else {
             "build its source for every target, unless the program picks its kernels by GPU"
         };

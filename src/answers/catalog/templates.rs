@@ -138,9 +138,7 @@ impl Catalog {
         let row = &self.kernels[kernel].row;
         let module = &self.module_of(kernel).module;
         let demangled = self.name_of(kernel).demangled.as_ref();
-        // A template's parameters only repeat its arguments.
-        let overload = demangled.filter(|name| !name.short().contains('<'));
-        let parameters = overload.map(|name| without_namespaces(&name.parameters().join(", ")));
+        let parameters = demangled.map(|name| without_namespaces(&name.parameters().join(", ")));
         // Triton's builds of one kernel differ in how they are launched.
         let dynamic_shared = row.values.get(Column::DynamicShared);
         let threads = dynamic_shared.and(row.values.get(Column::Workgroup));

@@ -59,6 +59,7 @@ pub fn section_use(name: &str) -> SectionUse {
 const LINKED_FATBINS: &str = ".nv_fatb";
 /// In ELF, and in PE.
 const KPACK_REFERENCES: [&str; 2] = [".rocm_kp", ".kpackrf"];
+const HIP_RECORDS: &str = ".hipFatB";
 const BITCODE_MAGIC: [u8; 4] = *b"BC\xc0\xde";
 
 pub struct Host<'a> {
@@ -205,7 +206,14 @@ fn hip_bundles(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> 
 
 fn kpack_reference(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
     if section.range.is_some() {
-        kpack::refer(host.content(section, out), out);
+        let is_records = |section: &&Section<'_>| section.name.starts_with(HIP_RECORDS);
+        let range = host
+            .sections
+            .iter()
+            .find(is_records)
+            .and_then(|section| section.range);
+        let records = range.map(|(offset, size)| host.data.clipped(offset, size));
+        kpack::refer(host.content(section, out), records, out);
     }
     Ok(())
 }

@@ -81,7 +81,7 @@ impl Footprint for Skipped {
 
 impl Footprint for Log {
     fn footprint(&self) -> u64 {
-        self.diagnostics.footprint() + self.skipped.footprint() + self.kpack_libraries.footprint()
+        self.diagnostics.footprint() + self.skipped.footprint() + self.kpack_keys.footprint()
     }
 }
 

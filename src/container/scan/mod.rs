@@ -216,9 +216,10 @@ impl Children for Listing<'_> {
         self.report(path, |path| diagnose_unread(path, &warning));
     }
 
-    fn moved_to_kpack(&mut self, library: String, warning: Error) {
+    fn moved_to_kpack(&mut self, library: String, sources: Option<u64>, warning: Error) {
         self.report(Vec::new(), |path| Diagnostic {
             kpack_library: Some(library),
+            kpack_sources: sources,
             ..diagnose_unread(path, &warning)
         });
     }

@@ -107,6 +107,10 @@ pub fn InputUses(InputUsesProps { open, is_narrow }: &InputUsesProps) -> Html {
         (!lines.is_empty()).then(|| uses_table("Kernels", lines, &gpus))
     };
     let tables = Vendor::ALL.iter().filter_map(table).collect_vec();
+    let has_spirv = catalog
+        .modules()
+        .iter()
+        .any(|entry| entry.module.spirv_version.is_some());
     section(html! {
         <>
             <p class="quiet">
@@ -119,6 +123,11 @@ pub fn InputUses(InputUsesProps { open, is_narrow }: &InputUsesProps) -> Html {
                 }
                 if let Some(caveat) = tally.caveat() {
                     {format!("It may use more: {caveat}. ")}
+                }
+                if has_spirv && *is_narrow {
+                    <a href={navigator.with(&[(route::VIEW, "capabilities")]).href()}>
+                        {"See what its SPIR-V needs of a device"}
+                    </a>
                 }
                 if !tables.is_empty() && !is_narrow {
                     {NO_PROMISE}

@@ -9,7 +9,7 @@ use super::uses::UsesLineUnderName;
 use crate::answers::catalog::{Catalog, KernelId};
 use crate::answers::workgroup::WorkgroupSize;
 use crate::arch::catalyst_devices;
-use crate::arch::gpu::Gpu;
+use crate::arch::gpu::{Gpu, table_order};
 use crate::export::file_name::file_name;
 use crate::format::rewrite::Rewrite;
 use crate::model::{Action, Detail, NameOrigin};
@@ -36,6 +36,10 @@ pub fn Heading(props: &DetailTabProps) -> Html {
     let is_name_whole = use_state(|| false);
     let session = document.session();
     let catalog = &session.catalog;
+    let builds = selection.builds.iter().sorted_by_key(|&&build| {
+        let variant = catalog.variant_of(build);
+        variant.map(|variant| (table_order(&variant.target), variant))
+    });
     let chip = |&build: &KernelId| target_chip(catalog, selection, build, &navigator);
     let repair = detail.module.actions.contains(&Action::Repair).then(|| {
         let name = format!("repaired-{}", file_name(&detail.module));
@@ -57,7 +61,7 @@ pub fn Heading(props: &DetailTabProps) -> Html {
                 </h2>
             }
             <div class="chips">
-                {for selection.builds.iter().filter_map(chip)}
+                {for builds.filter_map(chip)}
                 if let Some(stage) = stage {
                     <span class="chip">{stage}</span>
                 }

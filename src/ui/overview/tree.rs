@@ -73,6 +73,9 @@ fn Branch(props: &BranchProps) -> Html {
     if let Some(module) = node.module {
         table = table.with(&[(route::MODULE, &catalog.modules()[module].key())]);
     }
+    let label = node
+        .module
+        .and_then(|module| catalog.modules()[module].module.label.as_ref());
     let child = |child: &Rc<Node>| {
         let starts_open = node.children.len() == 1 || node.modules <= OPEN_UP_TO;
         html! { <Branch open={open.clone()} node={Ptr(child.clone())} {starts_open} /> }
@@ -92,6 +95,9 @@ fn Branch(props: &BranchProps) -> Html {
                         />
                     }
                     <a href={table.href()}>{&node.step.name}</a>
+                    if let Some(label) = label {
+                        {" "}{label}
+                    }
                 </span>
                 {contents_and_size(catalog, node, &table)}
             </div>

@@ -41,7 +41,7 @@ pub fn Generations(DocumentProps { open }: &DocumentProps) -> Html {
                 </ul>
             }
             if let Some(note) = Generation::note(&generations) {
-                <p class="quiet">{note}</p>
+                <p class="generations-note quiet">{note}</p>
             }
         </>
     }
