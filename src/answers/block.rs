@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::layout::{arg_member, host_members};
 use crate::model::demangle::Demangled;
 use crate::model::{
-    BindPoint, Arg, ArgKind, Buffer, BufferKind, Kernel, Member, Module, Payload, Target, Text,
+    Arg, ArgKind, BindPoint, Buffer, BufferKind, Kernel, Member, Module, Payload, Target, Text,
 };
+
+const REGISTER_BYTES: u64 = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BlockKind {
@@ -39,6 +41,8 @@ pub struct Block {
     pub stride: Option<u64>,
     /// A pointer may index an array of this struct, but the report is too old to hold its stride.
     pub is_stride_unknown: bool,
+    /// The sizes that a host's struct may have, where the file gives only a rounded or least one.
+    pub fitting_sizes: Option<Range<u64>>,
     /// The compiler has put the arguments in another order than the source's.
     pub is_reordered: bool,
     /// The file names none of its arguments or members.
@@ -162,6 +166,7 @@ impl Block {
             push_range: buffer.vulkan_push_range(),
             stride: buffer.array_stride,
             is_stride_unknown: false,
+            fitting_sizes: fitting_sizes(buffer),
             is_reordered: false,
             lacks_names: are_nameless(buffer.members.iter().map(|member| &member.name)),
             content: Member {
@@ -248,6 +253,20 @@ impl Block {
             .min()?;
         (self.kind == BlockKind::Payload && first_hidden >= end).then_some(end)
     }
+}
+
+/// A stripped constant buffer has only a number of registers, the last of which may be partly used.
+fn fitting_sizes(buffer: &Buffer) -> Option<Range<u64>> {
+    let is_stripped = buffer.kind == BufferKind::Uniform && buffer.members.is_empty();
+    let size = buffer
+        .size
+        .filter(|_| is_stripped && buffer.register_class.is_some())?;
+    let end = if buffer.size_is_minimum {
+        u64::MAX
+    } else {
+        size.saturating_add(1)
+    };
+    Some(size.saturating_sub(REGISTER_BYTES - 1)..end)
 }
 
 /// Each buffer with its number among those of the same title, from 1.

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::extent::major_order;
 use super::workgroup::WorkgroupSize;
 use crate::model::{
-    BindPoint, Arg, ArgKind, Binding, Buffer, BufferKind, Format, Kernel, Member, Module, NameOrigin, Scalar,
-    ScalarKind, SpecConstant, words,
+    Arg, ArgKind, BindPoint, Binding, Buffer, BufferKind, Format, Kernel, Member, Module,
+    NameOrigin, Scalar, ScalarKind, SpecConstant, words,
 };
 
 /// Limits a module's capabilities and specialisation constants, as every kernel gets a copy.
@@ -129,10 +129,8 @@ impl Outline {
                 }
             }
         }
-        let is_other = |binding: &&Binding| {
-            !binding.has_block()
-                && binding.used_by.contains(&index)
-        };
+        let is_other =
+            |binding: &&Binding| !binding.has_block() && binding.used_by.contains(&index);
         let resources = &kernel.resources;
         Self {
             args,
@@ -188,7 +186,13 @@ fn properties(module: &Module, kernel: &Kernel) -> Vec<String> {
         properties.push(format!("uses {}", module.format_with_version()));
     }
     let needs = module.device_needs.iter().map(|need| &need.feature);
-    for name in module.capabilities.iter().chain(needs).unique().take(MOST_PROPERTIES) {
+    for name in module
+        .capabilities
+        .iter()
+        .chain(needs)
+        .unique()
+        .take(MOST_PROPERTIES)
+    {
         properties.push(format!("needs {name}"));
     }
     for constant in module.spec_constants.iter().take(MOST_PROPERTIES) {
@@ -198,7 +202,11 @@ fn properties(module: &Module, kernel: &Kernel) -> Vec<String> {
             "has {type_name} = {default} as specialisation constant {id}"
         ));
     }
-    for (direction, variables) in [("input", &kernel.inputs), ("output", &kernel.outputs), ("patch constant", &kernel.patch_constants)] {
+    for (direction, variables) in [
+        ("input", &kernel.inputs),
+        ("output", &kernel.outputs),
+        ("patch constant", &kernel.patch_constants),
+    ] {
         for variable in variables {
             if let Some(location) = variable.location {
                 let type_name = variable.type_name.as_deref().unwrap_or_default();
@@ -213,7 +221,9 @@ fn properties(module: &Module, kernel: &Kernel) -> Vec<String> {
     let root = module.root_signature.iter();
     for entry in root.flat_map(|root| root.entries()).take(MOST_PROPERTIES) {
         let (source, registers) = (entry.source, entry.registers());
-        properties.push(format!("has {source} for {registers} in its root signature"));
+        properties.push(format!(
+            "has {source} for {registers} in its root signature"
+        ));
     }
     for uniform in module.uniforms.iter().take(MOST_PROPERTIES) {
         if let Some(location) = uniform.location {
@@ -271,7 +281,10 @@ fn argument(arg: &Arg) -> Declaration {
     };
     let mapping = arg.mapping.as_ref();
     let shape = match mapping {
-        Some(mapping) => Some(binding_text(&mapping.passed_as, BindPoint::of(None, mapping.set, mapping.binding))),
+        Some(mapping) => Some(binding_text(
+            &mapping.passed_as,
+            BindPoint::of(None, mapping.set, mapping.binding),
+        )),
         None if class == Some(TypeClass::Handle) => arg.access.map(|access| access.to_string()),
         None => None,
     };
@@ -351,7 +364,11 @@ fn descriptor(binding: &Binding) -> Declaration {
     {
         shape += &format!(" ({count})");
     }
-    if let Some(type_name) = binding.type_name.as_deref().or(binding.dimension.as_deref()) {
+    if let Some(type_name) = binding
+        .type_name
+        .as_deref()
+        .or(binding.dimension.as_deref())
+    {
         shape += &format!(", {type_name}");
     }
     let facts = Facts {

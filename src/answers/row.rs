@@ -164,14 +164,17 @@ fn push_constants(module: &Module, kernel_index: usize) -> impl Iterator<Item = 
 fn binding_count(module: &Module, kernel_index: usize, kernel: &Kernel) -> usize {
     let bindings = module.bindings.iter();
     let used = bindings.filter(|binding| binding.used_by.contains(&kernel_index));
-    if module.bindings.iter().any(|binding| binding.register_class.is_some()) {
+    if module
+        .bindings
+        .iter()
+        .any(|binding| binding.register_class.is_some())
+    {
         return used.count();
     }
     if !is_for_opengl(module) {
         return kernel.used_bindings.len();
     }
-    used
-        .unique_by(|binding| (&binding.kind, binding.binding))
+    used.unique_by(|binding| (&binding.kind, binding.binding))
         .count()
 }
 

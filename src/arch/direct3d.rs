@@ -75,7 +75,8 @@ pub fn needs(module: &Module, model: (u32, u32)) -> Vec<DeviceNeed> {
 
 fn of_model((major, minor): (u32, u32)) -> DeviceNeed {
     let version = format!("{major}.{minor}");
-    let feature = find("model", &format!("{major}_{minor}")).or(find("model", &format!("{major}_x")));
+    let feature =
+        find("model", &format!("{major}_{minor}")).or(find("model", &format!("{major}_x")));
     let query = feature.map_or(NOT_LISTED, |feature| feature.query);
     DeviceNeed {
         feature: format!("Shader model {version}").into(),

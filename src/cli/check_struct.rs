@@ -25,7 +25,7 @@ const MOST_NAMES: usize = 8;
 pub struct CheckStruct {
     /// A file or folder with GPU code
     file: PathBuf,
-    /// A kernel in it, mangled or not, or a buffer, by name or as SET:BINDING
+    /// A kernel in it, mangled or not, or a buffer, by name, as SET:BINDING or by register (b0)
     name: String,
     /// C or C++ declarations as text, or a host object, library or program that was built with -g
     host: PathBuf,

@@ -32,7 +32,7 @@ const MOST_PRINTABLE_BYTES: usize = 16;
 pub struct ShowValues {
     /// A file or folder with GPU code
     file: PathBuf,
-    /// A kernel in it, mangled or not, or a buffer, by name or as SET:BINDING
+    /// A kernel in it, mangled or not, or a buffer, by name, as SET:BINDING or by register (b0)
     name: String,
     /// A file with the bytes, raw or as text from xxd, od, hexdump, gdb, lldb, C or Python; - for
     /// standard input

@@ -45,7 +45,12 @@ pub(super) fn write_module(module: &Module, out: &mut Vec<u8>) {
     );
     if let Some(root) = &module.root_signature {
         let lines = root.entries().map(|entry| {
-            format!("{}  {}  visible to {}", entry.source, entry.registers(), entry.visibility)
+            format!(
+                "{}  {}  visible to {}",
+                entry.source,
+                entry.registers(),
+                entry.visibility
+            )
         });
         let title = format!("root signature {}", root.version);
         write_list(&mut text, &title, lines.collect_vec().into_iter());
@@ -134,7 +139,11 @@ fn write_buffer(text: &mut String, buffer: &Buffer, reader: Option<&Kernel>) {
         &buffer.description(),
         &ByteMap::of_buffer_read_by(buffer, reader),
     );
-    if let Some(note) = buffer.note.as_ref().filter(|_| buffer.register_class.is_some()) {
+    if let Some(note) = buffer
+        .note
+        .as_ref()
+        .filter(|_| buffer.register_class.is_some())
+    {
         write_line(text, 2, note);
     }
     if let Some(names) = &buffer.user_names {
@@ -144,7 +153,9 @@ fn write_buffer(text: &mut String, buffer: &Buffer, reader: Option<&Kernel>) {
 
 /// Says which entry points use a shader's block, since not all of them do.
 fn write_users(text: &mut String, module: &Module, users: &[usize]) {
-    if module.bindings.is_empty() && module.spirv_version.is_none() || users.len() == module.kernels.len() {
+    if module.bindings.is_empty() && module.spirv_version.is_none()
+        || users.len() == module.kernels.len()
+    {
         return;
     }
     let kernels = users.iter().filter_map(|&user| module.kernels.get(user));
@@ -170,7 +181,9 @@ fn write_list(text: &mut String, title: &str, lines: impl ExactSizeIterator<Item
 fn binding_line(binding: &Binding) -> String {
     let declared = declaration(binding.type_name.as_deref(), binding.name.as_deref());
     let kind = binding.description();
-    let point = binding.point().map_or("no register".into(), BindPoint::short);
+    let point = binding
+        .point()
+        .map_or("no register".into(), BindPoint::short);
     // Vulkan's types spell their arrays.
     let array = match binding.count {
         _ if binding.type_name.is_some() || binding.register_class.is_none() => String::new(),

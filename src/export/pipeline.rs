@@ -21,7 +21,15 @@ const BINDING_HEADINGS: [&str; 7] = [
     "Stages",
     "Name",
 ];
-const REGISTER_HEADINGS: [&str; 7] = ["#Space", "#Register", "Kind", "#Count", "#Bytes", "Stages", "Name"];
+const REGISTER_HEADINGS: [&str; 7] = [
+    "#Space",
+    "#Register",
+    "Kind",
+    "#Count",
+    "#Bytes",
+    "Stages",
+    "Name",
+];
 pub const PUSH_HEADINGS: [&str; 3] = ["#Offset", "#Size", "Stages"];
 
 #[derive(Serialize)]
@@ -36,7 +44,11 @@ struct Json<'a> {
 
 /// The title and the headings of the table of bindings, in the words of the pipeline's API.
 pub fn binding_table(pipeline: &Pipeline) -> (&'static str, [&'static str; 7]) {
-    match pipeline.bindings.iter().any(|binding| binding.register_class.is_some()) {
+    match pipeline
+        .bindings
+        .iter()
+        .any(|binding| binding.register_class.is_some())
+    {
         true => ("Registers", REGISTER_HEADINGS),
         false => ("Descriptor sets", BINDING_HEADINGS),
     }

@@ -26,7 +26,7 @@ pub fn write(catalog: &Catalog, table: &Table, mut out: impl Write) -> io::Resul
         None => {
             let stage = catalog.kernels()[kernel].row.stage.as_deref();
             let profile = catalog.module_of(kernel).module.target.as_deref();
- printable(profile.or(stage).unwrap_or("-"))
+            printable(profile.or(stage).unwrap_or("-"))
         }
     };
     let target_width = table

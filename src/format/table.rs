@@ -5,8 +5,8 @@
 use itertools::Itertools;
 
 use super::{
-    Context, Explainer, amdhsa, amdil, amdpal, bitcode, cubin, directx, names, patchtokens, ptx, spirv,
-    tile_ir, zebin,
+    Context, Explainer, amdhsa, amdil, amdpal, bitcode, cubin, directx, names, patchtokens, ptx,
+    spirv, tile_ir, zebin,
 };
 use crate::arch::gpu::Vendor;
 use crate::bytes::{Error, Region, Result};
@@ -220,7 +220,10 @@ impl Format {
                 is_packed_by_launcher: false,
                 extension: |_| "dxbc",
                 recognition: Recognition::MagicNumber,
-                signature: Signature::Magic { bytes: directx::MAGIC, measure: directx::measure },
+                signature: Signature::Magic {
+                    bytes: directx::MAGIC,
+                    measure: directx::measure,
+                },
                 matches: directx::is_dxbc,
                 read: directx::read,
                 explainer: directx::EXPLAINER,
@@ -233,7 +236,7 @@ impl Format {
                 extension: |_| "dxil",
                 recognition: Recognition::MagicNumber,
                 // It lies in DXBC's container, so that search finds it too.
- signature: Signature::None,
+                signature: Signature::None,
                 matches: directx::is_dxil,
                 read: directx::read,
                 explainer: directx::EXPLAINER,
@@ -268,9 +271,11 @@ impl Loader {
     pub fn takes_machine_code(self) -> bool {
         match self {
             Self::AmdRuntime | Self::CudaDriver | Self::IntelRuntime => true,
-            Self::CudaCompiler | Self::CudaTileCompiler | Self::SpirvCompiler | Self::Direct3D | Self::Linker => {
-                false
-            }
+            Self::CudaCompiler
+            | Self::CudaTileCompiler
+            | Self::SpirvCompiler
+            | Self::Direct3D
+            | Self::Linker => false,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{BindPoint, RegisterClass, Notation, Text, UserNames};
+use super::{BindPoint, Notation, RegisterClass, Text, UserNames};
 
 /// The offset and size of a `VkPushConstantRange` are multiples of this.
 const PUSH_UNIT: u64 = 4;

@@ -1,6 +1,9 @@
 //! A module: one GPU program, and where it lies.
 
-use super::{DeviceNeed, RootSignature, Binding, Buffer, Kernel, REVISION, SpecConstant, Target, Text, Uniform};
+use super::{
+    Binding, Buffer, DeviceNeed, Kernel, REVISION, RootSignature, SpecConstant, Target, Text,
+    Uniform,
+};
 
 words! {
     /// All else that is known about a format is in [`Format::facts`].

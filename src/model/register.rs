@@ -99,7 +99,11 @@ pub struct RootEntry<'a> {
 }
 
 impl BindPoint {
-    pub fn of(class: Option<RegisterClass>, set: Option<u32>, binding: Option<u32>) -> Option<Self> {
+    pub fn of(
+        class: Option<RegisterClass>,
+        set: Option<u32>,
+        binding: Option<u32>,
+    ) -> Option<Self> {
         Some(Self {
             class,
             set: set?,

@@ -134,7 +134,11 @@ impl Binding {
     pub fn has_block(&self) -> bool {
         matches!(
             &*self.kind,
-            "uniform_buffer" | "storage_buffer" | "constant_buffer" | "texture_buffer" | "structured_buffer"
+            "uniform_buffer"
+                | "storage_buffer"
+                | "constant_buffer"
+                | "texture_buffer"
+                | "structured_buffer"
         )
     }
 

@@ -13,9 +13,9 @@ use serde_json::{Value, json};
 use crate::support::{corpus, kernscope, samples};
 
 #[path = "../../fuzz/exercise.rs"]
-mod exercise;
+pub mod exercise;
 
-fn rounds() -> usize {
+pub fn rounds() -> usize {
     std::env::var("KERNSCOPE_MUTATIONS").map_or(3, |count| count.parse().unwrap())
 }
 

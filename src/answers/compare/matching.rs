@@ -28,6 +28,8 @@ pub struct Candidate {
     /// A hash of its numbers and its outline.
     pub content: u64,
     pub has_target: bool,
+    /// An application loads it by its file or symbol, whatever its entry point is called.
+    pub is_named_by_file: bool,
 }
 
 /// Removes the kernels that pair from both lists. One without a key takes no part.

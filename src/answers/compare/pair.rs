@@ -12,7 +12,8 @@ use super::{Bond, Builds, Side, Sides, renames};
 use crate::answers::catalog::{Catalog, KernelId, Name};
 use crate::answers::naming::version_free_hash;
 use crate::answers::outline::Outline;
-use crate::model::{Format, Text};
+use crate::format::Loader;
+use crate::model::{Format, StepKind, Text};
 
 const NAMES_BETWEEN_PAUSES: usize = 1024;
 
@@ -41,7 +42,8 @@ struct Context<'a> {
     stage: &'a Option<Text>,
     /// The number of its [`TargetPair`].
     targets: Option<usize>,
-    format: Format,
+    /// Absent where two compilers' formats stand for each other.
+    format: Option<Format>,
     label: Option<&'a str>,
 }
 
@@ -84,6 +86,11 @@ pub async fn pair<'a>(
         });
         pairing.add(pairs, Bond::SameName);
     }
+    let by_file = take_pairs(builds, &mut unpaired, |own| {
+        own.is_named_by_file.then_some((own.context, own.home.path))
+    });
+    pairing.shares_a_name |= !by_file.is_empty();
+    pairing.add(by_file, Bond::SameName);
     pairing.split_off_copies(&all, &mut unpaired);
     pause().await;
     renames::trace(builds, &all, unpaired, &mut pairing);
@@ -159,13 +166,20 @@ impl<'a, 'b> Numbering<'a, 'b> {
         let mut candidates = Vec::with_capacity(catalog.kernels().len());
         for module in catalog.file_order() {
             let entry = &catalog.modules()[module];
+            let is_direct3d = entry.module.loader() == Loader::Direct3D;
+            let is_among_others = entry.module.label.is_none()
+                && entry
+                    .module
+                    .path
+                    .last()
+                    .is_some_and(|step| step.kind == StepKind::Embedded);
             for targets in self.target_pairs(catalog, side, module) {
                 for kernel in entry.kernels.clone() {
                     let own = &catalog.kernels()[kernel];
                     let context = self.contexts.of(Context {
                         stage: &own.row.stage,
                         targets,
-                        format: entry.module.format,
+                        format: (!is_direct3d).then_some(entry.module.format),
                         label: entry.module.label.as_deref(),
                     });
                     let (name, stable_name) = names[own.name];
@@ -178,6 +192,9 @@ impl<'a, 'b> Numbering<'a, 'b> {
                         home: self.libraries.homes[side][module],
                         content: FxBuildHasher.hash_one((&own.row.values, outline)),
                         has_target: targets.is_some(),
+                        is_named_by_file: is_direct3d
+                            && entry.kernels.len() == 1
+                            && !is_among_others,
                     });
                 }
             }

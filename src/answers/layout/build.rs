@@ -351,7 +351,12 @@ impl ByteMapBuilder<'_> {
         let first_end = place(self, first_position);
         let stated = member.stride_note.as_deref();
         let inferred = || format!("the stride is {stride}");
-        self.gap(first_end..start_of(1), position.depth + 1, stated, inferred);
+        // The next member can lie right behind a lone element.
+        let padded_end = match length {
+            Some(1) => start_of(1).min(position.limit),
+            _ => start_of(1),
+        };
+        self.gap(first_end..padded_end, position.depth + 1, stated, inferred);
         let first = self.map.cells[first_cell..].to_vec();
         let data_size = first
             .iter()

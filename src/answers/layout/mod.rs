@@ -192,8 +192,13 @@ impl ByteMap {
             .tail_stride
             .map(|stride| format!(" + {} × n", grouped(stride)))
             .unwrap_or_default();
-        let bound = if self.size_is_minimum { "at least " } else { "" };
-        self.size.map(|size| format!("{bound}{}{tail}", counted(size, "byte")))
+        let bound = if self.size_is_minimum {
+            "at least "
+        } else {
+            ""
+        };
+        self.size
+            .map(|size| format!("{bound}{}{tail}", counted(size, "byte")))
     }
 
     /// `12 bytes (9 declared, 3 padding)`

@@ -3,8 +3,8 @@
 use super::build::{ByteMapBuilder, MemberWithRole, Position};
 use super::{ByteMap, Field, ROW_BYTES, Role};
 use crate::model::{
-    Access, Arg, ArgKind, Buffer, BufferKind, Kernel, Member, Payload, Scalar, ScalarKind, Slot,
-    Span,
+    Access, Arg, ArgKind, Buffer, BufferKind, Dimension, Kernel, Member, Payload, Scalar,
+    ScalarKind, Slot, Span,
 };
 
 const WORD_BYTES: u8 = 4;
@@ -91,6 +91,9 @@ impl ByteMap {
     }
 
     pub fn of_buffer(buffer: &Buffer) -> Self {
+        if let Some(array) = as_run_time_array(buffer) {
+            return Self::of_buffer(&array);
+        }
         let addresses = buffer.addresses.iter().map(|address| Member {
             name: Some(format!("&{}", address.symbol)),
             offset: address.offset,
@@ -110,10 +113,12 @@ impl ByteMap {
         });
         let implied: Vec<_> = addresses.chain(whole).collect();
         let mut builder = ByteMapBuilder::new(buffer.padded_size());
-        if buffer.members.is_empty() || matches!(
-            buffer.kind,
-            BufferKind::Bank | BufferKind::Hardware | BufferKind::Software | BufferKind::Data
-        ) {
+        if buffer.members.is_empty()
+            || matches!(
+                buffer.kind,
+                BufferKind::Bank | BufferKind::Hardware | BufferKind::Software | BufferKind::Data
+            )
+        {
             let note = buffer.gap_note.as_deref();
             builder.unnamed_note = Some(note.unwrap_or("no symbol names these bytes"));
         }
@@ -159,6 +164,36 @@ impl ByteMap {
         }
         builder.finish()
     }
+}
+
+/// A structured buffer describes one element, and holds any number of them.
+fn as_run_time_array(buffer: &Buffer) -> Option<Buffer> {
+    let stride = buffer
+        .array_stride
+        .filter(|_| buffer.kind == BufferKind::Storage)?;
+    let mut element = match buffer.members.as_slice() {
+        [element] => element.clone(),
+        [] => Member {
+            name: Some("element".into()),
+            size: Some(stride),
+            ..Member::default()
+        },
+        _ => return None,
+    };
+    element.element_size = element.element_size.or(element.size.take());
+    element.dimensions.insert(
+        0,
+        Dimension {
+            length: None,
+            stride,
+        },
+    );
+    Some(Buffer {
+        kind: buffer.kind,
+        size: Some(0),
+        members: vec![element],
+        ..Buffer::default()
+    })
 }
 
 fn name_of(index: usize, arg: &Arg) -> String {

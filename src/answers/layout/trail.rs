@@ -34,12 +34,14 @@ impl Extent {
             .iter()
             .map(move |vectors| (vectors, Some(order)));
         let is_crosswise = self.row_major != self.is_indexed_by_row;
-        dimensions.chain(vectors).map(move |(dimension, vector)| Level {
-            is_crosswise: is_crosswise && vector.is_some(),
-            length: dimension.length,
-            stride: dimension.stride,
-            vector,
-        })
+        dimensions
+            .chain(vectors)
+            .map(move |(dimension, vector)| Level {
+                is_crosswise: is_crosswise && vector.is_some(),
+                length: dimension.length,
+                stride: dimension.stride,
+                vector,
+            })
     }
 }
 

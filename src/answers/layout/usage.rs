@@ -144,7 +144,12 @@ impl ByteMap {
             .extent
             .as_ref()
             .is_some_and(|extent| !extent.dimensions.is_empty());
-        if family.len() > 1 && !is_array {
+        // The padding between a matrix's vectors is in its family too.
+        let has_members = family
+            .clone()
+            .skip(1)
+            .any(|member| !self.fields[member].role.is_gap());
+        if has_members && !is_array {
             let mut member = index + 1;
             let mut members = Vec::new();
             while member < family.end {

@@ -94,7 +94,9 @@ impl Pipeline {
             .try_collect()?;
 
         if !stops.iter().map(Stop::has_registers).all_equal() {
-            return Err(Error::usage("no pipeline has both SPIR-V and DirectX shaders"));
+            return Err(Error::usage(
+                "no pipeline has both SPIR-V and DirectX shaders",
+            ));
         }
         let mut problems = Problems::default();
         if is_stopped || log.has_error() {

@@ -93,7 +93,10 @@ pub(super) fn merge<'a>(stops: &'a [Stop<'a>], problems: &mut Problems) -> Vec<M
             count: counts.and_then(|counts| counts.into_iter().max()),
             specialized: false,
             size: own_views.iter().filter_map(|view| view.buffer.size).max(),
-            names: bindings().filter_map(|own| own.name.clone()).unique().collect(),
+            names: bindings()
+                .filter_map(|own| own.name.clone())
+                .unique()
+                .collect(),
             stages: uses.iter().map(|(stop, _)| stop.stage).dedup().collect(),
             level: problems.worst_since(mark),
             is_shared: uses.len() > 1,

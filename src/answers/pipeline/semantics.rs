@@ -57,7 +57,10 @@ pub(super) fn link(from: &Stop<'_>, to: &Stop<'_>, problems: &mut Problems) -> L
 
     let mut connections = Vec::new();
     for &input in &inputs {
-        let output = outputs.iter().copied().find(|output| feeds(output, input, from));
+        let output = outputs
+            .iter()
+            .copied()
+            .find(|output| feeds(output, input, from));
         let is_supplied = SUPPLIED.iter().any(|name| has_name(input, name));
         if output.is_none() && (is_supplied || input.location.is_none()) {
             continue;
@@ -110,7 +113,10 @@ fn judge(
 ) -> Option<(Seriousness, String)> {
     let takes = format!("{} takes {}", to.title, placed(input));
     let Some(output) = output else {
-        let text = format!("{takes}, and {} has no output of that semantic.", from.title);
+        let text = format!(
+            "{takes}, and {} has no output of that semantic.",
+            from.title
+        );
         return Some((Seriousness::Fault, text));
     };
     let kind = |variable: &StageVariable| variable.vectors.first().map(|run| run.scalar.kind);

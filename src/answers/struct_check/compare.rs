@@ -41,6 +41,11 @@ pub fn compare(block: &Block, host_name: &str, host: &Member) -> Comparison {
     let mut gpu = block.content.clone();
     gpu.name = Some(block.label.clone());
     gpu.size = block.declared_size().or(gpu.size);
+    if let Some((sizes, size)) = block.fitting_sizes.as_ref().zip(host.size)
+        && sizes.contains(&size)
+    {
+        gpu.size = host.size;
+    }
     let mut host = host.clone();
     host.name = Some(host_name.into());
     let mut comparer = Comparer {

@@ -31,6 +31,7 @@ pub fn joined(members: &[Member]) -> Member {
 /// The GPU's array, cut where each of the host's members starts. `None` if there is only one, or
 /// if one starts within an element.
 pub fn sliced(array: &Member, parts: &[Member]) -> Option<Vec<Member>> {
+    let array = &vectors_of(array).unwrap_or_else(|| array.clone());
     let outermost = array.dimensions.first().filter(|_| parts.len() > 1)?;
     let mut bounds = Vec::new();
     for part in parts {
@@ -55,6 +56,18 @@ pub fn sliced(array: &Member, parts: &[Member]) -> Option<Vec<Member>> {
     };
     let ranges = bounds.into_iter().tuple_windows();
     ranges.zip(parts).map(slice).collect()
+}
+
+/// A lone matrix as the array of its rows or columns.
+fn vectors_of(matrix: &Member) -> Option<Member> {
+    let is_lone_matrix = matrix.matrix_stride.is_some() && matrix.dimensions.is_empty();
+    is_lone_matrix.then(|| Member {
+        dimensions: levels(matrix),
+        element_size: Some(element_size(matrix)),
+        matrix_stride: None,
+        matrix_vectors: None,
+        ..matrix.clone()
+    })
 }
 
 /// One element of a run-time array, and what stands for it on the host.

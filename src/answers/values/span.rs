@@ -62,7 +62,9 @@ impl Span {
                 let argument = arguments.find(|field| field.offset == Some(origin));
                 argument.and_then(|field| origin.checked_add(field.size?))
             }
-            None => map.size.filter(|_| map.tail_stride.is_none()),
+            None => map
+                .size
+                .filter(|_| map.tail_stride.is_none() && !map.size_is_minimum),
         };
         let described = limit.map_or(dump_size, |limit| limit.saturating_sub(start));
         let (bytes, rest) = dump.split_at(described.min(dump_size) as usize);

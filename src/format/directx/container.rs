@@ -3,7 +3,7 @@
 use crate::bytes::{Error, Reader, Region, Result, limits};
 use crate::format::Context;
 use crate::model::{Fact, Format, Kernel};
-use crate::text::counted;
+use crate::text::{counted, grouped};
 
 pub const MAGIC: &[u8] = b"DXBC";
 /// The magic number, the checksum, the version, the total size and the number of parts.
@@ -141,7 +141,7 @@ impl<'a> Container<'a> {
             let message = format!(
                 "cut short: its header gives {}, and there are {}",
                 counted(size, "byte"),
-                data.size()
+                grouped(data.size())
             );
             data.damaged(data.size(), message)
         });

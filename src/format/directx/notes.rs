@@ -64,7 +64,7 @@ fn aggregate(member: &Member) -> Option<&'static str> {
     } else if !member.members.is_empty() {
         Some("a struct")
     } else {
-        (member.matrix_vectors > Some(1)).then_some("a matrix")
+        member.matrix_stride.map(|_| "a matrix")
     }
 }
 

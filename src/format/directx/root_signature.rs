@@ -34,8 +34,14 @@ const SAMPLER_PLACE: u64 = 40;
 const MOST_COMPARISONS: usize = 10_000_000;
 
 pub fn read(part: Reader<'_>) -> Result<RootSignature> {
-    let [version, parameter_count, parameters, sampler_count, samplers, flags] =
-        words(&mut part.ahead(0)?)?;
+    let [
+        version,
+        parameter_count,
+        parameters,
+        sampler_count,
+        samplers,
+        flags,
+    ] = words(&mut part.ahead(0)?)?;
     let (range_size, sampler_size) = match version {
         1 => (20, 52),
         2 => (24, 52),
@@ -100,7 +106,10 @@ fn parameter(
         1 => (RootParameterKind::Constants, RegisterClass::ConstantBuffer),
         2 => (RootParameterKind::Descriptor, RegisterClass::ConstantBuffer),
         3 => (RootParameterKind::Descriptor, RegisterClass::ShaderResource),
-        4 => (RootParameterKind::Descriptor, RegisterClass::UnorderedAccess),
+        4 => (
+            RootParameterKind::Descriptor,
+            RegisterClass::UnorderedAccess,
+        ),
         _ => return Err(record.damaged(format_args!("no parameter has the type {kind}"))),
     };
     parameter.kind = kind;

@@ -76,7 +76,9 @@ fn read(
             semantic_index: Some(index),
             type_name: number.map(|number| shape.spell(number)),
             location,
-            component: location.filter(|_| mask != 0).map(|_| mask.trailing_zeros()),
+            component: location
+                .filter(|_| mask != 0)
+                .map(|_| mask.trailing_zeros()),
             components: (mask != 0).then_some(components.into()),
             stream: (stream != 0).then_some(stream),
             vectors: Vec::from_iter(number.map(|number| StageVectors {

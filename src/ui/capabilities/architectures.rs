@@ -33,7 +33,7 @@ pub fn Architectures(OptionalDocumentProps { open }: &OptionalDocumentProps) -> 
     let file_vendor = match in_file.first() {
         Some(gpu) => Some(gpu.vendor.word()),
         None if with_spirv.is_some() => Some(SPIRV),
- None => with_direct3d.is_some().then_some(DIRECT3D),
+        None => with_direct3d.is_some().then_some(DIRECT3D),
     };
     let named_gpu = use_named_table_gpu();
     let chosen = chosen_vendor(&navigator, named_gpu, file_vendor);
@@ -116,7 +116,5 @@ fn chosen_vendor(
 fn has_module(open: &OpenDocument, test: fn(&Module) -> bool) -> bool {
     let session = open.session();
     let modules = session.catalog.modules();
-    modules
-        .iter()
-        .any(|entry| test(&entry.module))
+    modules.iter().any(|entry| test(&entry.module))
 }

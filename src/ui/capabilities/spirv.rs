@@ -133,7 +133,9 @@ fn requirement_row(
     catalog: &Catalog,
     route: &Route,
 ) -> Html {
-    let Requirement { name, api, modules, .. } = requirement;
+    let Requirement {
+        name, api, modules, ..
+    } = requirement;
     let kernels = requirement.kernels(catalog);
     html! {
         <tr>

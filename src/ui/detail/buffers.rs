@@ -18,9 +18,7 @@ use crate::ui::planners::links::amdil_planner_link;
 use crate::ui::route::{self, Navigator, use_navigator};
 use crate::ui::selection::DetailTabProps;
 use crate::ui::state::{Ptr, use_actions};
-use crate::ui::widgets::{
-    code_cell, fullness_cell, nothing, titled_table, use_paging,
-};
+use crate::ui::widgets::{code_cell, fullness_cell, nothing, titled_table, use_paging};
 
 const BUFFERS_AT_ONCE: usize = 100;
 const NOTHING_RECORDED: &str =
@@ -145,7 +143,7 @@ fn buffer_table(
     let mut headings = vec!["Buffer", "Kind"];
     if has_bindings {
         let has_registers = buffers.iter().any(|buffer| buffer.register_class.is_some());
- headings.extend(shader::place_headings(has_registers));
+        headings.extend(shader::place_headings(has_registers));
     }
     let last_heading = if has_capacities {
         "Capacity used"

@@ -99,11 +99,16 @@ fn launch(kernel: &Kernel) -> Html {
         Some(false) => Some("fixed".into()),
         None => None,
     };
-    let is_shader = kernel.stage.as_deref().is_some_and(|stage| stage != "kernel");
+    let is_shader = kernel
+        .stage
+        .as_deref()
+        .is_some_and(|stage| stage != "kernel");
     let dynamic_shared = match resources.dynamic_shared_bytes {
         Some(bytes) => Some(in_bytes(bytes)),
         // A shader has none.
- None if resources.shared_bytes.is_some() && !is_shader => Some("set at launch, and not recorded".into()),
+        None if resources.shared_bytes.is_some() && !is_shader => {
+            Some("set at launch, and not recorded".into())
+        }
         None => None,
     };
     properties([
@@ -115,7 +120,12 @@ fn launch(kernel: &Kernel) -> Html {
         ),
         ("Cluster size, in blocks", kernel.cluster_size.map(extent)),
         ("Largest cluster", largest_cluster),
-        ("Wave sizes", kernel.subgroup_size_range.map(|[least, most]| format!("{least} to {most}"))),
+        (
+            "Wave sizes",
+            kernel
+                .subgroup_size_range
+                .map(|[least, most]| format!("{least} to {most}")),
+        ),
         ("Ray payload", kernel.ray_payload_size.map(in_bytes)),
         ("Ray attributes", kernel.ray_attribute_size.map(in_bytes)),
         ("Vector type hint", kernel.vec_type_hint.clone()),

@@ -35,10 +35,16 @@ pub fn bindings(props: &DetailTabProps) -> Html {
     };
     let titles: Vec<_> = entry_points.iter().map(title).collect();
     let module = &detail.module;
-    let has_registers = module.bindings.iter().any(|binding| binding.register_class.is_some());
+    let has_registers = module
+        .bindings
+        .iter()
+        .any(|binding| binding.register_class.is_some());
     let has_types = !has_registers;
     let root = module.root_signature.as_deref();
-    let stage = detail.kernel.as_ref().and_then(|kernel| kernel.stage.as_deref());
+    let stage = detail
+        .kernel
+        .as_ref()
+        .and_then(|kernel| kernel.stage.as_deref());
     let headings = place_headings(has_registers)
         .into_iter()
         .chain(["Name", "Kind"])
@@ -83,8 +89,8 @@ pub fn bindings(props: &DetailTabProps) -> Html {
         }
     });
     let title = if has_registers {
- "Registers"
- } else if is_for_opengl(&detail.module) {
+        "Registers"
+    } else if is_for_opengl(&detail.module) {
         "OpenGL bindings"
     } else {
         "Descriptor sets"
@@ -122,7 +128,9 @@ pub fn root_signature(Detail { module, kernel, .. }: &Detail) -> Option<Html> {
     let rows = root.entries().take(MOST_ROOT_ENTRIES).map(|entry| {
         let is_visible = stage.is_some_and(|stage| root.is_visible(&entry, stage));
         let bound = module.bindings.iter().filter_map(|binding| {
-            let point = binding.point().filter(|&point| is_visible && entry.holds(point))?;
+            let point = binding
+                .point()
+                .filter(|&point| is_visible && entry.holds(point))?;
             Some(binding.name.clone().unwrap_or_else(|| point.short()))
         });
         let bound = bound.collect::<Vec<_>>().join(", ");
@@ -225,7 +233,10 @@ pub fn spec_constants(constants: &[SpecConstant]) -> Html {
 }
 
 pub fn interface(title: &str, variables: &[StageVariable]) -> Html {
-    if variables.iter().any(|variable| variable.semantic_index.is_some()) {
+    if variables
+        .iter()
+        .any(|variable| variable.semantic_index.is_some())
+    {
         return signature(title, variables);
     }
     let rows = variables.iter().map(|variable| {

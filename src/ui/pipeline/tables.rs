@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::badge;
 use crate::answers::pipeline::{Connection, Link, Pipeline, Seriousness};
 use crate::export::pipeline::{
-    binding_table, PUSH_HEADINGS, binding_cells, footnote, layout_markdown, push_cells,
+    PUSH_HEADINGS, binding_cells, binding_table, footnote, layout_markdown, push_cells,
 };
 use crate::text::counted;
 use crate::ui::widgets::{CopyButton, code_cell, titled_table};
@@ -52,8 +52,7 @@ pub fn layout(pipeline: &Pipeline) -> Html {
     }
     let (title, headings) = binding_table(pipeline);
     let bindings = pipeline.bindings.iter();
-    let bindings =
-        bindings.map(|binding| row(&headings, binding_cells(binding), binding.level));
+    let bindings = bindings.map(|binding| row(&headings, binding_cells(binding), binding.level));
     let ranges = pipeline.push_constants.iter();
     let ranges = ranges.map(|range| row(&PUSH_HEADINGS, push_cells(range), range.level));
     let markdown = layout_markdown(pipeline);

@@ -149,7 +149,9 @@ impl Library {
         let mut doubts = Vec::new();
         let is_unchecked_vulkan = |kernel: &JudgedKernel| {
             let module = &catalog.modules()[kernel.outcome.module].module;
-            kernel.outcome.rule == Rule::UncheckedShader && module.loader() == Loader::SpirvCompiler && !is_for_opengl(module)
+            kernel.outcome.rule == Rule::UncheckedShader
+                && module.loader() == Loader::SpirvCompiler
+                && !is_for_opengl(module)
         };
         if kernels.iter().any(is_unchecked_vulkan) {
             doubts.push(Doubt::VulkanFeatures);
@@ -157,7 +159,10 @@ impl Library {
         if used_modules.clone().any(is_for_opengl) {
             doubts.push(Doubt::OpenGl);
         }
-        if used_modules.clone().any(|module| module.loader() == Loader::Direct3D) {
+        if used_modules
+            .clone()
+            .any(|module| module.loader() == Loader::Direct3D)
+        {
             doubts.push(Doubt::Direct3D);
         }
         if counts.not_promised > 0 {
@@ -246,7 +251,11 @@ fn cuda_needed_by(module: &Module) -> Option<CudaRelease> {
             .tile_ir_version
             .as_deref()
             .and_then(CudaRelease::parse),
-        Loader::AmdRuntime | Loader::IntelRuntime | Loader::SpirvCompiler | Loader::Direct3D | Loader::Linker => {
+        Loader::AmdRuntime
+        | Loader::IntelRuntime
+        | Loader::SpirvCompiler
+        | Loader::Direct3D
+        | Loader::Linker => {
             return None;
         }
     };

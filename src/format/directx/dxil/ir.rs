@@ -36,7 +36,10 @@ pub struct Extent {
 
 enum Metadata {
     Text(String),
-    Value { of_type: TypeId, value: u64 },
+    Value {
+        of_type: TypeId,
+        value: u64,
+    },
     /// Each operand is an id plus 1, or 0 for null.
     Node(Vec<u64>),
     Other,

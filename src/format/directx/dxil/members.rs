@@ -130,7 +130,12 @@ impl<'a> Annotations<'a> {
         Ok(members)
     }
 
-    fn bit_field(&self, word: &Member, tags: Node<'_>, allowance: &mut Allowance) -> Result<Member> {
+    fn bit_field(
+        &self,
+        word: &Member,
+        tags: Node<'_>,
+        allowance: &mut Allowance,
+    ) -> Result<Member> {
         allowance.claim_item()?;
         let first_bit = u64::from(number(tags, OFFSET, "a bit-field's offset")?);
         let own = tags.tagged(SCALAR).and_then(Node::number);
@@ -176,7 +181,8 @@ impl<'a> Annotations<'a> {
             (Some(matrix), inner) => {
                 let rows = side(matrix.at(0).required("a matrix's height")?.into())?;
                 let columns = side(matrix.at(1).required("a matrix's width")?.into())?;
-                let matrices = self.ir.extent(field).scalars / (u64::from(rows) * u64::from(columns));
+                let matrices =
+                    self.ir.extent(field).scalars / (u64::from(rows) * u64::from(columns));
                 // Unless it is a class, the innermost array is the matrix itself.
                 let own_arrays = usize::from(!matches!(inner, Type::Struct { .. }));
                 length = (matrices > 1 || lengths.len() > own_arrays).then_some(matrices);

@@ -33,7 +33,11 @@ const STRIDE: u32 = 1;
 
 /// Damaged bitcode costs what only it has: the next part that holds any is read in its place, and
 /// at last the runtime's own tables.
-pub fn read(container: &Container<'_>, program: &Program<'_>, context: &mut Context<'_>) -> Contents {
+pub fn read(
+    container: &Container<'_>,
+    program: &Program<'_>,
+    context: &mut Context<'_>,
+) -> Contents {
     let mut contents = None;
     for (name, part) in container.bitcode_parts() {
         match read_part(part, program, context) {
@@ -58,7 +62,11 @@ pub fn read(container: &Container<'_>, program: &Program<'_>, context: &mut Cont
     contents
 }
 
-fn read_part(part: Reader<'_>, program: &Program<'_>, context: &mut Context<'_>) -> Result<Contents> {
+fn read_part(
+    part: Reader<'_>,
+    program: &Program<'_>,
+    context: &mut Context<'_>,
+) -> Result<Contents> {
     let header = part.ahead(BITCODE_HEADER)?;
     let [_magic, _version, offset, size] = words(&mut header.ahead(0)?)?;
     let ir = Ir::read(header.ahead(offset.into())?.split(size.into())?)?;
@@ -70,7 +78,8 @@ fn read_part(part: Reader<'_>, program: &Program<'_>, context: &mut Context<'_>)
         for (class, list) in CLASSES.into_iter().zip(lists.items()) {
             for record in list.items() {
                 let mut resource = resource(class, record, &mut allowance)?;
-                if let Err(error) = add_layout(&mut resource, record, &annotations, &mut allowance) {
+                if let Err(error) = add_layout(&mut resource, record, &annotations, &mut allowance)
+                {
                     let name = resource.name.as_deref().unwrap_or("a buffer");
                     let error = error.context(format_args!("the members of {name}"));
                     context.error(error.at(part.offset()));

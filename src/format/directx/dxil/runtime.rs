@@ -83,7 +83,12 @@ fn read_functions(part: Reader<'_>) -> Result<Vec<Function>> {
         let [kind, size] = words(&mut piece)?;
         pieces.insert(kind, piece.split(size.into())?);
     }
-    let piece = |kind| pieces.get(&kind).copied().unwrap_or(Reader::new(&[], part.offset()));
+    let piece = |kind| {
+        pieces
+            .get(&kind)
+            .copied()
+            .unwrap_or(Reader::new(&[], part.offset()))
+    };
     let strings = piece(STRINGS);
     let resources = rows(piece(RESOURCES))?;
     let mut allowance = Allowance::new();
@@ -104,7 +109,9 @@ fn read_functions(part: Reader<'_>) -> Result<Vec<Function>> {
         uses.sort();
         uses.dedup();
         functions.push(Function {
-            mangled_name: allowance.name_at(strings, mangled_name)?.unwrap_or_default(),
+            mangled_name: allowance
+                .name_at(strings, mangled_name)?
+                .unwrap_or_default(),
             name: allowance.name_at(strings, name)?.unwrap_or_default(),
             kind,
             uses,
