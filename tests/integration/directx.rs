@@ -181,7 +181,7 @@ fn stages_link_by_semantic_and_register() {
         "in register 1.xy",
         "no output of that",
     ]);
-    assert_eq!(run.status, 1);
+    assert_eq!(run.status, 3);
 
     let run = kernscope(["check-pipeline", PACKING[2], "pipelines/plain/frag.spv"]);
     assert!(
