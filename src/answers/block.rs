@@ -89,7 +89,7 @@ impl Block {
             .filter(|payload| !payload.slots.is_empty() || args.is_empty());
         let mut blocks = Vec::new();
         if let Some(payload) = payload {
-            blocks.push(Self::of_payload(payload, args, "args", "Arguments"));
+            blocks.push(Self::of_payload(payload, kernel, "args", "Arguments"));
         } else if args.iter().any(|arg| arg.mapping.is_none()) {
             blocks.push(Self {
                 kind: BlockKind::Payload,
@@ -106,7 +106,12 @@ impl Block {
             }
         }
         if let Some(payload) = &kernel.thread_payload {
-            blocks.push(Self::of_payload(payload, args, "thread", "Per-thread data"));
+            blocks.push(Self::of_payload(
+                payload,
+                kernel,
+                "thread",
+                "Per-thread data",
+            ));
         }
         let title = KernelTitle::of(kernel);
         blocks
@@ -160,7 +165,7 @@ impl Block {
             stride: buffer.array_stride,
             is_stride_unknown: false,
             is_reordered: false,
-            lacks_names: are_nameless(buffer.members.iter().map(|member| &member.name)),
+            lacks_names: are_nameless(&buffer.members),
             content: Member {
                 name: Some(format!("{}_buffer", buffer.title())),
                 type_name: buffer.type_name.clone(),
@@ -182,7 +187,8 @@ impl Block {
         }
     }
 
-    fn of_payload(payload: &Payload, args: &[Arg], name: &str, title: &str) -> Self {
+    fn of_payload(payload: &Payload, kernel: &Kernel, name: &str, title: &str) -> Self {
+        let args = &kernel.args;
         let mut notes = Vec::new();
         if payload.predicted {
             notes.push("This layout is a prediction: the file does not record it.".into());
@@ -190,7 +196,8 @@ impl Block {
         let declared = payload.slots.iter().filter(|slot| slot.implicit.is_none());
         Self {
             kind: BlockKind::Payload,
-            lacks_names: are_nameless(args.iter().map(|arg| &arg.name)),
+            lacks_names: !args.is_empty()
+                && (0..args.len()).all(|index| kernel.lacks_name_for(index)),
             is_reordered: !declared.is_sorted_by_key(|slot| slot.arg),
             label: title.to_lowercase(),
             title: title.into(),
@@ -315,8 +322,8 @@ fn held_in_one_slot(payload: Option<&Payload>, args: &[Arg]) -> Vec<bool> {
     is_whole
 }
 
-fn are_nameless<'a>(mut names: impl ExactSizeIterator<Item = &'a Option<String>>) -> bool {
-    names.len() > 0 && names.all(Option::is_none)
+fn are_nameless(members: &[Member]) -> bool {
+    !members.is_empty() && members.iter().all(|member| member.name.is_none())
 }
 
 fn is_struct(arg: &Arg) -> bool {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::host_struct::{each_block, unknown_name};
 use super::shell::{self, Status};
-use crate::answers::block::Block;
+use crate::answers::block::{Block, plain_name};
 use crate::answers::struct_check::{Question, Verdict};
 use crate::bytes::{Error, ErrorKind, Region, Result};
 use crate::export::struct_check::StructReport;
@@ -60,6 +60,7 @@ impl CheckStruct {
             }
             return Ok(status);
         }
+        keep_one_instance(&mut blocks);
         self.check_unambiguous(&blocks)?;
 
         let report = self.compare(&blocks).map_err(|error| match error.kind() {
@@ -146,6 +147,27 @@ impl CheckStruct {
         }
         Ok(report)
     }
+}
+
+/// A template's instances often all take the same struct, and then the first stands for them all.
+fn keep_one_instance(blocks: &mut Vec<Block>) {
+    let first = blocks[0].owner.clone();
+    let (own, others): (Vec<_>, Vec<_>) = blocks.iter().partition(|block| block.owner == first);
+    let is_covered = |other: &&Block| {
+        let has_same_layout = |block: &&Block| {
+            block.content.size == other.content.size
+                && block.content.members == other.content.members
+        };
+        plain_name(&other.owner) == plain_name(&first) && own.iter().any(has_same_layout)
+    };
+    if others.is_empty() || !others.iter().all(is_covered) {
+        return;
+    }
+    let count = blocks.iter().map(|block| &block.owner).unique().count();
+    shell::say(&format!(
+        "note: {count} kernels have this name and the same layout, so one stands for all"
+    ));
+    blocks.retain(|block| block.owner == first);
 }
 
 /// Splits a kernel's blocks by build: each build starts with a block of the same label.

@@ -31,9 +31,29 @@ impl Command {
         }
     }
 
+    /// Whether its flags ask for decimal numbers or characters, which can look just like hex.
+    pub fn prints_decimal(&self) -> bool {
+        let flags = self.flags().join(" ").replace("--format=", "-t");
+        let flags = flags.replace("-t ", "-t");
+        let starts: &[&str] = match self.tool() {
+            Some("od") => &[
+                "-td", "-tu", "-tf", "-tc", "-ta", "-d", "-i", "-l", "-s", "-f", "-c",
+            ],
+            Some("hexdump" | "hd") => &["-d", "-c"],
+            _ => &[],
+        };
+        let mut flags = flags.split(' ');
+        flags.any(|flag| starts.iter().any(|start| flag.starts_with(start)))
+    }
+
+    /// The words up to any pipe.
+    fn flags(&self) -> impl Iterator<Item = &str> {
+        self.0.split(' ').take_while(|&word| word != "|")
+    }
+
     /// The order that the command's flags give.
     pub fn order(&self) -> Option<Order> {
-        let mut flags = self.0.split(' ').take_while(|&word| word != "|");
+        let mut flags = self.flags();
         let is_little_endian = match self.tool()? {
             "xxd" => flags.contains("-e"),
             _ => !flags.contains("--endian=big"),

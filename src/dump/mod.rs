@@ -100,6 +100,13 @@ impl Dump {
     /// For what is known to be text, as anything pasted is.
     pub fn of_text(text: &str, reading: Option<Reading>) -> Result<Self> {
         let pasted = Pasted::new(text);
+        if let Some(&line) = pasted.skipped_lines.first()
+            && pasted.text.trim().is_empty()
+        {
+            let cause = "it holds no bytes, only what looks like prompts, commands or headings; \
+                         remove anything that stands before the dump on its lines";
+            return Err(fault(line, cause));
+        }
         let dump = if rows::start(&pasted.text) {
             rows::read(&pasted.text, &pasted.command, reading)?
         } else if pasted.text.trim_start().starts_with("\\x") {

@@ -16,6 +16,8 @@ const WORD_DIGITS: usize = 16;
 /// A first address below this is an offset into something, and no address in memory.
 const LOWEST_ADDRESS: u64 = 0x1000;
 const USE_HEX: &str = "dump it in hex, as with xxd, od -tx1 or gdb's x/64xb";
+const MAY_BE_DECIMAL: &str = "The numbers could be decimal, and were not read so. If they are \
+    decimal, dump them in hex, or put them in brackets.";
 
 type Line<'a> = (usize, &'a str);
 
@@ -47,6 +49,10 @@ fn data_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
 
 pub fn read(text: &str, command: &Command, reading: Option<Reading>) -> Result<Dump> {
     let lines: Vec<_> = data_lines(text).collect();
+    if let Some(&(number, _)) = lines.first().filter(|_| command.prints_decimal()) {
+        let cause = format!("the command above prints decimal numbers or characters; {USE_HEX}");
+        return Err(fault(number, cause));
+    }
     let reader = Reader {
         lines: &lines,
         command,
@@ -79,6 +85,8 @@ struct Survey {
     widest: usize,
     has_prefix: bool,
     has_column: bool,
+    /// A group has a letter or a leading zero, which no decimal number has.
+    is_not_decimal: bool,
     /// The order that a column of text proves.
     order: Option<Order>,
     /// The first line whose column of text shows other bytes than its digits.
@@ -93,6 +101,8 @@ impl Survey {
             self.narrowest = Some(self.narrowest.map_or(length, |least| least.min(length)));
             self.widest = self.widest.max(length);
             self.has_prefix |= group.has_prefix;
+            self.is_not_decimal |= (length > 1 && group.digits.starts_with('0'))
+                || group.digits.contains(|digit: char| !digit.is_ascii_digit());
         }
         self.has_column |= row.column != Column::Absent;
         match row.column {
@@ -101,6 +111,10 @@ impl Survey {
             Column::Absent => {}
         }
         Ok(row)
+    }
+
+    fn may_be_decimal(&self) -> bool {
+        !(self.is_not_decimal || self.has_prefix || self.has_column)
     }
 
     fn describe(&self, radix: Radix, order: Order) -> String {
@@ -134,7 +148,7 @@ impl Reader<'_> {
         let has_short_bytes = survey.narrowest == Some(1) && survey.widest <= 2;
         let is_sized = matches!(self.reading, Some(Reading::Words(Some(_))));
         if (survey.has_prefix && survey.widest <= WORD_DIGITS) || has_short_bytes || is_sized {
-            return self.numbers(&rows);
+            return self.numbers(&rows, &survey);
         }
         // Alone, a group is as likely what `bytes.hex()` gives. Two bytes are how xxd groups them.
         let group_count: usize = rows.iter().map(|(_, row)| row.groups.len()).sum();
@@ -155,7 +169,7 @@ impl Reader<'_> {
     }
 
     /// For groups whose digits do not show their size, as `printf("%#x ")` gives them.
-    fn numbers(&self, rows: &[(usize, Row<'_>)]) -> Result<Dump> {
+    fn numbers(&self, rows: &[(usize, Row<'_>)], survey: &Survey) -> Result<Dump> {
         let mut text = String::new();
         let mut line = 1;
         for (number, row) in rows {
@@ -166,13 +180,14 @@ impl Reader<'_> {
             }
         }
         let mut dump = list::read(Scanner::new(&text), "", self.reading)?;
-        let mut groups = rows.iter().flat_map(|(_, row)| &row.groups);
-        let is_decimal = |digit: u8| digit.is_ascii_digit();
-        if groups.all(|group| !group.has_prefix && group.digits.bytes().all(is_decimal)) {
-            let doubt = "The numbers were read as hex. If they are decimal, put them in brackets.";
-            dump.doubts.push(doubt.into());
-        }
+        dump.doubts.extend(self.decimal_doubt(survey));
         Ok(dump)
+    }
+
+    /// A pasted command that prints decimal numbers has been refused, so any other settles it.
+    fn decimal_doubt(&self, survey: &Survey) -> Option<String> {
+        let is_open = survey.may_be_decimal() && self.command.tool().is_none();
+        is_open.then(|| MAY_BE_DECIMAL.into())
     }
 
     fn addressed(&self, first: &Address<'_>) -> Result<Dump> {
@@ -298,6 +313,7 @@ impl Reader<'_> {
         let order = known.unwrap_or(usual);
         let mut dump = read(order)?;
         dump.form = survey.describe(radix, order);
+        dump.doubts.extend(self.decimal_doubt(survey));
         let (other_order, other_reading) = match order {
             Order::AsWritten => (Order::LittleEndian, Reading::Words(None)),
             Order::LittleEndian => (Order::AsWritten, Reading::Bytes),

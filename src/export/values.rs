@@ -190,7 +190,7 @@ impl ValuesReport<'_> {
         let type_name = if first.is_padding() {
             ""
         } else {
-            &self.map.fields[first.field].type_name
+            element_type(&self.map.fields[first.field].type_name)
         };
         let mut rows = vec![[
             offset_text(0),
@@ -223,4 +223,15 @@ impl ValuesReport<'_> {
 
 fn write_line(out: &mut dyn Write, text: &str) -> io::Result<()> {
     writeln!(out, "{}", printable(text.trim_end()))
+}
+
+/// A row holds one element of an array, so `float[2][3]` loses its lengths.
+fn element_type(mut type_name: &str) -> &str {
+    while let Some((element, _)) = type_name
+        .strip_suffix(']')
+        .and_then(|open| open.rsplit_once('['))
+    {
+        type_name = element;
+    }
+    type_name
 }

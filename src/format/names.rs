@@ -102,10 +102,19 @@ pub fn add_from_ir_types(kernel: &mut Kernel) {
 }
 
 pub(super) fn add_parameters(kernel: &mut Kernel, parameters: Vec<Member>, origin: NameOrigin) {
-    for (arg, parameter) in kernel.args.iter_mut().zip(parameters) {
-        merge(arg, parameter);
-    }
+    merge_all(kernel, parameters);
     kernel.names_from = Some(origin);
+}
+
+/// Fills in what each argument lacks, from the parameter in its place.
+pub fn merge_all(kernel: &mut Kernel, parameters: Vec<Member>) {
+    for (index, parameter) in parameters.into_iter().enumerate() {
+        let gains_name = parameter.name.is_some() && kernel.lacks_name_for(index);
+        if let Some(arg) = kernel.args.get_mut(index) {
+            arg.name.take_if(|_| gains_name);
+            merge(arg, parameter);
+        }
+    }
 }
 
 /// `None` if the type cannot have the recorded size, which shows that the lists do not match.

@@ -180,6 +180,17 @@ records! {
     }
 }
 
+impl Kernel {
+    /// PTX only numbers its parameters, as in `scale_param_0`, which is no name from the source.
+    pub fn lacks_name_for(&self, index: usize) -> bool {
+        let name = self.args.get(index).and_then(|arg| arg.name.as_deref());
+        name.is_none_or(|name| {
+            let suffix = name.strip_prefix(self.name.as_str());
+            suffix.is_some_and(|suffix| suffix == format!("_param_{index}"))
+        })
+    }
+}
+
 impl Resources {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()

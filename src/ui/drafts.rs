@@ -3,7 +3,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
 use yew::prelude::*;
@@ -24,6 +24,11 @@ impl Drafts {
 
     pub fn set<T: 'static>(&self, key: String, value: T) {
         self.0.borrow_mut().insert(key, Box::new(value));
+    }
+
+    /// What a component that is on view offers under this key, with [`use_offer`].
+    pub fn offered<T: 'static>(&self, key: &str) -> Option<Rc<T>> {
+        self.get::<Weak<T>>(key)?.upgrade()
     }
 }
 
@@ -52,4 +57,17 @@ pub fn use_draft_of<T: Clone + 'static>(key: String) -> (Option<T>, Callback<T>)
         redraw.force_update();
     };
     (value, set.into())
+}
+
+/// Lets the root find the value for as long as the component is shown.
+#[hook]
+pub fn use_offer<T: 'static>(key: &'static str, value: Option<T>) {
+    let drafts = use_context::<Ptr<Drafts>>();
+    use_effect(move || {
+        let value = value.map(Rc::new);
+        if let Some((drafts, value)) = drafts.zip(value.as_ref()) {
+            drafts.set(key.into(), Rc::downgrade(value));
+        }
+        || drop(value)
+    });
 }

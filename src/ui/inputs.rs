@@ -10,6 +10,7 @@ use yew::prelude::*;
 
 use super::compare::pair::BuildPair;
 use super::described_gpu::{read_listing, read_profile};
+use super::detail::take_as_header;
 use super::drafts::{Drafts, HOST_FILE};
 use super::layout::take_as_dump;
 use super::offer::{Offer, copy_once_read, two_alike};
@@ -121,8 +122,8 @@ impl InputController {
         self.redraw.force_update();
     }
 
-    /// Opens the input, unless it is a dump for the layout on view, or describes a GPU: that
-    /// becomes the one to check against.
+    /// Opens the input, unless it is a dump or a header for the layout on view, or describes a GPU:
+    /// that becomes the one to check against.
     pub fn take(self: &Rc<Self>, picked: PickedInput, origin: Origin) {
         let controller = self.clone();
         spawn_local(async move {
@@ -133,7 +134,9 @@ impl InputController {
 
     async fn look_at(&self, picked: PickedInput, origin: Origin) {
         let drafts = self.inputs().drafts.clone();
-        if origin == Origin::User && take_as_dump(&drafts, &picked).await {
+        if origin == Origin::User
+            && (take_as_dump(&drafts, &picked).await || take_as_header(&drafts, &picked).await)
+        {
             return;
         }
         if let Some(device) = read_listing(&picked).await {

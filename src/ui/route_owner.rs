@@ -5,6 +5,7 @@
 
 use wasm_bindgen::JsValue;
 
+use super::pipeline;
 use super::planners::keys::{DEBUG, PLANNER, SIGNATURE};
 use super::route::{self, Navigator, Route};
 use crate::answers::predict::amdil::List;
@@ -81,7 +82,12 @@ impl Owner {
 
 /// The current route, without the choices that belong to an input.
 pub fn kept_route() -> Route {
-    Route::current().only(&KEPT)
+    let kept = Route::current().only(&KEPT);
+    // Only some inputs have this view.
+    match kept.get(route::VIEW) {
+        pipeline::VIEW => kept.with(&[(route::VIEW, "")]),
+        _ => kept,
+    }
 }
 
 /// A page that starts without a route has no link to honour.

@@ -371,3 +371,50 @@ fn text_that_would_take_without_end_is_refused() {
     kernscope(["check-struct", SUN, "sun", binary.to_str().unwrap()])
         .assert_exits_saying(1, "not text");
 }
+
+#[test]
+fn a_macro_that_hides_a_member_or_every_struct_is_named() {
+    let without_member = RIGHT_SUN.replace(", intensity;", ";\n#if LIT\nfloat intensity;\n#endif");
+    let run = check(SUN, "sun", without_member, &[]);
+    assert_eq!(run.status, 3);
+    run.assert_prints(&["This assumes that LIT is not defined."]);
+    check(
+        SUN,
+        "sun",
+        format!("#ifdef DECLARE\n{RIGHT_SUN}#endif"),
+        &[],
+    )
+    .assert_exits_saying(1, "lacks the macros that it tests: DECLARE");
+}
+
+#[test]
+fn a_templates_instances_are_checked_as_one_only_if_their_layouts_agree() {
+    let ptx_of = |instances: [(&str, &str); 2]| {
+        let entry = |(name, kind): (&str, &str)| {
+            format!(".visible .entry {name}(.param .{kind} {name}_param_0) {{ ret; }}\n")
+        };
+        let head = ".version 7.0\n.target sm_80\n.address_size 64\n";
+        temporary_file(head.to_owned() + &instances.map(entry).concat())
+    };
+    let check_fill = |ptx: tempfile::NamedTempFile| {
+        check(
+            ptx.path().to_str().unwrap(),
+            "fill",
+            "void fill(int n);",
+            &[],
+        )
+    };
+    let alike = ptx_of([("_Z4fillILi1EEvi", "u32"), ("_Z4fillILi2EEvi", "u32")]);
+    let run = check_fill(alike);
+    run.assert_exits_saying(0, "2 kernels have this name and the same layout");
+    run.assert_prints(&["fill matches"]);
+    let unlike = ptx_of([("_Z4fillIiEvT_", "u32"), ("_Z4fillIdEvT_", "f64")]);
+    check_fill(unlike).assert_exits_saying(2, "stands for 2 layouts");
+}
+
+#[test]
+fn a_struct_that_is_longer_than_a_stages_block_may_be_shared() {
+    let longer = RIGHT_SUN.replace("intensity;", "intensity, haze;");
+    check(SUN, "sun", longer, &[])
+        .assert_prints(&["nothing for haze", "only the start of a block"]);
+}

@@ -242,3 +242,33 @@ fn megabytes_are_read_in_any_shape() {
         assert!(dump(&text).bytes == bytes);
     }
 }
+
+#[test]
+fn decimal_numbers_are_never_taken_for_hex_in_silence() {
+    // As od and hexdump print bytes whose numbers are all equally long.
+    for (command, rows) in [
+        ("od -tu1", "0000000  10  20  30  40\n0000004"),
+        ("od -t u1", "0000000 100 120 130 140\n0000004"),
+        ("od -An -i", "  1065353216  1073741824"),
+        ("od -An --format=d1", "   10   20   30   40"),
+    ] {
+        let message = refusal(&format!("$ {command} args.bin\n{rows}"));
+        assert!(
+            message.starts_with("line 2: the command above prints decimal"),
+            "{message}"
+        );
+        assert!(
+            dump(rows).doubts.concat().contains("could be decimal"),
+            "{rows}"
+        );
+    }
+    for hex in ["$ od -An -tx1 args.bin\n 10 20", "10 20 00", "10 2a"] {
+        assert_eq!(dump(hex).doubts, [""; 0], "{hex}");
+    }
+}
+
+#[test]
+fn a_dump_whose_lines_all_look_like_prompts_says_so() {
+    let message = refusal("\n> 00000000: 0010 0044\n> 00000004: 3a7f 0000");
+    assert!(message.starts_with("line 2: it holds no bytes, only what looks like prompts"));
+}

@@ -254,3 +254,14 @@ fn an_ir_that_does_not_fit_costs_only_the_names() {
     run.assert_prints(&["arg 0", "f32 *", "i32"]);
     assert!(!run.stdout.contains("b.py"));
 }
+
+#[test]
+fn the_ir_names_the_parameters_of_ptx_whose_code_is_still_read() {
+    let files = ["double.ptx", "double.ttir"];
+    let files = files.map(|name| (name, read(&format!("{CACHE}/double-sm_86/{name}"))));
+    let cache = folder(&files);
+    let run = kernscope(["--layout", "--code", cache.path().to_str().unwrap()]);
+    let row = run.stdout.lines().find(|line| line.contains("0x10"));
+    let words: Vec<_> = row.unwrap().split_whitespace().collect();
+    assert_eq!(words[2..5], ["count", "i32", "read;"]);
+}

@@ -246,3 +246,23 @@ fn a_template_is_laid_out_with_the_arguments_in_the_mangled_name() {
         "a __constant__ variable gets its members"
     );
 }
+
+#[test]
+fn a_signature_takes_the_place_of_the_numbers_that_ptx_has_for_names() {
+    let ptx = ".version 7.0\n.target sm_80\n.address_size 64\n\
+        .visible .entry fill(.param .u64 fill_param_0, .param .f32 fill_param_1, .param .u32 n)\n\
+        { .reg .u64 %rd<2>; .reg .f32 %f<2>;\n\
+        ld.param.u64 %rd1, [fill_param_0]; st.global.f32 [%rd1], %f1; ret; }";
+    let ptx = temporary_file(ptx);
+    let signature = "void fill(float *out, float level, int count);";
+    let run = layout(ptx.path().to_str().unwrap(), "fill", signature, &[]);
+    assert!(row(&run, "out").starts_with("0x00 8 out float * read"));
+    assert!(row(&run, "level").starts_with("0x08 4 level float never read"));
+    assert!(row(&run, "n").starts_with("0x0c 4 n "));
+}
+
+#[test]
+fn a_struct_that_does_not_fit_names_the_macro_that_may_be_why() {
+    let text = PARAMS.replace("float4 tint;", "\n#if HAS_TINT\nfloat4 tint;\n#endif\n");
+    layout(CUBIN, "apply", text, &[]).assert_prints(&["names nothing", "HAS_TINT is not defined"]);
+}

@@ -319,3 +319,19 @@ fn every_layout_of_the_corpus_takes_a_dump() {
     }
     assert!(count > 5000, "{count}");
 }
+
+#[test]
+fn an_arrays_element_is_printed_with_its_own_type() {
+    let launch = [
+        "dumps/launch/blend.hsaco",
+        "blend",
+        "dumps/launch/blend.bin",
+    ];
+    let run = kernscope([&["values"][..], &launch].concat());
+    let row = run
+        .stdout
+        .lines()
+        .find(|line| line.contains("levels[1][2]"));
+    let words: Vec<_> = row.unwrap().split_whitespace().collect();
+    assert_eq!(words[2..5], ["unsigned", "char", "200"]);
+}

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { corpus, kernscope, open, pageTests, showTab } from "./support.js";
+import { copy, corpus, drop, kernscope, open, pageTests, showTab, withClipboard } from "./support.js";
 
 const pageTest = pageTests();
 const cubin = corpus("layouts/apply.cubin");
@@ -90,3 +90,45 @@ pageTest("a Triton kernel has the names in its IR", async (page) => {
   await page.getByLabel("Go to offset").fill("count");
   await page.getByText("0x10 is count").waitFor();
 });
+
+pageTest("a header and a dump that are dropped anywhere leave the binary open, with the values in view", async (page) => {
+  await open(page, corpus("declarations/gather-gfx90a.hsaco"));
+  await page.getByRole("button", { name: "Check my struct…" }).waitFor();
+  await drop(page, corpus("declarations/src/gather.hip"));
+  await page.getByText("The names are yours").waitFor();
+  const check = page.getByRole("region", { name: "Check my struct" });
+  assert.equal(await check.getByRole("table").isVisible(), false);
+  await page.getByRole("button", { name: "My bytes…" }).click();
+  await check.waitFor({ state: "hidden" });
+  await page.getByLabel("Dump", { exact: true }).fill(`${"00 ".repeat(32)}00 00 20 40`);
+  const value = await page.locator(".cell").getByText("2.5", { exact: true }).boundingBox();
+  assert.ok(value.y + value.height < page.viewportSize().height);
+  await drop(page, corpus("dumps/src/params.h"));
+  await check.waitFor();
+  assert.match(await check.getByLabel("C or C++ declarations").inputValue(), /struct Vec3/);
+});
+
+for (const [binary, header, name] of [
+  ["gather-gfx90a.hsaco", "src/gather.hip", "from the signature"],
+  ["scene-stripped.spv", "scene.h", "render::Renderer::pushed"],
+]) {
+  pageTest(
+    `the names for ${binary} enter only the link that is asked to hold them`,
+    async (page) => {
+      const link = async (label) => {
+        if (!(await page.getByRole("button", { name: label }).isVisible())) await page.locator(".layout").getByText("Share", { exact: true }).click();
+        return copy(page, label);
+      };
+      await open(page, corpus(`declarations/${binary}`));
+      const before = await link("Copy link to this layout");
+      await drop(page, corpus(`declarations/${header}`));
+      await page.getByText("The names are yours").waitFor();
+      assert.equal(await link("Copy link to this layout"), before);
+      const withNames = await link("Copy link with my names");
+      await page.goto("about:blank");
+      await page.goto(withNames);
+      await page.getByText(name).waitFor();
+    },
+    withClipboard,
+  );
+}

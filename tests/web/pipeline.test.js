@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { cells, copy, corpus, kernscope, open, pageTests, scratch, showTab, withClipboard } from "./support.js";
+import { cells, copy, corpus, drop, kernscope, open, pageTests, scratch, showTab, withClipboard } from "./support.js";
 
 const pageTest = pageTests();
 const shaders = (name) => ["vert", "frag"].map((stage) => corpus(`pipelines/${name}/${stage}.spv`));
@@ -72,4 +72,12 @@ pageTest("a damaged stage gives no verdict", async (page, context) => {
   const folder = scratch(context, { "geom.spv": readFileSync(corpus("pipelines/geometry/geom.spv")).subarray(0, 200) });
   await open(page, ...shaders("plain"), `${folder}/geom.spv`);
   await bar(page).getByText("geom.spv could not be read in full").waitFor();
+});
+
+pageTest("the next file does not open on the Pipeline view", async (page) => {
+  await open(page, ...shaders("plain"));
+  await showTab(page, "Pipeline");
+  await verdict(page, "shaders agree.").waitFor();
+  await drop(page, corpus("layouts/apply.cubin"));
+  await page.getByRole("grid", { name: "Kernels" }).getByText("apply").first().waitFor();
 });

@@ -195,9 +195,12 @@ fn compare_choice(choice: Choice<'_>, parts: &[Part], host: &HostTypes<'_>) -> R
     }
     let mut comparison = compare(&part.block, &choice.host.name, &layout);
     if let Some(declarations) = host.declarations() {
-        comparison
-            .provisos
-            .extend_from_slice(&declarations.assumptions);
+        // A mismatch's headline has no provisos, but a missing macro may be its cause.
+        let sentences = match comparison.first_difference {
+            Some(_) => &mut comparison.notes,
+            None => &mut comparison.provisos,
+        };
+        sentences.extend_from_slice(&declarations.assumptions);
         comparison.notes.extend_from_slice(&declarations.notes);
     }
     if let Some(parent) = part.parent {

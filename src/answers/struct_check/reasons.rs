@@ -18,6 +18,8 @@ const MISSING_RULE: &str =
     "The GPU reads whatever lies there. Add the member to the host's struct.";
 const EXTRA_RULE: &str =
     "The two were built from different declarations. Remove the member, or rebuild the GPU's code.";
+const EXTRA_IN_BLOCK_RULE: &str = "That does no harm if this stage declares only the start of a \
+    block that it shares. Otherwise remove the member, or rebuild the GPU's code.";
 const LENGTHS_RULE: &str = "Use a host type with the same lengths, in the same order.";
 const MEMBERS_RULE: &str = "Use a host struct with the same members.";
 
@@ -157,7 +159,8 @@ impl Fault<'_> {
             Self::Type(Mismatch::Type(Some(wanted))) => type_rule(wanted),
             Self::Type(Mismatch::Type(None)) => MEMBERS_RULE.into(),
             Self::Missing => MISSING_RULE.into(),
-            Self::Extra => EXTRA_RULE.into(),
+            Self::Extra if packing.is_empty() => EXTRA_RULE.into(),
+            Self::Extra => EXTRA_IN_BLOCK_RULE.into(),
         }
     }
 }

@@ -18,11 +18,8 @@ const SURE_ALIGN: u64 = 16;
 
 impl Namer<'_> {
     pub(super) fn name_kernel(&self, kernel: &mut Kernel) {
-        if kernel
-            .args
-            .iter()
-            .any(|arg| arg.name.is_none() || is_opaque(arg))
-        {
+        let lacks_a_name = (0..kernel.args.len()).any(|index| kernel.lacks_name_for(index));
+        if lacks_a_name || kernel.args.iter().any(is_opaque) {
             self.name_arguments(kernel);
             rename_in_bank(kernel);
         }
@@ -78,9 +75,7 @@ impl Namer<'_> {
                     "The names are yours, from the signature of {}.",
                     signature.name
                 ));
-                for (arg, member) in kernel.args.iter_mut().zip(members) {
-                    names::merge(arg, member);
-                }
+                names::merge_all(kernel, members);
             }
             Ok(None) if misfits.is_empty() => return false,
             Ok(None) => sentences.extend(misfits.into_iter().take(1)),
@@ -100,9 +95,7 @@ impl Namer<'_> {
         let fitting = structs.filter_map(|known| Some((known, fit_packed_struct(known, kernel)?)));
         match self.sole(fitting.collect()) {
             Ok(Some((packed, members))) => {
-                for (arg, member) in kernel.args.iter_mut().zip(members) {
-                    names::merge(arg, member);
-                }
+                names::merge_all(kernel, members);
                 sentences.push(format!(
                     "The names are yours, from {}, whose members have the arguments' offsets and sizes.",
                     packed.name

@@ -134,7 +134,8 @@ impl<'a> Namer<'a> {
     }
 
     fn outcome(&self, is_named: bool, sentences: Vec<String>) -> Box<UserNames> {
-        let assumptions = self.declarations.assumptions.iter().filter(|_| is_named);
+        let has_outcome = is_named || !sentences.is_empty();
+        let assumptions = self.declarations.assumptions.iter().filter(|_| has_outcome);
         let lead = (!is_named).then(|| "Your text names nothing here.".to_owned());
         let note = lead
             .iter()

@@ -36,9 +36,10 @@ use self::parser::Parser;
 use self::types::{Layout, Type};
 use crate::bytes::{Error, Result, limits};
 use crate::model::{Member, words};
-use crate::text::typed;
+use crate::text::{listed_briefly, typed};
 
-const NOTHING_DEFINED: &str = "the text defines no struct and no kernel. Give a whole definition, \
+const NOTHING_DEFINED: &str = "the text defines no struct and no kernel";
+const GIVE_A_DEFINITION: &str = "Give a whole definition, outside any function, \
     as in struct Params { float scale; }; For a template, add a line such as \
     using Mine = Params<float>;";
 
@@ -209,7 +210,7 @@ impl SourceText {
         });
         if definitions.is_empty() && !parser.has_templates {
             let first_fault = parser.skipped.into_iter().next();
-            return Err(first_fault.unwrap_or_else(Declarations::lacking_structs));
+            return Err(first_fault.unwrap_or_else(|| nothing_defined(&source.undefined)));
         }
         number_namesakes(&mut definitions);
         parser.scopes.open_namespaces();
@@ -224,7 +225,7 @@ impl SourceText {
 
 impl Declarations {
     pub fn lacking_structs() -> Error {
-        Error::unsupported(NOTHING_DEFINED)
+        nothing_defined(&[])
     }
 
     /// Lays out a type as a mangled name spells it, such as `at::Array<char *, 3>`. The text may
@@ -235,6 +236,18 @@ impl Declarations {
         let found = parser.read(tokens, Parser::type_name).ok()?;
         found.scope.map(|_| LaidOut::of(type_name, &found.layout))
     }
+}
+
+/// `undefined` are the macros that a condition tests, and so may be what hides the structs.
+fn nothing_defined(undefined: &[String]) -> Error {
+    if undefined.is_empty() {
+        return Error::unsupported(format_args!("{NOTHING_DEFINED}. {GIVE_A_DEFINITION}"));
+    }
+    let names = listed_briefly(undefined.to_vec());
+    Error::unsupported(format_args!(
+        "{NOTHING_DEFINED} as long as it lacks the macros that it tests: {names}. \
+         Add a #define above for each that your build has"
+    ))
 }
 
 fn dialect_of(tokens: &[Token]) -> Dialect {

@@ -56,6 +56,14 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
         .stage
         .as_deref()
         .is_some_and(|stage| stage != "kernel");
+    let own = props.detail.clone();
+    let unnamed = kernel.user_names.is_some().then(|| {
+        Callback::from(move |()| {
+            let kernel = own.kernel.as_ref();
+            let map = kernel.map(ByteMap::of_arguments).unwrap_or_default();
+            (map, kernel.and_then(note_with_code))
+        })
+    });
     html! {
         <>
             if !map.fields.is_empty() {
@@ -65,6 +73,7 @@ pub fn Arguments(props: &DetailTabProps) -> Html {
                     label="Arguments"
                     bytes={BytesPlace::main(0)}
                     note={note_with_code(kernel)}
+                    {unnamed}
                     {panel}
                     badge={is_predicted.then_some("predicted")}
                 >

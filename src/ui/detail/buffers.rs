@@ -48,6 +48,11 @@ fn buffers_of(detail: &Detail) -> Vec<&Buffer> {
     buffers
 }
 
+fn map_of(buffer: Option<&Buffer>, detail: &Detail) -> ByteMap {
+    let with_reads = |buffer| ByteMap::of_buffer_read_by(buffer, detail.kernel.as_ref());
+    buffer.map(with_reads).unwrap_or_default()
+}
+
 #[component]
 pub fn Buffers(props: &DetailTabProps) -> Html {
     let navigator = use_navigator();
@@ -69,10 +74,16 @@ pub fn Buffers(props: &DetailTabProps) -> Html {
         |named| buffers_of(named).get(chosen)?.user_names.as_deref(),
     );
     let buffer = buffers_of(&named).get(chosen).copied();
-    let map = use_memo((named.clone(), chosen), |_| {
-        let with_reads = |buffer| ByteMap::of_buffer_read_by(buffer, detail.kernel.as_ref());
-        buffer.map(with_reads).unwrap_or_default()
-    });
+    let map = use_memo((named.clone(), chosen), |_| map_of(buffer, detail));
+    let own = detail.clone();
+    let unnamed = buffer
+        .is_some_and(|buffer| buffer.user_names.is_some())
+        .then(|| {
+            Callback::from(move |()| {
+                let buffer = buffers_of(&own).get(chosen).copied();
+                (map_of(buffer, &own), buffer.and_then(note))
+            })
+        });
     let (shown, more) = use_paging(buffers.len(), BUFFERS_AT_ONCE);
 
     let module = &detail.module;
@@ -101,6 +112,7 @@ pub fn Buffers(props: &DetailTabProps) -> Html {
                     bytes={BytesPlace::main(chosen)}
                     note={note(buffer)}
                     onlookup={bank_follower(&buffers, &navigator)}
+                    {unnamed}
                     {panel}
                 >
                     {buttons}

@@ -5,9 +5,11 @@ use yew::prelude::*;
 
 use crate::answers::user_names::Namer;
 use crate::bytes::{Result, limits};
+use crate::container::is_recognised;
+use crate::dump::Dump;
 use crate::format::declarations::{Abi, Declarations, SourceText};
 use crate::model::Detail;
-use crate::ui::drafts::{HOST_FILE, use_draft};
+use crate::ui::drafts::{Drafts, HOST_FILE, use_draft};
 use crate::ui::hooks::typed;
 use crate::ui::state::{Actions, Ptr};
 use crate::ui::waits::Wait;
@@ -16,6 +18,12 @@ use crate::web::input::PickedInput;
 
 const EXAMPLE: &str = "struct Params { int count; float3 scale; };\n\
     __global__ void apply(Params p, float *out);";
+
+/// The key under which the layout on view offers a callback that takes a dropped header.
+pub const HEADER_TAKER: &str = "taker of headers";
+const SOURCE_ENDINGS: [&str; 12] = [
+    "h", "hh", "hpp", "hxx", "cuh", "c", "cc", "cpp", "cxx", "cu", "hip", "cl",
+];
 
 /// A file's name and contents.
 pub type HostFile = (String, Blob);
@@ -136,6 +144,32 @@ impl HostSource {
             }
         }
     }
+}
+
+/// Hands a source file to the layout on view, so that it does not take the place
+/// of the open input. Tells whether it was one.
+pub async fn take_as_header(drafts: &Drafts, picked: &PickedInput) -> bool {
+    let taker = || drafts.offered::<Callback<PickedInput>>(HEADER_TAKER);
+    let [(name, file)] = picked.files.as_slice() else {
+        return false;
+    };
+    let name = name.to_lowercase();
+    let is_source = name
+        .rsplit_once('.')
+        .is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&ending));
+    if !is_source || picked.is_collection || taker().is_none() {
+        return false;
+    }
+    // A header can also spell out a shader's words, and is then an input.
+    let is_header = text_of(file).await.is_some_and(|text| {
+        !Dump::of_text(&text, None).is_ok_and(|dump| is_recognised(&dump.bytes))
+    });
+    // The view may have changed during the reading.
+    let Some(taker) = taker().filter(|_| is_header) else {
+        return false;
+    };
+    taker.emit(picked.clone());
+    true
 }
 
 /// `None` for any file that a worker should read, or refuse with the reason.

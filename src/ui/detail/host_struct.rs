@@ -5,15 +5,16 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::host_source::{use_host_source, use_named};
+use super::host_source::{HEADER_TAKER, use_host_source, use_named};
 use super::struct_check::{StructCheck, StructChoice};
 use crate::answers::block::Block;
 use crate::export::host::Language;
 use crate::model::{Detail, UserNames};
-use crate::ui::drafts::use_draft;
+use crate::ui::drafts::{use_draft, use_offer};
 use crate::ui::route::{self, use_navigator};
-use crate::ui::state::Ptr;
+use crate::ui::state::{Ptr, use_actions};
 use crate::ui::widgets::{CopyButton, Menu};
+use crate::web::input::PickedInput;
 
 pub struct HostTools {
     /// For the layout's toolbar.
@@ -44,7 +45,18 @@ pub fn use_host_struct(
     let chosen = use_draft::<Option<StructChoice>>("host struct".into());
     let choice = StructChoice::of(chosen.as_ref(), Ptr(blocks.clone()));
     let named = use_named(detail, choice.host_struct.clone());
-    if !blocks.iter().any(Block::has_bytes) {
+    let has_bytes = blocks.iter().any(Block::has_bytes);
+    let onpick = source.picker(use_actions()).reform({
+        let navigator = navigator.clone();
+        let chosen = chosen.setter();
+        move |picked: PickedInput| {
+            navigator.amend(&[(route::CHECK, "1")]);
+            chosen.set(None);
+            picked
+        }
+    });
+    use_offer(HEADER_TAKER, has_bytes.then(|| onpick.clone()));
+    if !has_bytes {
         return HostTools {
             buttons: Html::default(),
             panel: Html::default(),
@@ -75,7 +87,7 @@ pub fn use_host_struct(
     let is_named = user_names(&named).map(|names| names.is_named);
     let panel = html! {
         if is_open {
-            <StructCheck {source} {choice} onchoose={chosen.setter()} awaits_names={is_named == Some(false)} />
+            <StructCheck {source} {choice} onchoose={chosen.setter()} {onpick} {is_named} />
         } else if is_named.is_none() && blocks.iter().any(|block| block.lacks_names) {
             <p class="layout-note quiet">
                 {"The file has no names for these bytes. "}

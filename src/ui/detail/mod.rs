@@ -22,6 +22,7 @@ use yew::prelude::*;
 use self::findings::IsSettled;
 use self::heading::Heading;
 use self::host_source::HostSourceProvider;
+pub use self::host_source::take_as_header;
 use super::hooks::use_answer;
 use super::layout::LayoutOwner;
 use super::queries::read_detail;

@@ -14,6 +14,7 @@ use crate::ui::state::{Ptr, use_actions};
 use crate::ui::waits::{Wait, Waits};
 use crate::ui::widgets::{PickButton, drop_handler};
 use crate::web::document::check_struct;
+use crate::web::input::PickedInput;
 
 const MOST_OTHER_STRUCTS: usize = 300;
 
@@ -27,8 +28,10 @@ pub struct StructCheckProps {
     pub source: HostSource,
     pub choice: StructChoice,
     pub onchoose: UseStateSetter<Option<StructChoice>>,
-    /// The layout lacks names, and the user's text has given it none.
-    pub awaits_names: bool,
+    /// Takes a host file or a header.
+    pub onpick: Callback<PickedInput>,
+    /// Whether the user's text has given names. `None` if there is no text, or no need for them.
+    pub is_named: Option<bool>,
 }
 
 /// What the user has picked by hand, and for which layout.
@@ -82,7 +85,8 @@ pub fn StructCheck(props: &StructCheckProps) -> Html {
         source,
         choice,
         onchoose,
-        awaits_names,
+        onpick,
+        is_named,
     } = props;
     let actions = use_actions();
     let file = &source.file;
@@ -99,13 +103,6 @@ pub fn StructCheck(props: &StructCheckProps) -> Html {
             Some(declarations.and_then(check).map(Ptr::new))
         },
     );
-    let onpick = source.picker(actions.clone()).reform({
-        let onchoose = onchoose.clone();
-        move |picked| {
-            onchoose.set(None);
-            picked
-        }
-    });
     let ondrop = drop_handler(actions, Wait::HostFile, onpick.clone());
     let answer = answer.as_deref();
     let is_busy = file.is_some() && answer.is_none_or(|(asked, _)| *asked != question);
@@ -125,7 +122,7 @@ pub fn StructCheck(props: &StructCheckProps) -> Html {
             choice.confirmation("check", answer, onchoose.clone()),
         ),
         Some(Ok(answer)) => {
-            let may_name = *awaits_names
+            let may_name = *is_named == Some(false)
                 && file.is_none()
                 && choice.host_struct.is_none()
                 && answer.comparison.verdict() != Verdict::Differs;
@@ -162,7 +159,15 @@ pub fn StructCheck(props: &StructCheckProps) -> Html {
             {source.text_field()}
             <div aria-live="polite">{result}</div>
             if let Some(Ok(answer)) = outcome && answer.refusal.is_none() {
-                <MemberTable answer={answer.clone()} />
+                // The grid below shows the same names, and should stay in view.
+                if *is_named == Some(true) && answer.comparison.verdict() != Verdict::Differs {
+                    <details>
+                        <summary>{"Both sides, member by member"}</summary>
+                        <MemberTable answer={answer.clone()} />
+                    </details>
+                } else {
+                    <MemberTable answer={answer.clone()} />
+                }
             }
         </section>
     }

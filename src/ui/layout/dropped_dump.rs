@@ -1,8 +1,6 @@
 //! Dumps that come as files. One that is dropped anywhere on the page goes to the layout on view,
 //! and does not take the place of the open input.
 
-use std::rc::Weak;
-
 use yew::prelude::*;
 
 use crate::bytes::{Error, Result, limits};
@@ -13,7 +11,7 @@ use crate::ui::state::Ptr;
 use crate::web::bytes_of;
 use crate::web::input::PickedInput;
 
-/// The key under which the drafts hold a [`Weak`] pointer to the [`DumpTaker`].
+/// The key under which the drafts offer the [`DumpTaker`].
 pub const TAKER: &str = "taker of dumps";
 /// Outside the box, a larger file is an input. This holds any constant buffer, also as text.
 const LARGEST_STRAY_BYTES: f64 = (1 << 20) as f64;
@@ -44,7 +42,7 @@ pub async fn read_file(picked: &PickedInput) -> Result<DumpFile> {
 
 /// Hands the input to the layout on view if it is a dump, and tells whether it was one.
 pub async fn take_as_dump(drafts: &Drafts, picked: &PickedInput) -> bool {
-    let taker = || drafts.get::<Weak<DumpTaker>>(TAKER)?.upgrade();
+    let taker = || drafts.offered::<DumpTaker>(TAKER);
     let is_small = |(_, file): &(_, web_sys::Blob)| file.size() <= LARGEST_STRAY_BYTES;
     if taker().is_none() || picked.is_collection || !picked.files.iter().all(is_small) {
         return false;

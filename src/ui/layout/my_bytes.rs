@@ -1,7 +1,5 @@
 //! "My bytes": the dump that the user pastes or drops beside a layout, and what it gives.
 
-use std::rc::Rc;
-
 use yew::prelude::*;
 
 use super::bytes_panel::Panel;
@@ -11,7 +9,8 @@ use crate::answers::values::Values;
 use crate::bytes::{Result, limits};
 use crate::dump::{Dump, Reading};
 use crate::export::link::SharedBytes;
-use crate::ui::drafts::{Drafts, use_draft_of};
+use crate::ui::drafts::{use_draft_of, use_offer};
+use crate::ui::route::{self, use_navigator};
 use crate::ui::state::Ptr;
 
 /// All that the user has given for one layout.
@@ -105,6 +104,15 @@ pub fn use_my_bytes(
 ) -> MyBytes {
     let key = format!("bytes for {title}, {:?}", place.map(|place| place.index));
     let (stored, set_draft) = use_draft_of::<Draft>(key);
+    let was_open = stored.as_ref().is_some_and(|draft| draft.is_open);
+    let navigator = use_navigator();
+    // Under two panels, the values would be out of view. The user's names stay.
+    let set_draft = set_draft.reform(move |draft: Draft| {
+        if draft.is_open && !was_open {
+            navigator.amend(&[(route::CHECK, "")]);
+        }
+        draft
+    });
     let from_link = place.and_then(|place| place.from_link.clone());
     let first_draft = use_memo(from_link, |shared| {
         shared.as_ref().map(|shared| Draft::of_link(shared))
@@ -117,14 +125,17 @@ pub fn use_my_bytes(
         Some(Values::of(map, &dump.bytes, Some(&draft.start)).map(Ptr::new))
     });
     let takes_drops = place.is_some_and(|place| place.takes_drops);
-    use_dropped_dumps(takes_drops.then(|| {
-        let draft = draft.clone();
-        DumpTaker {
-            is_open: draft.is_open,
-            size: map.size,
-            ondump: set_draft.reform(move |file| draft.with_file(file)),
-        }
-    }));
+    use_offer(
+        TAKER,
+        takes_drops.then(|| {
+            let draft = draft.clone();
+            DumpTaker {
+                is_open: draft.is_open,
+                size: map.size,
+                ondump: set_draft.reform(move |file| draft.with_file(file)),
+            }
+        }),
+    );
     if place.is_none() || map.cells.is_empty() {
         return MyBytes::default();
     }
@@ -169,17 +180,4 @@ fn bytes_for_link(dump: &Ptr<Option<Result<Dump>>>, draft: &Draft) -> Callback<(
             start: start.to_string(),
         }
     })
-}
-
-/// Lets the root find this layout while it is shown.
-#[hook]
-fn use_dropped_dumps(taker: Option<DumpTaker>) {
-    let drafts = use_context::<Ptr<Drafts>>().filter(|_| taker.is_some());
-    use_effect(move || {
-        let taker = taker.map(Rc::new);
-        if let Some((drafts, taker)) = drafts.zip(taker.as_ref()) {
-            drafts.set(TAKER.into(), Rc::downgrade(taker));
-        }
-        || drop(taker)
-    });
 }

@@ -10,7 +10,7 @@ use yew::prelude::*;
 use super::grid::{Grid, use_class};
 use super::highlight::HighlightProps;
 use super::my_bytes::{BytesPlace, MyBytes, use_my_bytes};
-use super::share::Share;
+use super::share::{MapAndNote, Share};
 use super::table::FieldTable;
 use crate::answers::layout::{ByteMap, Found, Place, Role};
 use crate::answers::values::{Values, cut_bytes};
@@ -52,6 +52,9 @@ pub struct LayoutProps {
     /// With this, the user can give a dump, and see it as values.
     #[prop_or_default]
     pub bytes: Option<BytesPlace>,
+    /// Gives the layout without the user's declarations, which enter a link only on request.
+    #[prop_or_default]
+    pub unnamed: Option<Callback<(), MapAndNote>>,
     /// More controls for the toolbar.
     #[prop_or_default]
     pub children: Html,
@@ -207,6 +210,7 @@ fn toolbar(
                     provenance={props.provenance.clone()}
                     predicted={props.badge.is_some()}
                     dump={bytes.for_link.clone()}
+                    unnamed={props.unnamed.clone()}
                 />
             </span>
         </div>
