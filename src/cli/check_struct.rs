@@ -6,13 +6,14 @@ use itertools::Itertools;
 
 use super::host_struct::{each_block, unknown_name};
 use super::shell::{self, Status};
-use crate::answers::block::{Block, plain_name};
+use crate::answers::block::{Block, BlockKind, plain_name};
 use crate::answers::struct_check::{Question, Verdict};
 use crate::bytes::{Error, ErrorKind, Region, Result};
 use crate::export::struct_check::StructReport;
 use crate::format::ReadOptions;
 use crate::format::declarations::Abi;
 use crate::format::host_types::HostTypes;
+use crate::model::Member;
 use crate::native::Files;
 use crate::session::jobs::Sources;
 use crate::text::listed;
@@ -154,11 +155,10 @@ fn keep_one_instance(blocks: &mut Vec<Block>) {
     let first = blocks[0].owner.clone();
     let (own, others): (Vec<_>, Vec<_>) = blocks.iter().partition(|block| block.owner == first);
     let is_covered = |other: &&Block| {
-        let has_same_layout = |block: &&Block| {
-            block.content.size == other.content.size
-                && block.content.members == other.content.members
-        };
-        plain_name(&other.owner) == plain_name(&first) && own.iter().any(has_same_layout)
+        let has_same_layout = |block: &&Block| layout_of(block) == layout_of(other);
+        let is_instance =
+            other.kind == BlockKind::Payload && plain_name(&other.owner) == plain_name(&first);
+        is_instance && own.iter().any(has_same_layout)
     };
     if others.is_empty() || !others.iter().all(is_covered) {
         return;
@@ -168,6 +168,16 @@ fn keep_one_instance(blocks: &mut Vec<Block>) {
         "note: {count} kernels have this name and the same layout, so one stands for all"
     ));
     blocks.retain(|block| block.owner == first);
+}
+
+/// Without the arguments' names, which in PTX hold the kernel's own.
+fn layout_of(block: &Block) -> (Option<u64>, Vec<Member>) {
+    let unnamed = |member: &Member| Member {
+        name: None,
+        ..member.clone()
+    };
+    let members = block.content.members.iter().map(unnamed);
+    (block.content.size, members.collect())
 }
 
 /// Splits a kernel's blocks by build: each build starts with a block of the same label.

@@ -418,3 +418,11 @@ fn a_struct_that_is_longer_than_a_stages_block_may_be_shared() {
     check(SUN, "sun", longer, &[])
         .assert_prints(&["nothing for haze", "only the start of a block"]);
 }
+
+#[test]
+fn a_kernel_with_a_short_name_is_checked_against_its_own_signature() {
+    let ptx = ".version 7.0\n.target sm_80\n.visible .entry k(.param .u32 k_param_0) { ret; }";
+    let ptx = temporary_file(ptx);
+    let text = "struct Other { int count; }; void k(int n);";
+    check(ptx.path().to_str().unwrap(), "k", text, &[]).assert_prints(&["k matches"]);
+}

@@ -218,6 +218,7 @@ impl PartTraits {
 
     fn is_in_struct_name(&self, host: &HostNames) -> bool {
         self.has_type_name(host)
+            || (!host.own.is_empty() && host.own == self.owner)
             || contains(&host.own, &self.type_name)
             || contains(&host.own, &self.owner)
     }
