@@ -426,3 +426,12 @@ fn a_kernel_with_a_short_name_is_checked_against_its_own_signature() {
     let text = "struct Other { int count; }; void k(int n);";
     check(ptx.path().to_str().unwrap(), "k", text, &[]).assert_prints(&["k matches"]);
 }
+
+#[test]
+fn a_kernels_own_source_agrees_though_its_instances_leave_the_parameters_unnamed() {
+    for kernel in ["tensor::gather<float, 3>", "tensor::gather<short, 2>"] {
+        let source = read("declarations/src/gather.hip");
+        let run = check("declarations/gather-gfx90a.hsaco", kernel, source, &[]);
+        assert_eq!(run.status, 0, "{}{}", run.stdout, run.stderr);
+    }
+}

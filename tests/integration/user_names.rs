@@ -266,3 +266,11 @@ fn a_struct_that_does_not_fit_names_the_macro_that_may_be_why() {
     let text = PARAMS.replace("float4 tint;", "\n#if HAS_TINT\nfloat4 tint;\n#endif\n");
     layout(CUBIN, "apply", text, &[]).assert_prints(&["names nothing", "HAS_TINT is not defined"]);
 }
+
+#[test]
+fn the_cell_of_an_inherited_member_is_named_as_in_the_source() {
+    let blend = detail(&corpus("dumps/launch/blend.hsaco"), 0);
+    let map = ByteMap::of_arguments(&blend.kernel.unwrap());
+    let cell = map.cells.iter().find(|cell| cell.offset == 0x28);
+    assert_eq!(cell.unwrap().label, "p.id");
+}

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { copy, corpus, drop, kernscope, open, pageTests, showTab, withClipboard } from "./support.js";
+import { copy, corpus, drop, kernscope, open, openShare, pageTests, showTab, withClipboard } from "./support.js";
 
 const pageTest = pageTests();
 const cubin = corpus("layouts/apply.cubin");
@@ -53,12 +53,12 @@ pageTest("a pasted source names the bytes, and is not checked against itself", a
 });
 
 pageTest("the values and the findings speak of the user's names", async (page) => {
-  await open(page, corpus("declarations/gather-gfx90a.hsaco"));
+  await open(page, corpus("dumps/launch/blend-stripped.hsaco"));
   const check = await openCheck(page);
-  await check.locator("input[type=file]").setInputFiles(corpus("declarations/src/gather.hip"));
-  await page.getByRole("group", { name: "Findings" }).getByText("view.sizes").waitFor({ state: "attached" });
+  await check.locator("input[type=file]").setInputFiles(corpus("dumps/src/launch.hip"));
+  await page.getByRole("group", { name: "Findings" }).getByText("never reads unused").waitFor({ state: "attached" });
   await page.getByRole("button", { name: "My bytes…" }).click();
-  await page.getByRole("region", { name: "My bytes" }).getByRole("textbox").first().fill(`${"00 ".repeat(32)}00 00 20 40`);
+  await page.getByLabel("Dump", { exact: true }).fill(`${"00 ".repeat(20)}00 00 20 40`);
   await page.getByRole("row", { name: /scale.*2\.5/ }).waitFor();
 });
 
@@ -97,7 +97,7 @@ pageTest("a header and a dump that are dropped anywhere leave the binary open, w
   await drop(page, corpus("declarations/src/gather.hip"));
   await page.getByText("The names are yours").waitFor();
   const check = page.getByRole("region", { name: "Check my struct" });
-  assert.equal(await check.getByRole("table").isVisible(), false);
+  await check.getByText("Both sides, member by member").waitFor();
   await page.getByRole("button", { name: "My bytes…" }).click();
   await check.waitFor({ state: "hidden" });
   await page.getByLabel("Dump", { exact: true }).fill(`${"00 ".repeat(32)}00 00 20 40`);
@@ -116,7 +116,7 @@ for (const [binary, header, name] of [
     `the names for ${binary} enter only the link that is asked to hold them`,
     async (page) => {
       const link = async (label) => {
-        if (!(await page.getByRole("button", { name: label }).isVisible())) await page.locator(".layout").getByText("Share", { exact: true }).click();
+        await openShare(page);
         return copy(page, label);
       };
       await open(page, corpus(`declarations/${binary}`));

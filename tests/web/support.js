@@ -98,6 +98,11 @@ export async function copy(page, name) {
   return eventually(async () => (await page.evaluate(() => navigator.clipboard.readText())) || assert.fail("nothing was copied"));
 }
 
+/** Opens the layout's menu, which stays open after a copy. */
+export async function openShare(page) {
+  if (!(await page.getByRole("button", { name: "Copy as Markdown" }).isVisible())) await page.locator(".layout").getByText("Share", { exact: true }).click();
+}
+
 /** The text of each cell, row by row, without headings. */
 export async function cells(table) {
   await table.locator("td, [role=gridcell]").first().waitFor();

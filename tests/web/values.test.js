@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { copy, corpus, drop, eventually, kernscope, open, pageTests, scratch, showTab, withClipboard } from "./support.js";
+import { copy, corpus, drop, eventually, kernscope, open, openShare, pageTests, scratch, showTab, withClipboard } from "./support.js";
 
 const pageTest = pageTests();
 const launch = (name) => corpus(`dumps/launch/${name}`);
@@ -16,10 +16,6 @@ const cell = (page, label) => page.locator(".cell").filter({ has: page.getByText
 async function paste(page, text) {
   if (!(await box(page).count())) await page.getByRole("button", { name: "My bytes…" }).click();
   await box(page).getByLabel("Dump").fill(text);
-}
-
-async function openShare(page) {
-  if (!(await page.getByRole("button", { name: "Copy as Markdown" }).isVisible())) await page.locator(".layout").getByText("Share", { exact: true }).click();
 }
 
 pageTest("a pasted dump gives the cells and rows the values that the command gives", async (page) => {

@@ -2,6 +2,7 @@
 
 use super::member::{alignment_reason, describe, extent_of, role_of};
 use super::{ByteMap, Cell, Extent, Field, Role};
+use crate::answers::extent::is_base;
 use crate::answers::extent::major_order;
 use crate::model::{Dimension, Member, Span};
 use crate::text::{counted, shortened};
@@ -80,6 +81,8 @@ impl ByteMapBuilder<'_> {
             }
             let path = match (position.path, &member.name) {
                 ("", _) => name.clone(),
+                // Source code reaches an inherited member without the name of its base.
+                (outer, _) if is_base(member) && !member.members.is_empty() => outer.into(),
                 (outer, Some(name)) => format!("{outer}.{name}"),
                 (outer, None) => format!("{outer}.{index}"),
             };

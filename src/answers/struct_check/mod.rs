@@ -219,6 +219,12 @@ fn compare_choice(choice: Choice<'_>, parts: &[Part], host: &HostTypes<'_>) -> R
 /// A signature has no offsets of its own, so its parameters go where the GPU's compiler put them.
 /// They stay as in a struct if the two lists cannot be paired.
 fn place_parameters(signature: &mut Member, payload: &Block) {
+    // Without a name, a struct would count as anonymous, and its members as parameters.
+    for (index, parameter) in signature.members.iter_mut().enumerate() {
+        parameter
+            .name
+            .get_or_insert_with(|| format!("parameter {index}"));
+    }
     let members = payload.content.members.iter();
     let declared: Vec<_> = members.filter(|member| !member.implicit).collect();
     if declared.len() != signature.members.len() {
