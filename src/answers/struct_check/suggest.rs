@@ -218,7 +218,6 @@ impl PartTraits {
 
     fn is_in_struct_name(&self, host: &HostNames) -> bool {
         self.has_type_name(host)
-            || (!host.own.is_empty() && host.own == self.owner)
             || contains(&host.own, &self.type_name)
             || contains(&host.own, &self.owner)
     }
@@ -271,9 +270,13 @@ impl PartTraits {
     }
 }
 
-/// A part of one or two letters would match by chance, and so never counts.
+/// A part of one or two letters would match by chance, and so counts only as the whole name.
 fn contains(name: &str, part: &str) -> bool {
-    part.len() > 2 && name.contains(part)
+    match part.len() {
+        0 => false,
+        1 | 2 => name == part,
+        _ => name.contains(part),
+    }
 }
 
 /// Adds up the points of the signs that hold.
