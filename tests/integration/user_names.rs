@@ -268,9 +268,10 @@ fn a_struct_that_does_not_fit_names_the_macro_that_may_be_why() {
 }
 
 #[test]
-fn the_cell_of_an_inherited_member_is_named_as_in_the_source() {
+fn the_cells_of_a_base_and_an_anonymous_union_are_named_as_in_the_source() {
     let blend = detail(&corpus("dumps/launch/blend.hsaco"), 0);
     let map = ByteMap::of_arguments(&blend.kernel.unwrap());
     let cell = map.cells.iter().find(|cell| cell.offset == 0x28);
     assert_eq!(cell.unwrap().label, "p.id");
+    assert!(map.cells.iter().any(|cell| cell.label == "p.code"));
 }

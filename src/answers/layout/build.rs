@@ -2,8 +2,8 @@
 
 use super::member::{alignment_reason, describe, extent_of, role_of};
 use super::{ByteMap, Cell, Extent, Field, Role};
-use crate::answers::extent::is_base;
 use crate::answers::extent::major_order;
+use crate::answers::extent::{is_anonymous, is_base};
 use crate::model::{Dimension, Member, Span};
 use crate::text::{counted, shortened};
 
@@ -79,10 +79,11 @@ impl ByteMapBuilder<'_> {
                     inferred,
                 );
             }
+            // Source code reaches what is in a base or an anonymous union without naming that.
+            let is_unwritten = is_base(member) || is_anonymous(member);
             let path = match (position.path, &member.name) {
                 ("", _) => name.clone(),
-                // Source code reaches an inherited member without the name of its base.
-                (outer, _) if is_base(member) && !member.members.is_empty() => outer.into(),
+                (outer, _) if is_unwritten && !member.members.is_empty() => outer.into(),
                 (outer, Some(name)) => format!("{outer}.{name}"),
                 (outer, None) => format!("{outer}.{index}"),
             };
