@@ -50,7 +50,7 @@ pub struct Session {
 /// A job that is part of opening an input.
 enum OpeningJob {
     Survey(Survey),
-    Unpack(Unpack),
+    Unpack(Box<Unpack>),
     Demangle(Demangle),
 }
 
@@ -194,10 +194,10 @@ impl Session {
         if first.is_stream() {
             let into = self.next_source;
             self.next_source += 1;
-            return Some(OpeningJob::Unpack(Unpack {
+            return Some(OpeningJob::Unpack(Box::new(Unpack {
                 unit: first.clone(),
                 into,
-            }));
+            })));
         }
         Some(OpeningJob::Survey(Survey {
             units: batch.units,

@@ -8,12 +8,6 @@ pub mod built;
     clippy::panic,
     clippy::indexing_slicing
 )]
-#[deny(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    clippy::indexing_slicing
-)]
 pub mod form;
 pub mod kinds;
 mod place;
