@@ -144,7 +144,7 @@ pageTest("a struct check outlives its tab, but not its file", async (page) => {
   await check.getByText("Scalar does not match").waitFor();
   await open(page, codeObject);
   await button(page, "Check my struct…").click();
-  await check.getByText("Or drop it in this box").waitFor();
+  await check.getByText("Or paste or drop it here").waitFor();
 });
 
 pageTest("only the view and the user's GPU pass to the next file, also by way of Back", async (page, context, { site }) => {

@@ -40,7 +40,7 @@ pub fn Generations(DocumentProps { open }: &DocumentProps) -> Html {
                     }
                 </ul>
             }
-            if let Some(note) = Generation::note(&generations) {
+            if let Some(note) = Generation::note(generations) {
                 <p class="generations-note quiet">{note}</p>
             }
         </>
