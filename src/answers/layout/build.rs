@@ -3,6 +3,7 @@
 use super::member::{alignment_reason, describe, extent_of, role_of};
 use super::{ByteMap, Cell, Extent, Field, Role};
 use crate::answers::extent::major_order;
+use crate::answers::extent::{is_anonymous, is_base};
 use crate::model::{Dimension, Member, Span};
 use crate::text::{counted, shortened};
 
@@ -78,8 +79,11 @@ impl ByteMapBuilder<'_> {
                     inferred,
                 );
             }
+            // Source code reaches what is in a base or an anonymous union without naming that.
+            let is_unwritten = is_base(member) || is_anonymous(member);
             let path = match (position.path, &member.name) {
                 ("", _) => name.clone(),
+                (outer, _) if is_unwritten && !member.members.is_empty() => outer.into(),
                 (outer, Some(name)) => format!("{outer}.{name}"),
                 (outer, None) => format!("{outer}.{index}"),
             };
