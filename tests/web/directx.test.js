@@ -13,6 +13,7 @@ pageTest(
     await page.getByText("float3 would cross a 16-byte register").first().waitFor();
     await page.getByLabel("Go to offset").fill("cb3[0].y");
     await page.getByRole("region", { name: "Placed" }).waitFor();
+    await page.getByText("Share", { exact: true }).click();
     const link = await copy(page, "Copy link to this layout");
     await page.goto("about:blank");
     await page.goto(link);
@@ -39,6 +40,7 @@ pageTest("each feature has its query", async (page) => {
   await open(page, corpus("directx/widths.cs_6_6.dxil"));
   await showTab(page, "Capabilities");
   await table(page, "What the shaders need").getByText("OPTIONS4.Native16BitShaderOpsSupported").waitFor();
+  await page.getByText("A device must pass the queries").waitFor();
 });
 
 pageTest("stages are linked by register", async (page) => {

@@ -63,7 +63,7 @@ pub fn Heading(props: &DetailTabProps) -> Html {
             <div class="chips">
                 {for builds.filter_map(chip)}
                 if let (Some(profile), None) = (&detail.module.target, detail.module.build_target()) {
-                    <span class="chip">{format!("{profile} {}", detail.module.format.title())}</span>
+                    <span class="chip">{profile.as_str()}</span>
                 }
                 if let Some(stage) = stage {
                     <span class="chip">{stage}</span>

@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use crate::answers::catalog::Catalog;
 use crate::answers::catalog::runs_on::Generation;
 use crate::ui::capabilities::parts::{verdict_class, with_code};
 use crate::ui::route::{self, Navigator, use_navigator};
@@ -9,6 +10,8 @@ use crate::ui::state::DocumentProps;
 
 const FOR_ANY_VENDOR: &str = "Unchecked: this code is not built for a particular GPU. To check its shaders \
     against your GPU, run `vulkaninfo --json` and drop the file that it writes on this page.";
+const WITH_QUERIES: &str = "Unchecked: this code is not built for a particular GPU. A device must pass \
+    the queries that are listed below, under Direct3D.";
 
 #[component]
 pub fn Generations(DocumentProps { open }: &DocumentProps) -> Html {
@@ -20,9 +23,14 @@ pub fn Generations(DocumentProps { open }: &DocumentProps) -> Html {
     }
     let generations = session.catalog.generations(session.is_partial());
     if generations.is_empty() && !session.catalog.kernels().is_empty() {
+        let mut modules = session.catalog.modules().iter();
+        let advice = match modules.any(|entry| entry.module.spirv_version.is_some()) {
+            false if has_queries(&session.catalog) => WITH_QUERIES,
+            _ => FOR_ANY_VENDOR,
+        };
         return html! {
             <div class="answer unchecked">
-                <p>{"? "}{with_code(FOR_ANY_VENDOR)}</p>
+                <p>{"? "}{with_code(advice)}</p>
             </div>
         };
     }
@@ -62,4 +70,9 @@ fn card(generation: &Generation, navigator: &Navigator) -> Html {
             <span class="quiet">{&generation.detail}</span>
         </button>
     }
+}
+
+fn has_queries(catalog: &Catalog) -> bool {
+    let mut modules = catalog.modules().iter();
+    modules.any(|entry| !entry.module.device_needs.is_empty())
 }
