@@ -48,6 +48,14 @@ pub fn Header(props: &HeaderProps) -> Html {
     let export = open
         .clone()
         .map(|open| export_button(open, *progress, actions.clone()));
+    // A part that is absent keeps its place. Yew would otherwise make its neighbours anew, and a
+    // click or drop on one of those would be lost.
+    let [distinct, activity, code_sign] = [
+        open.as_ref().and_then(distinct_count),
+        activity(*progress, *wait, oncancel),
+        open.as_ref().map(|open| code_sign(open, *code_progress)),
+    ]
+    .map(Option::unwrap_or_default);
     html! {
         <header class="top">
             <h1>{"kernscope"}</h1>
@@ -60,9 +68,9 @@ pub fn Header(props: &HeaderProps) -> Html {
                 </span>
             }
             <span class="totals" role="status">{totals}</span>
-            {open.as_ref().and_then(distinct_count)}
-            {activity(*progress, *wait, oncancel)}
-            {open.as_ref().map(|open| code_sign(open, *code_progress))}
+            {distinct}
+            {activity}
+            {code_sign}
             <span class="actions">
                 <PickButton label="Open…" onpick={actions.open.clone()} />
                 <PickButton label="Open folder…" folder=true onpick={actions.open} />
