@@ -263,7 +263,7 @@ impl Block {
 }
 
 /// A stripped constant buffer has only a number of registers, the last of which may be partly used.
-fn fitting_sizes(buffer: &Buffer) -> Option<Range<u64>> {
+pub(super) fn fitting_sizes(buffer: &Buffer) -> Option<Range<u64>> {
     let is_stripped = buffer.kind == BufferKind::Uniform && buffer.members.is_empty();
     let size = buffer
         .size

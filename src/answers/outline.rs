@@ -348,7 +348,7 @@ fn block(buffer: &Buffer) -> Declaration {
     let facts = Facts {
         name: buffer.name.clone().or_else(|| buffer.type_name.clone()),
         size: buffer.size.filter(|_| !buffer.size_is_minimum),
-        shape: Some(binding_text(buffer.kind.word(), buffer.point())),
+        shape: Some(binding_text(&buffer.kind_title(), buffer.point())),
         ..Facts::default()
     };
     Declaration {

@@ -226,6 +226,8 @@ impl Values {
 #[derive(Clone, Debug, PartialEq, Serialize_tuple, Deserialize_tuple)]
 pub struct Row {
     pub stage: Option<Text>,
+    /// Its name only stands in for one.
+    pub is_unnamed: bool,
     pub values: Values,
     /// Equal for two kernels whose declared arguments have the same offsets and sizes.
     pub layout: Option<u32>,
@@ -266,6 +268,7 @@ impl Row {
             .fold(0, u64::saturating_add);
         let mut row = Self {
             stage: kernel.stage.clone(),
+            is_unnamed: kernel.unnamed,
             values,
             layout,
             declared_bytes: declared_bytes.try_into().unwrap_or(u32::MAX),
@@ -275,7 +278,7 @@ impl Row {
             findings: Findings::default(),
             code: None,
         };
-        let evidence = Evidence::new(module, kernel, &row);
+        let evidence = Evidence::new(module, index, kernel, &row);
         let demand = evidence.demand;
         row.findings = evidence.findings();
         if let Some(demand) = demand {

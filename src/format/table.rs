@@ -21,6 +21,12 @@ pub struct FormatFacts {
     /// Whether a program can pass the arguments as one buffer, in their declared order.
     /// If not, the driver places them.
     pub is_packed_by_launcher: bool,
+    /// Whether a program picks a module by its file or symbol, whatever its target, its entry
+    /// point's name and its compiler. If not, a loader picks among builds by their targets.
+    pub is_loaded_by_file: bool,
+    /// Whether resources are bound to classes of registers, and stages are linked by semantics.
+    /// If not, shaders have Vulkan's sets and locations.
+    pub has_registers: bool,
     /// The file extension under which a module is saved.
     pub extension: fn(&Module) -> &'static str,
     pub recognition: Recognition,
@@ -89,6 +95,8 @@ impl Format {
                 vendor: Some(Vendor::Amd),
                 loader: Loader::AmdRuntime,
                 is_packed_by_launcher: true,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: |_| "hsaco",
                 recognition: Recognition::MagicNumber,
                 signature: Signature::Elf,
@@ -101,6 +109,8 @@ impl Format {
                 vendor: Some(Vendor::Amd),
                 loader: Loader::AmdRuntime,
                 is_packed_by_launcher: false,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: |_| "elf",
                 recognition: Recognition::MagicNumber,
                 signature: Signature::Elf,
@@ -113,6 +123,8 @@ impl Format {
                 vendor: Some(Vendor::Amd),
                 loader: Loader::AmdRuntime,
                 is_packed_by_launcher: false,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: amdil::extension,
                 recognition: Recognition::Plausibility,
                 signature: Signature::Elf,
@@ -125,6 +137,8 @@ impl Format {
                 vendor: None,
                 loader: Loader::SpirvCompiler,
                 is_packed_by_launcher: false,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: |_| "spv",
                 recognition: Recognition::MagicNumber,
                 signature: Signature::Magic {
@@ -143,6 +157,8 @@ impl Format {
                 vendor: Some(Vendor::Intel),
                 loader: Loader::IntelRuntime,
                 is_packed_by_launcher: false,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: |_| "zebin",
                 recognition: Recognition::MagicNumber,
                 signature: Signature::Elf,
@@ -155,6 +171,8 @@ impl Format {
                 vendor: Some(Vendor::Intel),
                 loader: Loader::IntelRuntime,
                 is_packed_by_launcher: false,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: |_| "bin",
                 recognition: Recognition::MagicNumber,
                 signature: Signature::Magic {
@@ -170,6 +188,8 @@ impl Format {
                 vendor: Some(Vendor::Nvidia),
                 loader: Loader::CudaDriver,
                 is_packed_by_launcher: true,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: |_| "cubin",
                 recognition: Recognition::MagicNumber,
                 signature: Signature::Elf,
@@ -182,6 +202,8 @@ impl Format {
                 vendor: Some(Vendor::Nvidia),
                 loader: Loader::CudaCompiler,
                 is_packed_by_launcher: true,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: |_| "ptx",
                 recognition: Recognition::Keywords,
                 signature: Signature::None,
@@ -194,6 +216,8 @@ impl Format {
                 vendor: None,
                 loader: Loader::Linker,
                 is_packed_by_launcher: false,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: |_| "bc",
                 recognition: Recognition::MagicNumber,
                 signature: Signature::None,
@@ -206,6 +230,8 @@ impl Format {
                 vendor: Some(Vendor::Nvidia),
                 loader: Loader::CudaTileCompiler,
                 is_packed_by_launcher: false,
+                is_loaded_by_file: false,
+                has_registers: false,
                 extension: |_| "tilebc",
                 recognition: Recognition::MagicNumber,
                 signature: Signature::None,
@@ -218,6 +244,8 @@ impl Format {
                 vendor: None,
                 loader: Loader::Direct3D,
                 is_packed_by_launcher: false,
+                is_loaded_by_file: true,
+                has_registers: true,
                 extension: |_| "dxbc",
                 recognition: Recognition::MagicNumber,
                 signature: Signature::Magic {
@@ -233,6 +261,8 @@ impl Format {
                 vendor: None,
                 loader: Loader::Direct3D,
                 is_packed_by_launcher: false,
+                is_loaded_by_file: true,
+                has_registers: true,
                 extension: |_| "dxil",
                 recognition: Recognition::MagicNumber,
                 // It lies in DXBC's container, so that search finds it too.
@@ -289,7 +319,7 @@ impl Module {
     /// such as `ps_6_0` names a stage instead, and no loader chooses by it.
     pub fn build_target(&self) -> Option<&Target> {
         let target = self.target.as_ref();
-        target.filter(|_| self.loader() != Loader::Direct3D)
+        target.filter(|_| !self.format.facts().is_loaded_by_file)
     }
 
     /// Fails for a module of a report, whose data is its JSON.

@@ -70,6 +70,8 @@ records! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub used_by: Option<Vec<usize>>,
         pub members: Vec<Member>,
+        /// It has no `members` because of an error, and not because the file was stripped.
+        pub members_lost: bool,
         /// A sentence on why a member may be read although it is not marked as `used`.
         pub unused_doubt: Option<Text>,
         /// Places that the loader fills with an address.
@@ -169,14 +171,24 @@ impl Buffer {
             (Some(bank), Some(name)) => format!("{bank} {name}"),
             (Some(bank), None) => bank,
             (None, Some(name)) => name.to_owned(),
-            (None, None) => self.kind.word().replace('_', " "),
+            (None, None) => self.kind_title(),
+        }
+    }
+
+    /// Its kind in the words of its own language.
+    pub fn kind_title(&self) -> String {
+        match (self.kind, self.register_class) {
+            (BufferKind::Uniform, Some(RegisterClass::ShaderResource)) => "texture buffer".into(),
+            (BufferKind::Uniform, Some(_)) => "constant buffer".into(),
+            (BufferKind::Storage, Some(_)) => "structured buffer".into(),
+            (kind, _) => kind.word().replace('_', " "),
         }
     }
 
     /// The title with the kind, the binding or range, and the packing rules.
     pub fn description(&self) -> String {
         let mut text = self.title();
-        let kind = self.kind.word().replace('_', " ");
+        let kind = self.kind_title();
         if text != kind {
             text += &format!(", {kind}");
         }

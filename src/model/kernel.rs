@@ -1,8 +1,8 @@
 //! A kernel or shader entry point, and the arguments that its source declares.
 
 use super::{
-    Buffer, Code, Descriptor, Fact, Member, Payload, Remark, Scalar, StageVariable, Text, UserData,
-    Variable,
+    Buffer, Code, Descriptor, Fact, Handover, Member, Payload, Remark, Scalar, StageVariable, Text,
+    UserData, Variable,
 };
 
 words! {
@@ -106,6 +106,8 @@ records! {
         pub outputs: Vec<StageVariable>,
         /// Direct3D's third signature. A mesh shader's has the outputs of each primitive.
         pub patch_constants: Vec<StageVariable>,
+        /// Boxed because few kernels have one.
+        pub handover: Option<Box<Handover>>,
         /// In a library: the names of the resources that it uses, sorted.
         pub uses: Vec<String>,
 
@@ -191,6 +193,11 @@ records! {
 }
 
 impl Kernel {
+    /// Keeps it unless it states nothing.
+    pub fn set_handover(&mut self, handover: Handover) {
+        self.handover = (handover != Handover::default()).then(|| Box::new(handover));
+    }
+
     /// PTX only numbers its parameters, as in `scale_param_0`, which is no name from the source.
     pub fn lacks_name_for(&self, index: usize) -> bool {
         let name = self.args.get(index).and_then(|arg| arg.name.as_deref());

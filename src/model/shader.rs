@@ -72,6 +72,21 @@ records! {
         pub aliased: Option<bool>,
     }
 
+    /// What a stage states about the patches, primitives or payload that it takes and gives.
+    #[derive(Default)]
+    pub struct Handover {
+        pub input_control_points: Option<u32>,
+        pub output_control_points: Option<u32>,
+        /// `isoline`, `tri` or `quad`.
+        pub domain: Option<Text>,
+        /// Of a geometry shader.
+        pub input_primitive: Option<Text>,
+        /// What a hull shader has the tessellator make.
+        pub output_primitive: Option<Text>,
+        /// The bytes that a task shader gives, or a mesh shader takes.
+        pub payload_size: Option<u32>,
+    }
+
     /// An input or output of a shader stage.
     #[derive(Default)]
     pub struct StageVariable {

@@ -88,6 +88,79 @@ fn what_only_a_patch_constant_function_reads_is_not_called_unread() {
 }
 
 #[test]
+fn the_finding_and_the_filter_go_by_the_same_marks_as_the_grid() {
+    for file in PACKING {
+        kernscope(["findings", file]).assert_prints(&["Its code never reads", "after_weights"]);
+        kernscope(["--filter", "is:unread", file]).assert_prints(&["vs_"]);
+        kernscope(["--filter=-is:unread", file]).assert_prints(&["0 matching"]);
+    }
+    for file in [
+        "directx/stages.dll",
+        "directx/resources.cs_6_0.stripped.dxil",
+    ] {
+        let run = kernscope(["findings", file]);
+        assert!(!run.stdout.contains("never reads"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn buffers_have_their_kinds_in_hlsl() {
+    kernscope(["--layout", "directx/resources.cs_6_6.dxil"])
+        .assert_prints(&["Step, constant buffer, b1", "particles, structured buffer"]);
+}
+
+#[test]
+fn a_struct_of_the_right_size_names_a_stripped_buffer() {
+    let layout = |file: &str, floats: usize, choice: &[&str]| {
+        let text = temporary_file(format!(
+            "struct Step {{ float dt; float rest[{floats}]; }};"
+        ));
+        let arguments = ["--layout", file, "--names", text.path().to_str().unwrap()];
+        kernscope(arguments.iter().chain(choice))
+    };
+    let least = "directx/resources.cs_5_0.stripped.dxbc";
+    let exact = "directx/resources.cs_6_0.stripped.dxil";
+    let named = ["dt", "from your text", "confirms only that its size fits"];
+    layout(exact, 14, &[]).assert_prints(&named);
+    layout(least, 14, &[]).assert_prints(&named);
+    layout(least, 400, &["--struct", "Step"]).assert_prints(&named);
+    for run in [
+        layout(least, 400, &[]),
+        layout(exact, 400, &["--struct", "Step"]),
+    ] {
+        run.assert_prints(&["Your text names nothing here. No struct"]);
+        assert!(!run.stdout.contains("from your text"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_checksum_that_is_no_hash_is_explained() {
+    for (byte, words) in [
+        (0, "no validator"),
+        (1, "mark BYPASS"),
+        (2, "mark PREVIEW_BYPASS"),
+    ] {
+        let mut bytes = read(PACKING[2]);
+        bytes[4..20].fill(byte);
+        report(&bytes).assert_prints(&[words]);
+    }
+    assert!(!report(&read(PACKING[2])).stdout.contains("checksum"));
+}
+
+#[test]
+fn damage_is_told_in_the_right_words() {
+    let mut bytes = read(PACKING[2]);
+    let (start, size) = part(&bytes, b"STAT");
+    report(&bytes[..start + 100]).assert_prints(&["DXIL: cut short"]);
+
+    bytes[start + 40..start + size].fill(0xff);
+    let file = temporary_file(bytes);
+    let run = kernscope(["--layout".as_ref(), file.path()]);
+    run.assert_prints(&["Its members could not be read"]);
+    assert!(!run.stdout.contains("stripped"), "{}", run.stdout);
+}
+
+#[test]
 fn lookup_takes_registers_and_indexes_matrices_by_row() {
     for file in PACKING {
         let frame = map(file, "Frame");
@@ -211,6 +284,18 @@ fn a_root_signature_makes_a_register_one_buffer() {
     ]);
     let run = kernscope(["check-pipeline".as_ref(), loose.path()]);
     run.assert_prints(&["1 caution", "if the application binds one buffer"]);
+}
+
+#[test]
+fn different_root_signatures_work_if_the_application_passes_one() {
+    let mut bytes = read("directx/linked.place.dxil");
+    let (start, size) = part(&bytes, b"RTS0");
+    // The part ends with the number of constants.
+    bytes[start + size - 4] += 4;
+    let stages = folder(&[("a", bytes), ("b", read("directx/linked.paint.dxil"))]);
+    let run = kernscope(["check-pipeline".as_ref(), stages.path()]);
+    run.assert_prints(&["caution: Root signature", "as far as they were checked"]);
+    assert_eq!(run.status, 0);
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod corpus;
 mod declarations;
 mod declarations_random;
 mod directx;
+mod directx_stages;
 mod dumps;
 mod extract;
 mod findings;

@@ -36,6 +36,15 @@ pageTest("a stripped shader says what it lacks", async (page) => {
   await page.getByText("The size reaches to the last register that the code reads").waitFor();
 });
 
+pageTest("pasted declarations name a stripped buffer, and prove nothing by that", async (page) => {
+  await open(page, corpus("directx/resources.cs_6_0.stripped.dxil"));
+  await page.getByRole("button", { name: "b1", exact: true }).click();
+  await page.getByRole("button", { name: "Paste your declarations" }).click();
+  await page.getByLabel("C or C++ declarations").fill("struct Step { float dt; float rest[14]; };");
+  await page.getByText("the file confirms only that its size fits").waitFor();
+  await page.getByText("could not be checked").first().waitFor();
+});
+
 pageTest("each feature has its query", async (page) => {
   await open(page, corpus("directx/widths.cs_6_6.dxil"));
   await showTab(page, "Capabilities");
@@ -48,4 +57,12 @@ pageTest("stages are linked by register", async (page) => {
   await showTab(page, "Pipeline");
   await page.getByRole("heading", { name: "The vertex and fragment shaders disagree: 2 faults." }).waitFor();
   await table(page, "Registers").getByText("Frame").waitFor();
+  await table(page, "From vertex to fragment").getByText("Register", { exact: true }).waitFor();
+});
+
+pageTest("unnamed shaders are no templates, and buffers have HLSL's kinds", async (page) => {
+  await open(page, corpus("directx/resources.cs_5_0.dxbc"), corpus("directx/resources.cs_5_0.stripped.dxbc"));
+  await page.getByRole("button", { name: "By group" }).waitFor();
+  await page.getByText("cs_5_0").first().click();
+  await page.getByRole("cell", { name: "structured buffer, writable" }).first().waitFor();
 });

@@ -116,6 +116,15 @@ export interface Kernel {
   subgroup_size_range?: [least: number, most: number];
   ray_payload_size?: number;
   ray_attribute_size?: number;
+  /** What a DirectX stage states about the patches, primitives or payload that it takes and gives. */
+  handover?: {
+    input_control_points?: number;
+    output_control_points?: number;
+    domain?: string;
+    input_primitive?: string;
+    output_primitive?: string;
+    payload_size?: number;
+  };
   vec_type_hint?: string;
   workgroup_variables?: { name?: string; type_name?: string; size?: number; specialized?: true; aliased?: boolean }[];
   used_bindings?: [set: number, binding: number][];
@@ -247,6 +256,8 @@ export interface Buffer {
   /** Indices into the module's `kernels`. */
   used_by?: number[];
   members?: Member[];
+  /** It has no `members` because of an error, and not because the file was stripped. */
+  members_lost?: true;
   /** Why a member may be read although it is not marked as `used`. */
   unused_doubt?: string;
   addresses?: { offset: number; symbol: string }[];

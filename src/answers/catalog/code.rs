@@ -98,7 +98,8 @@ impl CodeTally {
     pub fn unsought_findings(&self) -> Option<String> {
         (self.unread > 0).then(|| {
             format!(
-                "The code of {} is not read, so stubs and unread bytes are not looked for there.",
+                "The code of {} is not read, so stubs and unread bytes are not looked for there, \
+                 beyond what a compiler has marked.",
                 counted(self.unread, "kernel")
             )
         })

@@ -24,6 +24,8 @@ pub struct Templates {
     pub all: Vec<Template>,
     /// For each kernel, its template and its place among that template's instances.
     places: Vec<(u32, u32)>,
+    /// What to call one. Unnamed shaders only share a profile, which makes no template of them.
+    pub noun: &'static str,
 }
 
 pub struct Template {
@@ -65,7 +67,9 @@ impl Templates {
             }
             instances.push(group[0]);
         }
-        Self { all, places }
+        let has_unnamed = catalog.kernels().iter().any(|kernel| kernel.row.is_unnamed);
+        let noun = if has_unnamed { "group" } else { "template" };
+        Self { all, places, noun }
     }
 
     /// The same for one kernel's builds on all of its targets, and for no other kernel.

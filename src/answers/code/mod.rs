@@ -4,7 +4,7 @@
 mod reads;
 mod uses;
 
-pub use reads::{undeclared_reads, unread_names};
+pub use reads::{marked_members, undeclared_reads, unread_names};
 pub use uses::{UsedRow, Uses, lacking_sentence, usual_gpus};
 
 use serde_tuple::{Deserialize_tuple, Serialize_tuple};

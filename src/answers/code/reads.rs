@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use crate::answers::extent::is_tail;
-use crate::model::{Buffer, BufferKind, ByteUse, Code, Kernel, Member, Module, Payload, Slot};
+use crate::answers::extent::{data_size, is_tail, levels};
+use crate::model::{
+    Buffer, BufferKind, ByteUse, Code, Kernel, Member, Module, Payload, Reads, Slot,
+};
 
 /// Compilers widen a load of 12 bytes to 16, and of a byte or two to 4. So a load can reach past
 /// its argument, but never by this much.
@@ -16,21 +18,38 @@ pub fn unread_names<'a>(
     index: usize,
     kernel: &'a Kernel,
 ) -> impl Iterator<Item = String> + 'a {
-    kernel.code.iter().flat_map(move |code| {
-        let arguments = (0..kernel.args.len())
-            .filter(|&arg| is_argument_unread(kernel, code, arg))
-            .map(|arg| {
-                kernel.args[arg]
-                    .name
-                    .clone()
-                    .unwrap_or_else(|| format!("arg {arg}"))
-            });
-        let blocks = module.constant_buffers.iter().filter(move |buffer| {
-            matches!(buffer.kind, BufferKind::Uniform | BufferKind::PushConstant)
-                && buffer.is_used_by(index)
-        });
-        arguments.chain(blocks.flat_map(|block| unread_members(block, code)))
-    })
+    let code = kernel.code.as_deref();
+    let arguments = code.into_iter().flat_map(move |code| {
+        (0..kernel.args.len()).filter(move |&arg| is_argument_unread(kernel, code, arg))
+    });
+    let arguments = arguments.map(|arg| {
+        kernel.args[arg]
+            .name
+            .clone()
+            .unwrap_or_else(|| format!("arg {arg}"))
+    });
+    let blocks = module.constant_buffers.iter().filter(move |buffer| {
+        matches!(buffer.kind, BufferKind::Uniform | BufferKind::PushConstant)
+    });
+    let members = blocks.filter_map(move |block| {
+        let loads = code.and_then(|code| code.reads_of_buffer(block));
+        let reads = loads.or_else(|| marked_members(block))?;
+        block
+            .is_used_by(index)
+            .then(|| unread_members(block, reads))
+    });
+    arguments.chain(members.flatten())
+}
+
+/// The members that the compiler marks as used. `None` if it has marked none either way.
+pub fn marked_members(buffer: &Buffer) -> Option<Reads> {
+    let mut ranges = Vec::new();
+    for member in &buffer.members {
+        if member.used? {
+            ranges.push([member.offset, data_size(member, &levels(member))]);
+        }
+    }
+    (!buffer.members.is_empty()).then(|| Reads::new(ranges, buffer.unused_doubt.clone()))
 }
 
 fn is_argument_unread(kernel: &Kernel, code: &Code, arg: usize) -> bool {
@@ -46,14 +65,11 @@ fn is_argument_unread(kernel: &Kernel, code: &Code, arg: usize) -> bool {
         && slots.all(|slot| reads.use_of(bytes(slot.offset, slot.size)) == ByteUse::NeverRead)
 }
 
-fn unread_members<'a>(block: &'a Buffer, code: &Code) -> impl Iterator<Item = String> + use<'a> {
-    let reads = code.reads_of_buffer(block);
+fn unread_members(block: &Buffer, reads: Reads) -> impl Iterator<Item = String> {
     let is_unread = move |member: &Member| {
         let size = member.size.filter(|_| !is_tail(member));
         let range = bytes(member.offset, size.unwrap_or(u64::MAX));
-        reads
-            .as_ref()
-            .is_some_and(|reads| reads.use_of(range) == ByteUse::NeverRead)
+        reads.use_of(range) == ByteUse::NeverRead
     };
     let members = block.members.iter().enumerate();
     let name =

@@ -12,7 +12,6 @@ use super::{Bond, Builds, Side, Sides, renames};
 use crate::answers::catalog::{Catalog, KernelId, Name};
 use crate::answers::naming::version_free_hash;
 use crate::answers::outline::Outline;
-use crate::format::Loader;
 use crate::model::{Format, StepKind, Text};
 
 const NAMES_BETWEEN_PAUSES: usize = 1024;
@@ -166,7 +165,7 @@ impl<'a, 'b> Numbering<'a, 'b> {
         let mut candidates = Vec::with_capacity(catalog.kernels().len());
         for module in catalog.file_order() {
             let entry = &catalog.modules()[module];
-            let is_direct3d = entry.module.loader() == Loader::Direct3D;
+            let is_loaded_by_file = entry.module.format.facts().is_loaded_by_file;
             let is_among_others = entry.module.label.is_none()
                 && entry
                     .module
@@ -179,7 +178,7 @@ impl<'a, 'b> Numbering<'a, 'b> {
                     let context = self.contexts.of(Context {
                         stage: &own.row.stage,
                         targets,
-                        format: (!is_direct3d).then_some(entry.module.format),
+                        format: (!is_loaded_by_file).then_some(entry.module.format),
                         label: entry.module.label.as_deref(),
                     });
                     let (name, stable_name) = names[own.name];
@@ -192,7 +191,7 @@ impl<'a, 'b> Numbering<'a, 'b> {
                         home: self.libraries.homes[side][module],
                         content: FxBuildHasher.hash_one((&own.row.values, outline)),
                         has_target: targets.is_some(),
-                        is_named_by_file: is_direct3d
+                        is_named_by_file: is_loaded_by_file
                             && entry.kernels.len() == 1
                             && !is_among_others,
                     });

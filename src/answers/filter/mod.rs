@@ -233,9 +233,10 @@ impl Filter {
                 .is_some_and(|value| orders.contains(&limit.order_of(value))),
             _ => false,
         });
-        // Of code that is not read, neither a term nor its opposite is known to hold.
+        // Of code that is not read, neither a term nor its opposite is known to hold, unless the
+        // compiler's marks show it.
         let unknown = if row.code.is_none() {
-            self.about_code
+            self.about_code & !own.0
         } else {
             0
         };

@@ -1,6 +1,7 @@
 //! Which findings one kernel has, from its own module alone.
 
 use super::{Finding, Findings};
+use crate::answers::code::unread_names;
 use crate::answers::occupancy::{Demand, Launch, Refusal};
 use crate::answers::portability::{self, GUARANTEES, Guarantee};
 use crate::answers::row::{Column, Row};
@@ -23,15 +24,18 @@ const LEAST_SAVED_PART: u64 = 10;
 
 pub struct Evidence<'a> {
     pub module: &'a Module,
+    /// The kernel's place in the module.
+    pub index: usize,
     pub kernel: &'a Kernel,
     pub row: &'a Row,
     pub demand: Option<Demand>,
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(module: &'a Module, kernel: &'a Kernel, row: &'a Row) -> Self {
+    pub fn new(module: &'a Module, index: usize, kernel: &'a Kernel, row: &'a Row) -> Self {
         Self {
             module,
+            index,
             kernel,
             row,
             demand: Demand::of(module, row),
@@ -59,7 +63,12 @@ impl<'a> Evidence<'a> {
             }
             Finding::LayoutDiffers | Finding::Missing | Finding::OnlyStubs => false,
             // The summary of the code has these.
-            Finding::Stub | Finding::Unread | Finding::UndeclaredRead => false,
+            Finding::Stub | Finding::UndeclaredRead => false,
+            // Without the code, the compiler's marks can still show it.
+            Finding::Unread => {
+                let mut names = unread_names(self.module, self.index, self.kernel);
+                self.kernel.code.is_none() && names.next().is_some()
+            }
             Finding::LargeArguments => self
                 .argument_bytes()
                 .is_some_and(|(bytes, limit)| bytes > limit),

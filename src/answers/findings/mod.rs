@@ -149,7 +149,7 @@ impl Findings {
             | 1 << Finding::OnlyStubs as u32,
     );
 
-    /// Those that only the code shows.
+    /// Those for which the code must be read.
     pub const OF_CODE: Self = Self(
         1 << Finding::Stub as u32
             | 1 << Finding::OnlyStubs as u32

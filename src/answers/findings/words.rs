@@ -25,10 +25,10 @@ pub fn statements(module: &Module, kernel: Option<(usize, &Kernel)>) -> Vec<(Fin
             .collect();
     };
     let row = Row::of(module, index, kernel);
-    let evidence = Evidence::new(module, kernel, &row);
+    let evidence = Evidence::new(module, index, kernel, &row);
     row.findings
         .iter()
-        .filter_map(|finding| Some((finding, evidence.sentence(finding, index)?)))
+        .filter_map(|finding| Some((finding, evidence.sentence(finding)?)))
         .collect()
 }
 
@@ -48,8 +48,7 @@ fn remarked(finding: Finding, module: &Module, kernel: Option<&Kernel>) -> Optio
 }
 
 impl Evidence<'_> {
-    /// `index` is the kernel's place in its module.
-    fn sentence(&self, finding: Finding, index: usize) -> Option<String> {
+    fn sentence(&self, finding: Finding) -> Option<String> {
         let bytes = |column| counted(self.value(column), "byte");
         Some(match finding {
             Finding::CannotLaunch => match self.excess_shared() {
@@ -90,7 +89,7 @@ impl Evidence<'_> {
                 "It writes nothing to memory. Unless it is meant only to wait, check or print, its \
                  source leaves the body out for this target or these template arguments.",
             ),
-            Finding::Unread => unread(unread_names(self.module, index, self.kernel).collect()),
+            Finding::Unread => unread(unread_names(self.module, self.index, self.kernel).collect()),
             Finding::UndeclaredRead => undeclared(self.kernel),
             Finding::Spills => self.spills(),
             Finding::Scratch => format!(

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{ByteMap, Cell, Field};
-use crate::answers::extent::{data_size, levels};
+use crate::answers::code::marked_members;
 use crate::model::{Buffer, BufferKind, ByteUse, Kernel, Reads};
 
 /// The reads of one stretch of the map: all of it or, where the driver places the arguments, one
@@ -240,17 +240,6 @@ impl ByteMap {
         let is_writable = self.usage.iter().any(|stretch| stretch.is_writable);
         (is_writable && has(ByteUse::NeverRead)).then(|| WRITES_NOT_FOLLOWED.into())
     }
-}
-
-/// The members that the compiler marks as used. `None` if it has marked none either way.
-fn marked_members(buffer: &Buffer) -> Option<Reads> {
-    let mut ranges = Vec::new();
-    for member in &buffer.members {
-        if member.used? {
-            ranges.push([member.offset, data_size(member, &levels(member))]);
-        }
-    }
-    (!buffer.members.is_empty()).then(|| Reads::new(ranges, buffer.unused_doubt.clone()))
 }
 
 /// The use of a struct, from those of its members.

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::problem::{Problems, Seriousness};
 use super::slots::{Placed, Side, Slot};
-use super::{Stop, names, semantics};
+use super::{Stop, handover, names, semantics};
 use crate::answers::vulkan::Stage;
 use crate::model::{Rate, Scalar, ScalarKind, StageVariable};
 use crate::text::listed;
@@ -20,6 +20,9 @@ pub struct Link {
     pub from: Stage,
     pub to: Stage,
     pub connections: Vec<Connection>,
+    /// What the API calls a connection's `location`.
+    #[serde(skip)]
+    pub place_title: &'static str,
 }
 
 /// An input with the outputs that feed it, or an output that feeds none.
@@ -55,6 +58,9 @@ pub(super) fn links(stops: &[Stop<'_>], problems: &mut Problems) -> Vec<Link> {
             last.title
         ));
     }
+    if first.has_registers() {
+        handover::check(stops, problems);
+    }
     let mut links = Vec::new();
     for (from, to) in stops.iter().tuple_windows() {
         if let Some(missing) = stage_between(from.stage, to.stage) {
@@ -66,7 +72,7 @@ pub(super) fn links(stops: &[Stop<'_>], problems: &mut Problems) -> Vec<Link> {
             );
             problems.add(Seriousness::Fault, "stages", &text);
         } else if from.stage == Stage::Task {
-            problems.skip("the payload that the task shader gives the mesh shader");
+            handover::compare_payloads(from, to, problems);
         } else if from.has_registers() {
             links.push(semantics::link(from, to, problems));
         } else {
@@ -165,6 +171,7 @@ impl<'a> Boundary<'a> {
         connections.sort_by_key(|connection| (connection.location, connection.component));
         self.compare_built_in_blocks(problems);
         Link {
+            place_title: "Location",
             from: self.from.stage,
             to: self.to.stage,
             connections,

@@ -4,6 +4,7 @@
 mod bindings;
 mod blocks;
 mod choice;
+mod handover;
 mod interface;
 mod leaves;
 mod names;
@@ -26,7 +27,6 @@ pub use self::problem::{Problem, Seriousness};
 pub use self::push::PushRange;
 use crate::answers::vulkan::Stage;
 use crate::bytes::{Error, Result};
-use crate::format::Loader;
 use crate::model::{Detail, Kernel, Log, Module, Severity, words};
 use crate::text::{counted, listed};
 
@@ -184,7 +184,7 @@ impl Pipeline {
 impl<'a> Stop<'a> {
     /// Whether Direct3D's rules hold for it, and not Vulkan's.
     fn has_registers(&self) -> bool {
-        self.module.loader() == Loader::Direct3D
+        self.module.format.facts().has_registers
     }
 
     fn of(shader: &Shader<'a>, chosen: &[Candidate], log: &Log) -> Result<Self> {

@@ -112,11 +112,13 @@ fn root_signature<'a>(stops: &[Stop<'a>], problems: &mut Problems) -> Option<&'a
         .filter_map(|stop| Some((stop, stop.module.root_signature.as_deref()?)));
     let (first, root) = carried.next()?;
     if let Some((other, _)) = carried.find(|(_, other)| *other != root) {
+        // One that the application passes replaces them (Direct3D's resource binding specification).
         let text = format!(
-            "{} and {} carry different ones, and a pipeline has one.",
+            "{} and {} carry different ones, so the application must pass its own to the pipeline.",
             first.title, other.title
         );
-        problems.add(Seriousness::Fault, "root signature", &text);
+        problems.add(Seriousness::Caution, "root signature", &text);
+        problems.skip("the bindings against the root signature that the application passes");
         return None;
     }
     let bindings: usize = stops.iter().map(|stop| stop.module.bindings.len()).sum();

@@ -1,5 +1,6 @@
 //! Direct3D's link between two stages. They share an array of registers, so an input needs an
-//! output of the same semantic in the same register and components.
+//! output of the same semantic in the same register and components. Numbers in comments are
+//! sections of Direct3D 11.3's functional specification.
 
 use super::Stop;
 use super::interface::{Connection, Link};
@@ -7,9 +8,10 @@ use super::problem::{Problems, Seriousness};
 use crate::answers::vulkan::Stage;
 use crate::model::StageVariable;
 
-/// The system supplies these if the stage before does not write them.
-const SUPPLIED: [&str; 10] = [
-    "SV_PrimitiveID",
+/// The inputs that need no output. dxc's table of semantics (`DxilSigPoint.inl`) has them as
+/// generated or outside the registers. The last is from the variable-rate shading specification.
+const SUPPLIED: [&str; 8] = [
+    PRIMITIVE_ID,
     "SV_IsFrontFace",
     "SV_SampleIndex",
     "SV_Coverage",
@@ -17,13 +19,16 @@ const SUPPLIED: [&str; 10] = [
     "SV_ViewID",
     "SV_Barycentrics",
     "SV_ShadingRate",
-    "SV_RenderTargetArrayIndex",
-    "SV_ViewportArrayIndex",
 ];
+const PRIMITIVE_ID: &str = "SV_PrimitiveID";
+/// Without an output, the rasteriser takes 0 (15.8.1 and 15.15). What an input gets is not stated.
+const WITH_DEFAULT: [&str; 2] = ["SV_RenderTargetArrayIndex", "SV_ViewportArrayIndex"];
 /// A signature has 32 registers of four components. The bound is for damaged files.
 const MOST_ELEMENTS: usize = 1024;
 const SAME_ORDER: &str = "Direct3D links by register: declare the same members in the same order in \
     both. A stage may leave out only the last ones.";
+const SAME_PATCH: &str = "Direct3D may refuse these two stages unless their signatures are the same \
+    (HS_DS_SIGNATURE_MISMATCH), so use the same structs in both.";
 
 pub(super) fn link(from: &Stop<'_>, to: &Stop<'_>, problems: &mut Problems) -> Link {
     let mut outputs: Vec<_> = from.kernel.outputs.iter().collect();
@@ -42,17 +47,18 @@ pub(super) fn link(from: &Stop<'_>, to: &Stop<'_>, problems: &mut Problems) -> L
     if outputs.iter().any(|output| output.stream.is_some()) {
         outputs.retain(|output| output.stream.is_none());
         problems.skip(format!("the streams of {} after the first", from.title));
+    } else if to.stage == Stage::Fragment {
+        require_position(from, problems);
     }
     if from.module.format != to.module.format {
         let text = format!(
-            "{} is {}, and {} is {}. Direct3D 11 takes no DXIL, and Direct3D 12 may refuse the mix: \
-             build all stages with one compiler.",
+            "{} is {}, and {} is {}. No pipeline can have both: build all stages with one compiler.",
             from.title,
             from.module.format.title(),
             to.title,
             to.module.format.title()
         );
-        problems.add(Seriousness::Caution, "stages", &text);
+        problems.add(Seriousness::Fault, "stages", &text);
     }
 
     let mut connections = Vec::new();
@@ -61,8 +67,7 @@ pub(super) fn link(from: &Stop<'_>, to: &Stop<'_>, problems: &mut Problems) -> L
             .iter()
             .copied()
             .find(|output| feeds(output, input, from));
-        let is_supplied = SUPPLIED.iter().any(|name| has_name(input, name));
-        if output.is_none() && (is_supplied || input.location.is_none()) {
+        if output.is_none() && (is_supplied(input, from) || input.location.is_none()) {
             continue;
         }
         let mark = problems.mark();
@@ -81,16 +86,43 @@ pub(super) fn link(from: &Stop<'_>, to: &Stop<'_>, problems: &mut Problems) -> L
                 declaration(output),
                 to.title
             );
-            problems.add(Seriousness::Note, &output.label(), &text);
-            connections.extend(connection(Some(output), None, Some(Seriousness::Note)));
+            let (level, text) = match from.stage {
+                Stage::TessellationControl => {
+                    (Seriousness::Caution, format!("{text} {SAME_PATCH}"))
+                }
+                _ => (Seriousness::Note, text),
+            };
+            problems.add(level, &output.label(), &text);
+            connections.extend(connection(Some(output), None, Some(level)));
         }
     }
     connections.sort_by_key(|connection| (connection.location, connection.component));
     Link {
+        place_title: "Register",
         from: from.stage,
         to: to.stage,
         connections,
     }
+}
+
+/// Direct3D 12 refuses the pipeline with `POSITION_NOT_PRESENT`.
+fn require_position(from: &Stop<'_>, problems: &mut Problems) {
+    let mut outputs = from.kernel.outputs.iter();
+    if !outputs.any(|output| has_name(output, "SV_Position")) {
+        let text = format!(
+            "{} has no output SV_Position, which the rasteriser needs.",
+            from.title
+        );
+        problems.add(Seriousness::Fault, "SV_Position", &text);
+    }
+}
+
+/// A stage that makes its own primitives must number them too (4.4.4, and the mesh shader
+/// specification).
+fn is_supplied(input: &StageVariable, from: &Stop<'_>) -> bool {
+    let makes_primitives = matches!(from.stage, Stage::Geometry | Stage::Mesh);
+    SUPPLIED.iter().any(|name| has_name(input, name))
+        && !(makes_primitives && has_name(input, PRIMITIVE_ID))
 }
 
 fn has_name(variable: &StageVariable, name: &str) -> bool {
@@ -117,12 +149,18 @@ fn judge(
             "{takes}, and {} has no output of that semantic.",
             from.title
         );
+        if WITH_DEFAULT.iter().any(|name| has_name(input, name)) {
+            let advice = "Direct3D does not say what it then reads, so write it.";
+            return Some((Seriousness::Caution, format!("{text} {advice}")));
+        }
         return Some((Seriousness::Fault, text));
     };
     let kind = |variable: &StageVariable| variable.vectors.first().map(|run| run.scalar.kind);
     let is_elsewhere = (output.location, output.component) != (input.location, input.component);
-    // A mesh shader's outputs are matched by their semantics alone.
-    let (level, reason) = if is_elsewhere && from.stage != Stage::Mesh {
+    // A mesh shader's outputs are matched by their semantics alone ("Signature Linkage" in its
+    // specification). Two compilers pack one struct differently, and their mix is a fault already.
+    let is_by_register = from.stage != Stage::Mesh && from.module.format == to.module.format;
+    let (level, reason) = if is_elsewhere && is_by_register {
         (Seriousness::Fault, SAME_ORDER)
     } else if input.components > output.components {
         (Seriousness::Fault, "The input has more components.")

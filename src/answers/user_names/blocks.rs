@@ -1,9 +1,11 @@
 //! Naming a stripped shader's blocks, and giving types to the variables in constant memory.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::{Namer, mark};
-use crate::answers::block::{Block, BlockKind, plain_name};
+use crate::answers::block::{Block, BlockKind, fitting_sizes, plain_name};
 use crate::answers::extent::{data_end, is_anonymous, is_base, is_tail};
 use crate::answers::struct_check::{Doubt, compare, suggests_padding};
 use crate::format::declarations::{Definition, DefinitionKind};
@@ -16,14 +18,49 @@ const MOST_STRUCTS: usize = 500;
 impl<'a> Namer<'a> {
     pub(super) fn name_buffer(&self, buffer: &mut Buffer) {
         let before = buffer.members.clone();
-        let is_stripped = buffer.members.iter().any(|member| member.name.is_none());
-        let sentences = match is_stripped {
-            true => self.name_block(buffer),
-            false => self.describe_variables(buffer),
+        let sizes = fitting_sizes(buffer);
+        let is_stripped = sizes.is_some() || before.iter().any(|member| member.name.is_none());
+        let sentences = match sizes {
+            Some(sizes) => vec![self.fill_by_size(buffer, sizes)],
+            None if is_stripped => self.name_block(buffer),
+            None => self.describe_variables(buffer),
         };
         if is_stripped || !sentences.is_empty() {
             buffer.user_names = Some(self.outcome(buffer.members != before, sentences));
         }
+    }
+
+    /// Gives members to a buffer of which only the size is left. Nearly any struct is large enough
+    /// for a size that is a minimum, so a longer one must be chosen.
+    fn fill_by_size(&self, buffer: &mut Buffer, sizes: Range<u64>) -> String {
+        let end = buffer.size.unwrap_or_default();
+        let fit = |known: &'a Definition| {
+            let host = known.laid_out().ok()?.member;
+            let size = host.size.filter(|size| sizes.contains(size))?;
+            (size <= end || self.is_chosen(known)).then_some((known, host))
+        };
+        let fitting = self.definitions(DefinitionKind::Struct).filter_map(fit);
+        let (definition, mut host) = match self.sole(fitting.collect()) {
+            Ok(Some(found)) => found,
+            Ok(None) if buffer.size_is_minimum => {
+                return "No struct ends in its last register. If yours is longer, choose it."
+                    .into();
+            }
+            Ok(None) => return "No struct has its size.".into(),
+            Err(rivals) => return rivals,
+        };
+        host.members.retain(|member| data_end(member) <= end);
+        for member in &mut host.members {
+            mark(&mut member.note);
+        }
+        buffer.members = host.members;
+        // These are the host's offsets, which need not follow the GPU's rule.
+        buffer.packing.clear();
+        format!(
+            "The names, types and offsets are yours, from {}: the file confirms only that its size \
+             fits.",
+            definition.name
+        )
     }
 
     /// Tries the whole block, and then the structs in it that a host fills by themselves.

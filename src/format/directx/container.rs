@@ -41,7 +41,7 @@ pub type Tag = [u8; 4];
 
 pub struct Container<'a> {
     parts: Vec<(Tag, Reader<'a>)>,
-    pub is_signed: bool,
+    pub checksum: [u8; 16],
 }
 
 pub struct Program<'a> {
@@ -128,8 +128,14 @@ pub fn format_of(head: &[u8], data: Region<'_>) -> Option<Format> {
         Some(size) if size < data.size() => None,
         Some(_) => format_by_parts(data),
         // The reader says what is damaged.
+        None if has_dxil_state(data) => Some(Format::Dxil),
         None => format_by_parts(data).or(Some(Format::Dxbc)),
     }
+}
+
+/// Only dxc writes this part. It comes early, so a file that has lost its program may still have it.
+fn has_dxil_state(data: Region<'_>) -> bool {
+    spans(data).is_ok_and(|spans| spans.flatten().any(|span| span.tag == *b"PSV0"))
 }
 
 impl<'a> Container<'a> {
@@ -160,7 +166,7 @@ impl<'a> Container<'a> {
         }
         let container = Self {
             parts,
-            is_signed: data.array::<16>(MAGIC.len() as u64)? != [0; 16],
+            checksum: data.array(MAGIC.len() as u64)?,
         };
         let has_program = container.program()?.is_some();
         match damage {

@@ -1,10 +1,11 @@
 //! The declarations among DXBC's instructions: the group, and the bindings of a stripped shader.
 
 use super::container::{Program, words};
+use super::handover;
 use super::hlsl::REGISTER;
 use super::resource::{Allowance, Kind, Resource, TEXTURES};
 use crate::bytes::{Reader, Result};
-use crate::model::{Kernel, RegisterClass};
+use crate::model::{Handover, Kernel, RegisterClass};
 
 const CUSTOM_DATA: u32 = 53;
 const TYPED_RESOURCE: u32 = 88;
@@ -30,8 +31,10 @@ pub fn read(program: &Program<'_>, kernel: &mut Kernel) -> Result<Vec<Resource>>
     let mut allowance = Allowance::new();
     let mut resources = Vec::new();
     let mut shared_bytes = 0_u64;
+    let mut stated = Handover::default();
     while !code.is_empty() {
         let (token, mut operands) = next_instruction(&mut code)?;
+        handover::declare(&mut stated, opcode(token), token);
         match opcode(token) {
             THREAD_GROUP => {
                 kernel.required_workgroup_size = Some(words(&mut operands)?.map(u64::from));
@@ -53,6 +56,7 @@ pub fn read(program: &Program<'_>, kernel: &mut Kernel) -> Result<Vec<Resource>>
         }
     }
     kernel.resources.shared_bytes = program.has_workgroups().then_some(shared_bytes);
+    kernel.set_handover(stated);
     Ok(resources)
 }
 

@@ -6,6 +6,7 @@ use crate::text::shortened;
 
 const NO_MEMBERS: &str = "The file does not list its members: it was stripped of its reflection \
     data. Open a build without -Qstrip_reflect, or its debug file.";
+const LOST_MEMBERS: &str = "Its members could not be read: see the file's errors.";
 const ONLY_READ_SIZE: &str = "The size reaches to the last register that the code reads, and the \
     buffer may be larger.";
 
@@ -16,9 +17,13 @@ pub fn explain(module: &mut Module) {
 fn explain_buffer(buffer: &mut Buffer) {
     if buffer.members.is_empty() {
         buffer.gap_note = Some("the file does not say what these bytes hold".into());
+        let reason = match buffer.members_lost {
+            true => LOST_MEMBERS,
+            false => NO_MEMBERS,
+        };
         buffer.note = Some(match buffer.size_is_minimum {
-            true => format!("{NO_MEMBERS} {ONLY_READ_SIZE}").into(),
-            false => NO_MEMBERS.into(),
+            true => format!("{reason} {ONLY_READ_SIZE}").into(),
+            false => reason.into(),
         });
         return;
     }

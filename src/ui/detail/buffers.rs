@@ -177,7 +177,7 @@ fn buffer_table(
                     <button aria-pressed={is_chosen.to_string()}>{buffer.title()}</button>
                 </td>
                 <td>
-                    {buffer.kind.word().replace('_', " ")}
+                    {buffer.kind_title()}
                     if buffer.writable == Some(true) {
                         <span class="quiet">{", writable"}</span>
                     }

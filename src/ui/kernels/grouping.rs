@@ -17,6 +17,7 @@ pub struct Grouping {
     /// Some template has several instances.
     is_possible: bool,
     pub is_by_template: bool,
+    noun: &'static str,
     /// What the user has opened or closed.
     choices: Vec<(TemplateId, bool)>,
 }
@@ -36,6 +37,7 @@ impl Grouping {
         };
         Self {
             is_possible,
+            noun: catalog.templates().noun,
             is_by_template: is_possible && is_wanted,
             choices: route.get(OPEN).split(',').filter_map(choice).collect(),
         }
@@ -73,7 +75,7 @@ impl Grouping {
                     aria-pressed={self.is_by_template.to_string()}
                     onclick={navigator.setter(GROUPING).reform(move |_| next)}
                 >
-                    {"By template"}
+                    {format!("By {}", self.noun)}
                 </button>
             }
         }

@@ -104,7 +104,10 @@ fn summary(catalog: &Catalog, listing: &Listing) -> Html {
     }
     let templates = table.template_count(catalog);
     if templates < table.len() {
-        text += &format!(", in {}", counted(templates as u64, "template"));
+        text += &format!(
+            ", in {}",
+            counted(templates as u64, catalog.templates().noun)
+        );
     }
     if listing.waits_for_code(catalog) {
         text = "This filter needs the code, which has not been read yet".into();

@@ -22,7 +22,7 @@ pub fn link(link: &Link) -> Html {
     let rows = link.connections.iter().map(connection_row);
     table(
         &format!("From {from} to {to}"),
-        &["#Location", &output, &input],
+        &[&format!("#{}", link.place_title), &output, &input],
         rows,
     )
 }
