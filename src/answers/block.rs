@@ -173,7 +173,7 @@ impl Block {
             is_stride_unknown: false,
             fitting_sizes: fitting_sizes(buffer),
             is_reordered: false,
-            lacks_names: are_nameless(&buffer.members),
+            lacks_names: are_nameless(&buffer.members) || fitting_sizes(buffer).is_some(),
             content: Member {
                 name: Some(format!("{}_buffer", buffer.title())),
                 type_name: buffer.type_name.clone(),

@@ -94,12 +94,12 @@ fn the_finding_and_the_filter_go_by_the_same_marks_as_the_grid() {
         kernscope(["--filter", "is:unread", file]).assert_prints(&["vs_"]);
         kernscope(["--filter=-is:unread", file]).assert_prints(&["0 matching"]);
     }
-    for file in [
-        "directx/stages.dll",
-        "directx/resources.cs_6_0.stripped.dxil",
+    // fxc's marks for a hull shader are in doubt, and a stripped shader has none.
+    for (file, filter) in [
+        ("directx/stages.dll", "is:unread hs_5_0"),
+        ("directx/resources.cs_6_0.stripped.dxil", "is:unread"),
     ] {
-        let run = kernscope(["findings", file]);
-        assert!(!run.stdout.contains("never reads"), "{}", run.stdout);
+        kernscope(["--filter", filter, file]).assert_prints(&["0 matching"]);
     }
 }
 
