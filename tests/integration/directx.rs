@@ -184,6 +184,7 @@ fn a_generated_struct_passes_the_check() {
         ("directx/resources.cs_6_6.dxil", "u0"),
         ("directx/spaces.ps_6_1.dxil", "b4,space1"),
         ("directx/widths.cs_6_6.dxil", "Widths"),
+        ("directx/bones.vs_5_0.dxbc", "Skin"),
     ] {
         let header = kernscope(["struct", file, name]).stdout;
         let run = with_file("check-struct", file, name, header);

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::members::wrapped;
 use super::shape::Mismatch;
 use crate::answers::extent::{data_end, data_size, element_size, is_tail, levels};
-use crate::model::Member;
+use crate::model::{Dimension, Member};
 
 /// Several members as one struct without a name. A single one stays as it is.
 pub fn joined(members: &[Member]) -> Member {
@@ -31,7 +31,10 @@ pub fn joined(members: &[Member]) -> Member {
 /// The GPU's array, cut where each of the host's members starts. `None` if there is only one, or
 /// if one starts within an element.
 pub fn sliced(array: &Member, parts: &[Member]) -> Option<Vec<Member>> {
-    let array = &vectors_of(array).unwrap_or_else(|| array.clone());
+    sliced_by_elements(array, parts).or_else(|| sliced_by_elements(&vectors_of(array)?, parts))
+}
+
+fn sliced_by_elements(array: &Member, parts: &[Member]) -> Option<Vec<Member>> {
     let outermost = array.dimensions.first().filter(|_| parts.len() > 1)?;
     let mut bounds = Vec::new();
     for part in parts {
@@ -58,11 +61,26 @@ pub fn sliced(array: &Member, parts: &[Member]) -> Option<Vec<Member>> {
     ranges.zip(parts).map(slice).collect()
 }
 
-/// A lone matrix as the array of its rows or columns.
+/// A matrix, or an array of them without gaps, as one array of rows or columns.
 fn vectors_of(matrix: &Member) -> Option<Member> {
-    let is_lone_matrix = matrix.matrix_stride.is_some() && matrix.dimensions.is_empty();
-    is_lone_matrix.then(|| Member {
-        dimensions: levels(matrix),
+    let stride = matrix.matrix_stride?;
+    let mut length = matrix.matrix_vectors?;
+    for level in matrix.dimensions.iter().rev() {
+        if length.checked_mul(stride)? != level.stride {
+            return None;
+        }
+        length = length.checked_mul(level.length?)?;
+    }
+    let name = match (&matrix.name, matrix.dimensions.is_empty()) {
+        (Some(name), false) => Some(format!("vectors of {name}")),
+        (name, _) => name.clone(),
+    };
+    Some(Member {
+        name,
+        dimensions: vec![Dimension {
+            length: Some(length),
+            stride,
+        }],
         element_size: Some(element_size(matrix)),
         matrix_stride: None,
         matrix_vectors: None,

@@ -251,7 +251,8 @@ fn note(buffer: &Buffer) -> Option<String> {
             "Its offsets follow {}.",
             listed(&buffer.packing.iter().map(|rule| &**rule).collect_vec())
         ));
-    } else if is_block && !buffer.members.is_empty() {
+    } else if is_block && !buffer.members.is_empty() && buffer.register_class.is_none() {
+        // A register's buffer lacks its rule only where the members are the user's.
         sentences.push("These offsets follow none of the standard layout rules.".into());
     }
     if buffer.specialized {
