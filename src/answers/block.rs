@@ -173,7 +173,7 @@ impl Block {
             is_stride_unknown: false,
             fitting_sizes: fitting_sizes(buffer),
             is_reordered: false,
-            lacks_names: are_nameless(&buffer.members),
+            lacks_names: are_nameless(&buffer.members) || fitting_sizes(buffer).is_some(),
             content: Member {
                 name: Some(format!("{}_buffer", buffer.title())),
                 type_name: buffer.type_name.clone(),
@@ -263,7 +263,7 @@ impl Block {
 }
 
 /// A stripped constant buffer has only a number of registers, the last of which may be partly used.
-fn fitting_sizes(buffer: &Buffer) -> Option<Range<u64>> {
+pub(super) fn fitting_sizes(buffer: &Buffer) -> Option<Range<u64>> {
     let is_stripped = buffer.kind == BufferKind::Uniform && buffer.members.is_empty();
     let size = buffer
         .size
