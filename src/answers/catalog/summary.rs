@@ -6,13 +6,15 @@ use super::{Catalog, ModuleEntry};
 use crate::answers::portability::api;
 use crate::arch::cuda_releases::CudaRelease;
 use crate::arch::gpu::{Gpu, Vendor};
+use crate::arch::spirv::Api;
 use crate::model::{Module, StepKind};
 use crate::text::{counted, listed};
 
 /// What people call a file that has this ending, with or without a version after it.
-const KINDS_BY_ENDING: [(&str, &str); 10] = [
+const KINDS_BY_ENDING: [(&str, &str); 11] = [
     ("whl", "A Python wheel"),
     ("deb", "A Debian package"),
+    ("rpm", "An RPM package"),
     ("conda", "A conda package"),
     ("so", "A shared library"),
     ("dll", "A Windows library"),
@@ -53,7 +55,9 @@ impl Catalog {
             vendor_clause(vendor, &own.collect_vec())
         });
         let portable = modules().filter(|module| module.vendor().is_none());
-        let apis = portable.filter_map(api).unique().sorted();
+        let direct3d = |module: &Module| (!module.device_needs.is_empty()).then_some(Api::Direct3D);
+        let apis = portable.filter_map(|module| api(module).or(direct3d(module)));
+        let apis = apis.unique().sorted();
         let clauses = vendors.chain(apis.map(|api| format!("for {}", api.word())));
         let built_for = match clauses.collect_vec().as_slice() {
             [] => ".".into(),
@@ -81,6 +85,7 @@ fn kind_of_input(name: &str, first: &Module) -> String {
         Some(StepKind::Member) => by_name.unwrap_or("An archive"),
         Some(StepKind::Section) => by_name.unwrap_or("A program or library"),
         Some(StepKind::Embedded) => by_name.unwrap_or("A file with GPU code inside"),
+        Some(StepKind::Entry) if first.kpack_key.is_some() => "A kpack archive",
         Some(StepKind::Bundle | StepKind::Entry) => match first.vendor() {
             Some(Vendor::Nvidia) => "A CUDA fatbin",
             Some(Vendor::Intel) => "An Intel fat binary",

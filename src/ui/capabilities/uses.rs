@@ -122,7 +122,8 @@ pub fn InputUses(InputUsesProps { open, is_narrow }: &InputUsesProps) -> Html {
                     {"No kernel that was read uses a matrix unit. "}
                 }
                 if let Some(caveat) = tally.caveat() {
-                    {format!("It may use more: {caveat}. ")}
+                    {if tally.read > 0 { "It may use more: " } else { "That is not known: " }}
+                    {caveat}{". "}
                 }
                 if has_spirv && *is_narrow {
                     <a href={navigator.with(&[(route::VIEW, "capabilities")]).href()}>

@@ -11,7 +11,7 @@ use crate::ui::state::DocumentProps;
 const FOR_ANY_VENDOR: &str = "Unchecked: this code is not built for a particular GPU. To check its shaders \
     against your GPU, run `vulkaninfo --json` and drop the file that it writes on this page.";
 const WITH_QUERIES: &str = "Unchecked: this code is not built for a particular GPU. A device must pass \
-    the queries that are listed below, under Direct3D.";
+    the queries that the Capabilities view lists under Direct3D.";
 
 #[component]
 pub fn Generations(DocumentProps { open }: &DocumentProps) -> Html {
