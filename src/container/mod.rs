@@ -76,9 +76,14 @@ fn is_known(data: Region<'_>) -> bool {
             .any(|container| (container.matches)(head, data))
 }
 
-/// Whether the data starts as GPU code, a wrapper of it or a host file does.
+/// Whether the data is GPU code, a wrapper of it or a host file, or spells out GPU code as numbers.
 pub fn is_recognised(bytes: &[u8]) -> bool {
     let data = Region::from(bytes);
     let head = bytes.get(..HEAD_SIZE as usize).unwrap_or(bytes);
-    is_known(data) || HOSTS.iter().any(|host| (host.matches)(head, data))
+    if is_known(data) || HOSTS.iter().any(|host| (host.matches)(head, data)) {
+        return true;
+    }
+    let mut spells_code = false;
+    spelled::list(data, &mut |_| spells_code = true).ok();
+    spells_code
 }

@@ -134,7 +134,7 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
         out.describe(what);
     } else if let Some(what) = text_kind(head) {
         out.describe(what);
-        spelled::list(data, out)?;
+        spelled::list(data, &mut |child| out.push(child))?;
     } else if let Some(kind) = infer::get(head) {
         out.describe(&format!("of the type {}", kind.mime_type()));
     }

@@ -3,7 +3,7 @@
 use memchr::{memchr_iter, memmem, memrchr};
 
 use super::finder::{Finder, SearchBudget};
-use super::{Child, Children, Expect, Hint, bundle, fatbin, package};
+use super::{Child, Expect, Hint, bundle, fatbin, package};
 use crate::bytes::{Region, Result};
 use crate::dump::Dump;
 use crate::model::{Format, StepKind};
@@ -18,7 +18,7 @@ const LONGEST_LINE: u64 = 256;
 const BRACES: [&[u8]; 2] = [b"{", b"}"];
 
 /// `data` is text.
-pub fn list(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+pub fn list(data: Region<'_>, found: &mut dyn FnMut(Child)) -> Result<()> {
     let head = data.clipped(0, SAMPLE_SIZE).all()?;
     let whole_lines = memrchr(b'\n', head).and_then(|end| head.get(..end));
     let sample = whole_lines
@@ -29,15 +29,15 @@ pub fn list(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
     // A dump starts with an offset, and its column of letters can hold anything.
     let is_dump = sample.starts_with(b"0") || !has_braces;
     if is_dump && spells_gpu_code(sample) {
-        out.push(spelled(Child::new(StepKind::Stream, "hex text", data)));
+        found(spelled(Child::new(StepKind::Stream, "hex text", data)));
         return Ok(());
     }
     let is_json = head.trim_ascii_start().starts_with(b"{\"") || head.starts_with(b"[");
-    if is_json { Ok(()) } else { arrays(data, out) }
+    if is_json { Ok(()) } else { arrays(data, found) }
 }
 
 /// Looks at each pair of braces that has no other inside.
-fn arrays(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
+fn arrays(data: Region<'_>, found: &mut dyn FnMut(Child)) -> Result<()> {
     let budget = SearchBudget::new(data);
     let mut finder = Finder::new(data, BRACES.to_vec(), &budget);
     let mut opening = None;
@@ -49,7 +49,7 @@ fn arrays(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
         if end - start > SHORTEST_ARRAY
             && let Some(child) = text.scoped(|text| array(text, start - earliest))
         {
-            out.push(child);
+            found(child);
         }
     };
     while let Some(brace) = finder.next(after_brace)? {

@@ -41,11 +41,15 @@ pageTest("each kind of package opens as in the command", async (page) => {
 
 pageTest("a shader that is spelled out in a header opens, also over another file", async (page, context) => {
   const shader = readFileSync(corpus("spirv/vulkan/gaps.spv"));
-  const folder = scratch(context, { "shader.h": `const unsigned char gaps[] = {\n${[...shader].join(", ")}\n};\n` });
+  const array = (name) => `const unsigned char ${name}[] = {\n${[...shader].join(", ")}\n};\n`;
+  const folder = scratch(context, { "shader.h": array("gaps"), "shaders.h": array("first") + array("second") });
   await open(page, corpus("amdhsa/containers/libthree-bundles.so"));
   await page.getByRole("button", { name: "My bytes" }).waitFor();
   await drop(page, join(folder, "shader.h"));
   await eventually(async () => assert.equal(await totals(page), "1 module, 1 kernel"));
+  await page.getByRole("button", { name: "My bytes" }).waitFor();
+  await drop(page, join(folder, "shaders.h"));
+  await eventually(async () => assert.equal(await totals(page), "2 modules, 2 kernels"));
 });
 
 pageTest("unpacked data is freed when its file is closed", async (first, context, { site }) => {

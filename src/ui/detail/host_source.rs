@@ -6,7 +6,6 @@ use yew::prelude::*;
 use crate::answers::user_names::Namer;
 use crate::bytes::{Result, limits};
 use crate::container::is_recognised;
-use crate::dump::Dump;
 use crate::format::declarations::{Abi, Declarations, SourceText};
 use crate::model::Detail;
 use crate::ui::drafts::{Drafts, HOST_FILE, use_draft};
@@ -161,9 +160,8 @@ pub async fn take_as_header(drafts: &Drafts, picked: &PickedInput) -> bool {
         return false;
     }
     // A header can also spell out a shader's words, and is then an input.
-    let is_header = text_of(file).await.is_some_and(|text| {
-        !Dump::of_text(&text, None).is_ok_and(|dump| is_recognised(&dump.bytes))
-    });
+    let text = text_of(file).await;
+    let is_header = text.is_some_and(|text| !is_recognised(text.as_bytes()));
     // The view may have changed during the reading.
     let Some(taker) = taker().filter(|_| is_header) else {
         return false;

@@ -56,8 +56,7 @@ pub async fn take_as_dump(drafts: &Drafts, picked: &PickedInput) -> bool {
     };
     // Any file can be read as raw bytes, so those need more evidence.
     let is_expected = taker.is_open || taker.size == Some(dump.bytes.len() as u64);
-    let is_input = is_recognised(&file.data) || is_recognised(&dump.bytes);
-    let is_dump = !is_input && (is_expected || !dump.is_raw);
+    let is_dump = !is_recognised(&file.data) && (is_expected || !dump.is_raw);
     if is_dump {
         taker.ondump.emit(Ptr::new(file));
     }
