@@ -89,3 +89,15 @@ pageTest("reading the code can be stopped, and started again", async (page, cont
   await page.getByRole("button", { name: "Read the code" }).click();
   await filterTo(page, "uses:fp64", ["sum"]);
 });
+
+pageTest("a kernel opens on a build that works, and its targets are in order", async (page, context) => {
+  const build = (target, body) => `.version 8.0\n.target ${target}\n.entry fill(.param .u64 out) {\n${body}ret;\n}\n`;
+  const store = "ld.param.u64 %rd1, [out]; st.global.u32 [%rd1], 1;\n";
+  await open(page, scratch(context, { "a.ptx": build("sm_90", store), "b.ptx": build("sm_75", ""), "c.ptx": build("sm_80", "") }));
+  await showTab(page, "Kernels");
+  const chips = detail(page).locator("a.chip");
+  await eventually(async () => assert.deepEqual(await chips.allTextContents(), ["sm_75 PTX stub", "sm_80 PTX stub", "sm_90 PTX"]));
+  await open(page, scratch(context, { "a.ptx": build("sm_75", ""), "b.ptx": build("sm_90", store) }));
+  await showTab(page, "Kernels");
+  await detail(page).locator('a.chip[aria-current="true"]', { hasText: "sm_90" }).waitFor();
+});

@@ -7,11 +7,13 @@ use super::findings::KernelFindings;
 use super::save::save_module;
 use super::uses::UsesLineUnderName;
 use crate::answers::catalog::{Catalog, KernelId};
+use crate::answers::naming::without_namespaces;
 use crate::answers::workgroup::WorkgroupSize;
 use crate::arch::catalyst_devices;
 use crate::arch::gpu::{Gpu, table_order};
 use crate::export::file_name::file_name;
 use crate::format::rewrite::Rewrite;
+use crate::model::demangle::Demangled;
 use crate::model::{Action, Detail, NameOrigin};
 use crate::ui::name::marked_name;
 use crate::ui::route::{Route, use_navigator};
@@ -88,6 +90,9 @@ fn title(catalog: &Catalog, kernel: KernelId, is_whole: UseStateHandle<bool>) ->
         Some(place) => place,
         None => &catalog.label_of(kernel).place,
     };
+    // The place can be a host's symbol for the module.
+    let symbol = Demangled::of(aside).map(|symbol| without_namespaces(symbol.short()));
+    let aside = symbol.as_deref().unwrap_or(aside);
     let spelling = |what: &str, text: &str| {
         let copied = text.to_owned();
         html! {
