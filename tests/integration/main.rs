@@ -28,6 +28,7 @@ mod intel_predict;
 mod layout;
 mod limits;
 mod lookup;
+mod made_libraries;
 mod mutation;
 mod names;
 mod nvidia;

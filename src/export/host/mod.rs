@@ -1,11 +1,13 @@
 //! Host declarations of payloads and buffers: one plan, and a small writer for each language.
 
 mod aggregate;
+mod bit_fields;
 mod c;
 mod names;
 mod plan;
 mod python;
 mod rust;
+mod sizes;
 
 use std::collections::VecDeque;
 use std::fmt;

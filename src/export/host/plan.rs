@@ -5,8 +5,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use rustc_hash::FxHashMap;
 
-use super::aggregate::{Aggregate, Base, Constant, Field, Reference, Shape, Type};
+use super::aggregate::{Aggregate, Base, Field, Reference, Shape, Type};
+use super::bit_fields::{bit_storage, is_bit_field, shares_a_byte};
 use super::names::{Scope, identifier};
+use super::sizes::add_size_constants;
 use crate::answers::block::{Block, BlockKind};
 use crate::answers::extent::{data_size, element_size, is_tail, levels};
 use crate::bytes::limits;
@@ -356,51 +358,6 @@ fn reason_to_skip(content: &Member, size: u64) -> Option<String> {
     None
 }
 
-/// Adds constants for the sizes that the host needs and the block's type does not tell.
-fn add_size_constants(aggregate: &mut Aggregate, block: &Block, size: u64) {
-    if let Some(declared) = block.declared_size() {
-        aggregate.constants.push(Constant {
-            name: "DECLARED_SIZE".into(),
-            value: declared,
-            meaning: "what a launch passes: the runtime adds the hidden arguments",
-        });
-    }
-    let tail = block.content.members.iter().find(|member| is_tail(member));
-    if let Some(stride) = tail.and_then(|tail| tail.array_stride) {
-        aggregate.constants.push(Constant {
-            name: "STRIDE".into(),
-            value: stride,
-            meaning: "for each element of the run-time array",
-        });
-    }
-    if let Some(stride) = block.stride.filter(|_| tail.is_none()) {
-        aggregate.constants.push(Constant {
-            name: "STRIDE".into(),
-            value: stride,
-            meaning: "for each element of an array behind a pointer",
-        });
-    }
-    if let Some(range) = &block.push_range {
-        aggregate.constants.push(Constant {
-            name: "PUSH_OFFSET".into(),
-            value: range.start,
-            meaning: "for vkCmdPushConstants: the values start this far into the struct too",
-        });
-        aggregate.constants.push(Constant {
-            name: "PUSH_SIZE".into(),
-            value: range.end - range.start,
-            meaning: "the size of that range",
-        });
-    }
-    if aggregate.size != size {
-        aggregate.constants.push(Constant {
-            name: "SIZE".into(),
-            value: size,
-            meaning: "the exact size: pass this, and not the size of the type",
-        });
-    }
-}
-
 /// The most bytes that any type within the member could take.
 fn largest_part(member: &Member) -> u64 {
     let spans = levels(member).into_iter().map(|level| {
@@ -414,54 +371,11 @@ fn largest_part(member: &Member) -> u64 {
         .saturating_add(member.offset)
 }
 
-fn member_name(member: &Member, index: usize) -> String {
+pub(super) fn member_name(member: &Member, index: usize) -> String {
     member
         .name
         .clone()
         .unwrap_or_else(|| format!("member{index}"))
-}
-
-fn is_bit_field(member: &Member) -> bool {
-    member.bit_size.is_some_and(|bits| bits > 0)
-}
-
-fn shares_a_byte(one: &Member, next: &Member) -> bool {
-    is_bit_field(one)
-        && is_bit_field(next)
-        && next.offset < one.offset.saturating_add(data_size(one, &[]))
-}
-
-/// Turns a run of bit-fields into one integer, with constants for each shift and width. Compilers
-/// lay out bit-fields differently, and none can assert where they lie.
-fn bit_storage(group: &[(usize, &Member)], constants: &mut Vec<Constant>) -> Field {
-    let (_, first) = group[0];
-    let start = first.offset;
-    let mut size = 0;
-    let mut names = Vec::new();
-    for &(index, member) in group {
-        let name = member_name(member, index);
-        let shift = (member.offset - start)
-            .saturating_mul(8)
-            .saturating_add(member.bit_offset.unwrap_or(0));
-        let width = member.bit_size.unwrap_or(0);
-        constants.push(Constant {
-            name: format!("{name}_SHIFT"),
-            value: shift,
-            meaning: "",
-        });
-        constants.push(Constant {
-            name: format!("{name}_BITS"),
-            value: width,
-            meaning: "",
-        });
-        size = size.max(shift.saturating_add(width).div_ceil(8));
-        names.push(name);
-    }
-    let name = format!("{}_bits", names.join("_"));
-    Field {
-        comment: format!("bit-fields: {}", names.join(", ")),
-        ..Field::new(name, start, Type::opaque(size, start))
-    }
 }
 
 /// The name for a member's struct. It starts with a capital or ends in `_type`, so that it does
