@@ -220,7 +220,8 @@ fn properties(module: &Module, kernel: &Kernel) -> Vec<String> {
     }
     let root = module.root_signature.iter();
     for entry in root.flat_map(|root| root.entries()).take(MOST_PROPERTIES) {
-        let (source, registers) = (entry.source, entry.registers());
+        let source = entry.source;
+        let registers = entry.registers();
         properties.push(format!(
             "has {source} for {registers} in its root signature"
         ));

@@ -23,7 +23,8 @@ pub struct HostStruct {
     lang: Language,
     /// A file or folder with GPU code
     file: PathBuf,
-    /// A kernel, mangled or not, or a buffer, by name, as SET:BINDING or by register (b0); without it, all of them
+    /// A kernel, mangled or not, or a buffer, by name, as SET:BINDING or by register (b0); without
+    /// it, all of them
     name: Option<String>,
 }
 

@@ -1,4 +1,5 @@
-//! Intel's wrappers: the OpenCL ELF, a zebin that holds its own SPIR-V, OpenMP's wrapper of SPIR-V, and ocloc's fat binary.
+//! Intel's wrappers: the OpenCL ELF, a zebin that holds its own SPIR-V, OpenMP's wrapper of SPIR-V,
+//! and ocloc's fat binary.
 
 use super::archive::{each_ar_member, push_part};
 use super::{Child, Children, Container, Expect, Nested};

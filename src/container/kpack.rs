@@ -110,7 +110,8 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
     Ok(())
 }
 
-/// Where each zstd frame lies, by ordinal. A size that passes the end is left to its entry to report.
+/// Where each zstd frame lies, by ordinal. A size that passes the end is left to its entry to
+/// report.
 fn frames(data: Region<'_>, start: u64) -> Result<Vec<Span>> {
     let count = u32::from_le_bytes(data.array(start)?);
     limits::MEMBERS.check(count.into())?;

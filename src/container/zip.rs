@@ -25,7 +25,8 @@ const ZSTD: u16 = 93;
 const XZ: u16 = 95;
 
 const END_MAGIC: &[u8] = b"PK\x05\x06";
-/// The record at an archive's end, without its comment. Its last two bytes are the comment's length.
+/// The record at an archive's end, without its comment. Its last two bytes are the comment's
+/// length.
 const END_SIZE: usize = 22;
 /// A self-extracting archive with a longer comment is not recognised.
 const LONGEST_COMMENT: u64 = 1024;

@@ -42,7 +42,8 @@ pub fn read(scanner: Scanner<'_>, declaration: &str, reading: Option<Reading>) -
         Ok(())
     })?;
     let dtype = end.split_once("dtype").map_or("", |(_, dtype)| dtype);
-    // The words before an earlier `;` belong to other declarations, but Rust's `[u8; 4]` has one too.
+    // The words before an earlier `;` belong to other declarations, but Rust's `[u8; 4]` has one
+    // too.
     let declaration = declaration
         .rsplit(';')
         .next()

@@ -22,8 +22,8 @@ pub struct ReadOptions {
     pub outlines: bool,
     /// Read each kernel's instructions, to give it either `code` or `code_unread`.
     pub code: bool,
-    /// Give names, notes, code and explanations to this kernel alone, and add the vendor's own facts
-    /// about it and its module.
+    /// Give names, notes, code and explanations to this kernel alone, and add the vendor's own
+    /// facts about it and its module.
     pub one_kernel: Option<usize>,
 }
 

@@ -315,8 +315,8 @@ impl Module {
         self.format.facts().loader
     }
 
-    /// The target, if it tells this module from other builds of the same kernels. A Direct3D profile
-    /// such as `ps_6_0` names a stage instead, and no loader chooses by it.
+    /// The target, if it tells this module from other builds of the same kernels. A Direct3D
+    /// profile such as `ps_6_0` names a stage instead, and no loader chooses by it.
     pub fn build_target(&self) -> Option<&Target> {
         let target = self.target.as_ref();
         target.filter(|_| !self.format.facts().is_loaded_by_file)

@@ -56,7 +56,8 @@ records! {
         pub id: u32,
         pub name: Option<String>,
         pub type_name: Option<String>,
-        /// A boolean or a number; text for a float that JSON cannot hold, or an integer from 2⁵³ on.
+        /// A boolean or a number; text for a float that JSON cannot hold, or an integer from 2⁵³
+        /// on.
         pub default: serde_json::Value,
     }
 

@@ -1,4 +1,5 @@
-//! The view without a file: what kernscope is, where to drop one, and the questions that it answers.
+//! The view without a file: what kernscope is, where to drop one, and the questions that it
+//! answers.
 
 use yew::prelude::*;
 

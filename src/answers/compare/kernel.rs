@@ -70,7 +70,8 @@ pub fn changes(outlines: Sides<&Outline>, rows: Sides<&Row>) -> Vec<Change> {
     changes
 }
 
-/// Only the loss of the matrix units, or of all work, fails. Other rows come and go for good reasons.
+/// Only the loss of the matrix units, or of all work, fails. Other rows come and go for good
+/// reasons.
 fn capabilities(Sides { old, new }: Sides<CodeSummary>) -> Vec<Change> {
     let said = |effect, text: String| Change::said(ChangeKind::Capability, effect, text);
     if old.is_stub() != new.is_stub() {

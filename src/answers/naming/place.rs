@@ -1,4 +1,5 @@
-//! What tells apart siblings whose arguments read the same: their library, their launch or a number.
+//! What tells apart siblings whose arguments read the same: their library, their launch or a
+//! number.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;

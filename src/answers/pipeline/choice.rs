@@ -150,7 +150,8 @@ pub fn objection(shaders: &[Candidate]) -> Option<String> {
         }
     }
     if let Some((first, second)) = stages.iter().tuple_combinations().find(are_apart) {
-        let (first, second) = (first.title(), second.title());
+        let first = first.title();
+        let second = second.title();
         return Some(format!(
             "no pipeline has both the {first} and the {second} stage"
         ));
@@ -165,8 +166,8 @@ pub fn evident_pipeline(candidates: &[Candidate]) -> Option<&[Candidate]> {
     (has_stages && objection(candidates).is_none()).then_some(candidates)
 }
 
-/// The shader with those of its module or, failing that, of files named like its own: `sky.vert.spv`
-/// brings `sky.frag.spv`. It stays alone unless they are one pipeline.
+/// The shader with those of its module or, failing that, of files named like its own:
+/// `sky.vert.spv` brings `sky.frag.spv`. It stays alone unless they are one pipeline.
 pub fn pipeline_around(
     catalog: &Catalog,
     candidates: &[Candidate],

@@ -1,5 +1,5 @@
-//! The scalars, vectors and matrices in a block, found by arithmetic so that an array's length costs
-//! nothing.
+//! The scalars, vectors and matrices in a block, found by arithmetic so that an array's length
+//! costs nothing.
 
 use std::ops::Range;
 

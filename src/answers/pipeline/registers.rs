@@ -1,7 +1,7 @@
 //! Direct3D's registers in all stages together.
 //!
-//! Each stage has registers of its own, so two stages may use `b0` for different things. They surely
-//! share a resource only where one parameter of a root signature serves both.
+//! Each stage has registers of its own, so two stages may use `b0` for different things. That
+//! they share a resource is certain only if one parameter of a root signature serves both.
 
 use std::collections::BTreeMap;
 
@@ -112,7 +112,8 @@ fn root_signature<'a>(stops: &[Stop<'a>], problems: &mut Problems) -> Option<&'a
         .filter_map(|stop| Some((stop, stop.module.root_signature.as_deref()?)));
     let (first, root) = carried.next()?;
     if let Some((other, _)) = carried.find(|(_, other)| *other != root) {
-        // One that the application passes replaces them (Direct3D's resource binding specification).
+        // One that the application passes replaces them (Direct3D's resource binding
+        // specification).
         let text = format!(
             "{} and {} carry different ones, so the application must pass its own to the pipeline.",
             first.title, other.title

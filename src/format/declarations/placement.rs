@@ -1,4 +1,5 @@
-//! Where a struct's members go, by the rules of the System V ABI with Itanium's C++ ABI, or of MSVC.
+//! Where a struct's members go, by the rules of the System V ABI with Itanium's C++ ABI, or of
+//! MSVC.
 //! Both are for 64-bit hosts, and are tested against clang's layouts.
 
 use std::rc::Rc;

@@ -24,7 +24,8 @@ pub fn type_named(text: &str) -> Result<LaidOut> {
     })
 }
 
-/// Members as in `char tag, int size[2]; float x, y;`. A `struct Name { … };` may stand around them.
+/// Members as in `char tag, int size[2]; float x, y;`. A `struct Name { … };` may stand around
+/// them.
 pub fn structure(text: &str) -> Result<Member> {
     let text = typed::plain(text);
     let is_definition = matches!(

@@ -152,7 +152,8 @@ impl Parser {
         Ok(())
     }
 
-    /// What follows the `=` of an alias. A type that is not understood matters only where it is used.
+    /// What follows the `=` of an alias. A type that is not understood matters only where it is
+    /// used.
     pub fn aliased_type(&mut self) -> Type {
         let start = self.position;
         let aliased = self.specifiers().and_then(|specifiers| {

@@ -133,7 +133,8 @@ pub fn format_of(head: &[u8], data: Region<'_>) -> Option<Format> {
     }
 }
 
-/// Only dxc writes this part. It comes early, so a file that has lost its program may still have it.
+/// Only dxc writes this part. It comes early, so a file that has lost its program may still have
+/// it.
 fn has_dxil_state(data: Region<'_>) -> bool {
     spans(data).is_ok_and(|spans| spans.flatten().any(|span| span.tag == *b"PSV0"))
 }

@@ -87,7 +87,8 @@ impl Describer<'_> {
             Shape::Struct(_) if self.options.names => {
                 member.members = self.members(element, rule)?
             }
-            // The table needs no inner members, but the limit must fall where it does for the report.
+            // The table needs no inner members, but the limit must fall where it does for the
+            // report.
             Shape::Struct(_) => self
                 .members_listed
                 .update(|listed| listed + element.member_count),
