@@ -111,18 +111,25 @@ want_firefox() {
   if [ -z "$FIREFOX" ] && can_apt && apt_install firefox-esr; then FIREFOX=$(find_firefox); fi
 }
 
-# Debian's and LLVM's packages can have only a numbered command.
-find_clang() { command -v clang || compgen -c clang- | grep -xE 'clang-[0-9]+' | sort -V | tail -1 || true; }
+# Before version 16, clang lays out some C++ structs otherwise than GCC does.
+oldest_clang=16
 
-# Sets CLANG, which compiles the generated structs for Windows. Where it cannot be had, the tests skip that and say so.
+# Debian's and LLVM's packages can have only a numbered command.
+find_clang() {
+  local name
+  for name in $(compgen -c clang | grep -xE 'clang(-[0-9]+)?' | sort -ruV) "$tools/clang/bin/clang"; do
+    if has "$name" && [ "$("$name" -dumpversion | cut -d. -f1)" -ge $oldest_clang ]; then
+      command -v "$name"
+      return
+    fi
+  done
+}
+
+# Sets CLANG, which compiles and lays out structs for Linux and Windows. Where it cannot be had, the tests skip that and say so.
 want_clang() {
   export CLANG=${CLANG:-$(find_clang)}
-  [ -z "$CLANG" ] || return 0
-  if can_apt && apt_install clang; then
-    CLANG=$(find_clang)
-  elif [ -x "$tools/clang/bin/clang" ] || { has micromamba && conda_install clang clang; }; then
-    CLANG=$tools/clang/bin/clang
-  fi
+  if [ -z "$CLANG" ] && can_apt && apt_install clang-19; then CLANG=$(find_clang); fi
+  if [ -z "$CLANG" ] && has micromamba && conda_install clang clang; then CLANG=$(find_clang); fi
 }
 
 build_site() {

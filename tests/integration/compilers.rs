@@ -11,15 +11,24 @@ const STRICT: &str = "-pedantic-errors -Wall -Wextra -Werror -fsyntax-only";
 const STANDARDS: [(&str, &str); 2] = [("cc", "-x c -std=c11"), ("c++", "-x c++ -std=c++11")];
 const WINDOWS: &str = "--target=x86_64-pc-windows-msvc -ffreestanding";
 
+/// Earlier versions lay out some C++ structs otherwise than GCC does.
+const OLDEST_CLANG: u32 = 16;
+
+fn version_of(clang: &str) -> Option<u32> {
+    let output = Command::new(clang).arg("-dumpversion").output().ok()?;
+    let version = String::from_utf8(output.stdout).ok()?;
+    version.split('.').next()?.parse().ok()
+}
+
 /// The compiler for the Windows target. `scripts/test` sets `CLANG`.
 pub static CLANG: LazyLock<Option<String>> = LazyLock::new(|| {
     let named = std::env::var("CLANG").ok().filter(|name| !name.is_empty());
-    let is_on_path = || Command::new("clang").arg("--version").output().is_ok();
-    let found = named.or_else(|| is_on_path().then(|| "clang".into()));
+    let name = named.unwrap_or_else(|| "clang".into());
+    let found = (version_of(&name) >= Some(OLDEST_CLANG)).then_some(name);
     if found.is_none() {
         // The harness would hide what `eprintln!` writes in a test that passes.
         let notice = "SKIPPED: structs are not compiled for Windows, nor laid out by clang. \
-                      Install clang, or set CLANG.\n";
+                      Install clang 16 or later, or set CLANG.\n";
         std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     found

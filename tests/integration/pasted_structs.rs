@@ -84,7 +84,7 @@ fn a_run_time_array_is_reached_in_c_and_cpp() {
         ("layouts/tail.spv", "tail"),
         ("layouts/samples.spv", "Samples"),
     ];
-    let source = pasted(Language::C, &blocks) + usage;
+    let source = pasted(Language::C, &blocks) + usage.trim_end_matches(' ');
     assert_compiles_as_c(&source);
     let folder = folder(&[("use.c", source.into())]);
     for compiler in ["cc", "c++ -x c++"] {
