@@ -11,10 +11,10 @@ use futures::executor::block_on;
 use kernscope::answers::block::Block;
 use kernscope::answers::catalog::FindingTally;
 use kernscope::answers::catalog::requirements::requirements;
-use kernscope::answers::catalog::runs_on::{AllowedGaps, Answer};
+use kernscope::answers::catalog::runs_on::AllowedGaps;
 use kernscope::answers::catalog::{Catalog, Sort, Table};
-use kernscope::answers::compare::Builds;
 use kernscope::answers::compare::allow::AllowList;
+use kernscope::answers::compare::{Builds, Sides};
 use kernscope::answers::filter::Filter;
 use kernscope::answers::findings;
 use kernscope::answers::layout::{ByteMap, Place};
@@ -26,15 +26,15 @@ use kernscope::answers::values::Values;
 use kernscope::arch::device::Device;
 use kernscope::dump::{Dump, Reading};
 use kernscope::export::link::SharedLayout;
-use kernscope::export::runs_on::{Naming, RunsOnReport};
+use kernscope::export::runs_on::{Naming, RunsOnQuestion, RunsOnReport};
 use kernscope::export::values::ValuesReport;
 use kernscope::export::{self, Export, ExportKind, markdown, svg};
 use kernscope::format::declarations::{Abi, SourceText};
 use kernscope::format::host_types::HostTypes;
 use kernscope::format::rewrite::Rewrite;
 use kernscope::format::{ReadOptions, triton};
-use kernscope::model::Detail;
 use kernscope::model::demangle::Demangled;
+use kernscope::model::{Detail, Log};
 use kernscope::session::driver::{self, Pass};
 use kernscope::session::jobs::{
     ExtractModules, FindBlocks, Job, ModuleTask, Query, ReadDetail, RewriteModule, Visit, Visited,
@@ -52,7 +52,7 @@ static BASELINE: LazyLock<Catalog> = LazyLock::new(|| {
 });
 
 struct Opened {
-    workers: InThread<Vec<u8>>,
+    workers: InThread,
     input: Input,
     session: Session,
 }
@@ -370,7 +370,7 @@ fn view_table(catalog: &Catalog, filter: &Filter, sort: Option<Sort>) {
         catalog.brief_name(kernel);
     }
     let mut text = markdown::kernels("input", catalog, &table).into_bytes();
-    export::table::write(catalog, &table, &mut text).unwrap();
+    export::table::write(catalog, &table, Some(80), &mut text).unwrap();
     export::csv::write(catalog, &table, &mut text).unwrap();
     assert_printable(&text);
 }
@@ -379,18 +379,18 @@ fn view_capabilities(catalog: &Catalog, device: Option<Device>) {
     catalog.coverage();
     requirements(catalog);
     if let Some(device) = device {
-        let answer = Answer::new(catalog, device.into(), false);
-        let gate = AllowedGaps::default().gate(&answer, catalog, "");
-        let report = RunsOnReport {
-            catalog,
-            answer: &answer,
-            gate: Some(&gate),
+        let question = RunsOnQuestion {
+            gpu: device.into(),
+            allow_list: Some(AllowedGaps::default()),
+            input_name: "",
             naming: Naming::LargestTemplates,
         };
+        let log = Log::default();
+        let report = RunsOnReport::new(catalog, &log, question);
         let mut text = Vec::new();
         report.write_text(&mut text).unwrap();
         assert_printable(&text);
-        report.write_json(&mut sink()).unwrap();
+        report.json();
     }
     for (index, kernel) in catalog.kernels().iter().enumerate().take(MOST_VISITED) {
         if let Some(demand) = Demand::of(&catalog.module_of(index).module, &kernel.row) {
@@ -413,7 +413,7 @@ fn compare(old: &Catalog, new: &Catalog, allow_list: Option<AllowList>) {
         lists_all: false,
     };
     report.write(&mut sink()).unwrap();
-    report.write_json(&mut sink()).unwrap();
+    report.json(&Sides::default());
     let markdown = report.as_markdown();
     assert_printable(markdown.as_bytes());
 }

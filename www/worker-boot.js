@@ -4,3 +4,8 @@ self.onmessage = ({ data: module }) => {
   initSync({ module });
   self.onmessage = ({ data }) => serve(data);
 };
+// So a failure reaches the page as the worker's error event.
+self.onunhandledrejection = (event) => {
+  event.preventDefault();
+  reportError(event.reason);
+};

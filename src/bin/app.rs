@@ -1,7 +1,8 @@
 //! The one wasm. The page, its workers and the JavaScript package each call their own function of
 //! it.
 
-use kernscope::{ui, web};
+use kernscope::ui;
+use kernscope::web::{self, api};
 use wasm_bindgen::prelude::*;
 
 fn main() {
@@ -16,12 +17,38 @@ pub fn start_page() {
 
 /// In a worker: runs one job that the page has sent.
 #[wasm_bindgen]
-pub fn serve(message: JsValue) -> Result<(), JsError> {
-    Ok(web::worker::serve(message)?)
+pub async fn serve(message: JsValue) -> Result<(), JsError> {
+    Ok(web::worker::serve(message).await?)
 }
 
-/// In the JavaScript package: gives the report of one file, as plain objects.
+// The rest is the JavaScript package, which www/api/index.d.ts describes.
+
+#[wasm_bindgen(js_name = useNode)]
+pub fn use_node(files: api::FileSystem, temporary_folder: String) {
+    api::use_node(files, temporary_folder);
+}
+
 #[wasm_bindgen]
-pub async fn inspect(input: JsValue, code: bool) -> Result<JsValue, JsError> {
-    Ok(web::api::inspect(input, code).await?)
+pub async fn inspect(input: JsValue, options: JsValue) -> Result<JsValue, JsError> {
+    Ok(api::inspect(input, options).await?)
+}
+
+#[wasm_bindgen(js_name = runsOn)]
+pub async fn runs_on(gpu: JsValue, input: JsValue, options: JsValue) -> Result<JsValue, JsError> {
+    Ok(api::runs_on(gpu, input, options).await?)
+}
+
+#[wasm_bindgen]
+pub async fn findings(input: JsValue) -> Result<JsValue, JsError> {
+    Ok(api::findings(input).await?)
+}
+
+#[wasm_bindgen]
+pub async fn diff(old: JsValue, new: JsValue, options: JsValue) -> Result<JsValue, JsError> {
+    Ok(api::diff(old, new, options).await?)
+}
+
+#[wasm_bindgen]
+pub async fn size(input: JsValue, options: JsValue) -> Result<JsValue, JsError> {
+    Ok(api::size(input, options).await?)
 }

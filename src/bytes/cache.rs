@@ -93,7 +93,7 @@ impl<S: Source> BlockCache<S> {
             Some(last) if is_just_after(last) => 2 * last.size as u64,
             _ => largest_read + self.smallest_block / 4,
         };
-        size.clamp(self.smallest_block, LARGEST_BLOCK * self.smallest_block)
+        size.clamp(self.smallest_block, self.best_read_size())
     }
 
     fn load(&self, start: u64, size: u64) -> Result<()> {
@@ -144,8 +144,12 @@ impl<S: Source> Source for BlockCache<S> {
         Ok(())
     }
 
+    fn best_read_size(&self) -> u64 {
+        LARGEST_BLOCK * self.smallest_block
+    }
+
     fn prefetch(&self, offset: u64, size: u64) {
-        if size > LARGEST_BLOCK * self.smallest_block {
+        if size > self.best_read_size() {
             return;
         }
         let end = offset.saturating_add(size);

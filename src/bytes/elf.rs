@@ -74,6 +74,7 @@ pub struct Segment {
     pub address: u64,
     pub offset: u64,
     pub file_size: u64,
+    pub is_executable: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -122,6 +123,11 @@ pub struct Elf<'a> {
 }
 
 impl Header {
+    /// `data` need only reach as far as their table.
+    pub fn segments(&self, data: Region<'_>) -> Result<Vec<Segment>> {
+        by_class!(self.is_64, segments(data, self.endian))
+    }
+
     /// `None` unless `head` starts with a whole ELF header.
     pub fn parse(head: &[u8]) -> Option<Self> {
         const EI_CLASS: usize = 4;
@@ -201,16 +207,30 @@ impl<'a> Elf<'a> {
     }
 
     pub fn segments(&self) -> Result<Vec<Segment>> {
-        by_class!(self.header.is_64, segments(self.data, self.header.endian))
+        self.header.segments(self.data)
     }
 
     /// The symbols of the full table, or of the dynamic one in a stripped file.
     pub fn symbols(&self) -> Result<Vec<Symbol<'a>>> {
-        let table = |kind| self.sections.iter().find(|section| section.kind == kind);
-        match table(SHT_SYMTAB).or_else(|| table(SHT_DYNSYM)) {
+        match self.symbol_table() {
             Some(table) => self.symbols_in(table),
             None => Ok(Vec::new()),
         }
+    }
+
+    fn symbol_table(&self) -> Option<&Section<'a>> {
+        let table = |kind| self.sections.iter().find(|section| section.kind == kind);
+        table(SHT_SYMTAB).or_else(|| table(SHT_DYNSYM))
+    }
+
+    /// How much [`symbols`](Self::symbols) has to read.
+    pub fn symbol_bytes(&self) -> u64 {
+        self.symbol_table().map_or(0, |table| {
+            let names = self.sections.get(table.link as usize);
+            table
+                .size
+                .saturating_add(names.map_or(0, |names| names.size))
+        })
     }
 
     /// By index, the null symbol included.
@@ -387,6 +407,7 @@ fn segments<E: FileHeader<Endian = Endianness>>(
         address: raw.p_vaddr(endian).into(),
         offset: raw.p_offset(endian).into(),
         file_size: raw.p_filesz(endian).into(),
+        is_executable: raw.p_flags(endian).0 & object::elf::PF_X.0 != 0,
     };
     let table = E::parse(data)?.program_headers(endian, data)?;
     Ok(table.iter().map(segment).collect())

@@ -1,6 +1,6 @@
 //! Every bound on what a file may ask for. Each lies well above what real libraries need.
 //!
-//! `docs/trust.md` has them as a table, which a test compares with [`ALL`].
+//! `docs/limits.md` has each amount in bold, and a test compares those with [`ALL`].
 
 use super::{Error, ErrorKind, Result};
 use crate::text::grouped;

@@ -15,4 +15,4 @@ pub use cache::BlockCache;
 pub use error::{Error, ErrorKind, Result};
 pub use reader::{Reader, text_until_nul};
 pub use region::{Region, RegionStream};
-pub use source::{Shared, Source};
+pub use source::{Fetched, Piece, Shared, Source};

@@ -4,10 +4,13 @@ use std::io;
 
 use elsa::FrozenVec;
 
-use super::{Error, Reader, Result, Source, limits};
+use super::{Error, Piece, Reader, Result, Source, limits};
 
 /// Owns what was read from a [`Source`] until its scope ends, so that parsers work on plain slices.
 type Arena = FrozenVec<Vec<u8>>;
+
+/// Small enough to stay in the processor's cache.
+const PIECE_IN_MEMORY: u64 = 256 << 10;
 
 /// Offsets passed to a region count from its start. Offsets in its errors count from the start of
 /// the whole data.
@@ -21,22 +24,7 @@ pub struct Region<'a> {
 #[derive(Clone, Copy)]
 enum Backing<'a> {
     Memory(&'a [u8]),
-    Ranged(&'a dyn Source, &'a Arena, Preloaded<'a>),
-}
-
-/// A part of a source that is in memory already.
-#[derive(Clone, Copy, Default)]
-struct Preloaded<'a> {
-    start: u64,
-    bytes: &'a [u8],
-}
-
-impl<'a> Preloaded<'a> {
-    fn get(self, start: u64, size: u64) -> Option<&'a [u8]> {
-        let skip = usize::try_from(start.checked_sub(self.start)?).ok()?;
-        let size = usize::try_from(size).ok()?;
-        self.bytes.get(skip..)?.get(..size)
-    }
+    Ranged(&'a dyn Source, &'a Arena, Piece<'a>),
 }
 
 impl<'a> From<&'a [u8]> for Region<'a> {
@@ -53,7 +41,7 @@ impl<'a> Region<'a> {
     /// Runs `read` on the whole of `source`.
     pub fn of_source<T>(source: &dyn Source, read: impl FnOnce(Region<'_>) -> T) -> T {
         read(Region {
-            backing: Backing::Ranged(source, &Arena::new(), Preloaded::default()),
+            backing: Backing::Ranged(source, &Arena::new(), Piece::default()),
             start: 0,
             size: source.size(),
         })
@@ -63,8 +51,8 @@ impl<'a> Region<'a> {
     pub fn scoped<T>(self, read: impl FnOnce(Region<'_>) -> T) -> T {
         match self.backing {
             Backing::Memory(_) => read(self),
-            Backing::Ranged(source, _, preloaded) => read(Region {
-                backing: Backing::Ranged(source, &Arena::new(), preloaded),
+            Backing::Ranged(source, _, held) => read(Region {
+                backing: Backing::Ranged(source, &Arena::new(), held),
                 ..self
             }),
         }
@@ -113,21 +101,53 @@ impl<'a> Region<'a> {
 
     /// The bytes stay in memory until the enclosing [`scoped`](Self::scoped) ends.
     pub fn bytes(self, offset: u64, size: u64) -> Result<&'a [u8]> {
-        let start = self.slice(offset, size)?.start;
-        match self.backing {
-            Backing::Memory(bytes) => {
-                let range = start as usize..(start + size) as usize;
-                Ok(bytes.get(range).unwrap_or_default())
-            }
-            Backing::Ranged(source, arena, preloaded) => {
-                if let Some(bytes) = preloaded.get(start, size) {
-                    return Ok(bytes);
-                }
+        let part = self.slice(offset, size)?;
+        match (part.in_memory(), self.backing) {
+            (None, Backing::Ranged(source, arena, _)) => {
                 limits::HELD_BYTES.check(size)?;
                 let mut bytes = vec![0; size as usize];
-                source.read_at(start, &mut bytes)?;
+                source.read_at(part.start, &mut bytes)?;
                 Ok(arena.push_get(bytes))
             }
+            (bytes, _) => Ok(bytes.unwrap_or_default()),
+        }
+    }
+
+    /// All of the region, if that takes no read.
+    fn in_memory(self) -> Option<&'a [u8]> {
+        match self.backing {
+            Backing::Memory(bytes) => Piece { start: 0, bytes }.get(self.start, self.size),
+            Backing::Ranged(source, _, held) => held
+                .get(self.start, self.size)
+                .or_else(|| source.lend(self.start, self.size)),
+        }
+    }
+
+    /// As [`all`](Self::all), but what must be read goes into a buffer that the caller uses again.
+    pub fn all_through<'b>(self, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]>
+    where
+        'a: 'b,
+    {
+        if let Some(bytes) = self.in_memory() {
+            return Ok(bytes);
+        }
+        limits::HELD_BYTES.check(self.size)?;
+        let size = self.size as usize;
+        if buffer.len() < size {
+            // Freed first, so that both buffers are never held at once.
+            *buffer = Vec::new();
+            *buffer = vec![0; size];
+        }
+        let (bytes, _) = buffer.split_at_mut(size);
+        self.copy_to(0, bytes)?;
+        Ok(bytes)
+    }
+
+    /// See [`Source::best_read_size`].
+    pub fn best_read_size(self) -> u64 {
+        match self.backing {
+            Backing::Memory(_) => PIECE_IN_MEMORY,
+            Backing::Ranged(source, ..) => source.best_read_size(),
         }
     }
 
@@ -142,12 +162,12 @@ impl<'a> Region<'a> {
             return Ok(self);
         };
         let part = self.clipped(offset, size);
-        let preloaded = Preloaded {
+        let held = Piece {
             start: part.start,
             bytes: part.all()?,
         };
         Ok(Self {
-            backing: Backing::Ranged(source, arena, preloaded),
+            backing: Backing::Ranged(source, arena, held),
             ..self
         })
     }

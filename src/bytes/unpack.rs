@@ -12,9 +12,8 @@ use structured_zstd::decoding::{ContentChecksum, FrameDecoder, StreamingDecoder}
 
 use super::{Error, ErrorKind, Region, Result, limits};
 
-const PIECE_SIZE: u64 = 4 << 20;
+const PIECE_SIZE: u64 = 1 << 20;
 const FIRST_PIECE_SIZE: u64 = 64 << 10;
-const LARGEST_INPUT_BUFFER: u64 = 1 << 20;
 /// More than any real entry unpacks to. A buffer larger than this is not kept for reuse.
 pub const LARGE_BYTES: u64 = 256 << 20;
 
@@ -52,6 +51,7 @@ thread_local! {
     static DEFLATE: RefCell<flate2::Decompress> = RefCell::new(flate2::Decompress::new(false));
     /// Fresh pages cost more than decompression does, so the last buffer is used again.
     static SPARE_BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static INPUT_BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Codec {
@@ -173,8 +173,8 @@ impl Packing {
     /// Unpacks all of `stored` into memory.
     pub fn unpack(self, stored: Region<'_>, claim: Claim<'_>) -> Result<Unpacked> {
         match self.size {
-            Some(size) => stored
-                .scoped(|stored| self.unpack_sized(stored, size, claim))
+            Some(size) => self
+                .unpack_sized(stored, size, claim)
                 .map_err(|error| self.with_context(error)),
             None => self.unpack_unsized(stored, claim),
         }
@@ -184,7 +184,7 @@ impl Packing {
     pub fn stream(
         self,
         stored: Region<'_>,
-        on_piece: &mut dyn FnMut(Vec<u8>) -> Result<()>,
+        on_piece: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         self.stream_pieces(stored, on_piece)
             .map_err(|error| self.with_context(error))
@@ -215,15 +215,14 @@ impl Packing {
         };
         let (output, _) = unpacked.buffer.split_at_mut(size);
         let written = match self.codec {
-            Codec::Lz4 => {
-                lz4_flex::block::decompress_into(stored.all()?, output).map_err(Error::damaged)?
-            }
-            Codec::Zstd => {
-                let input = stored.all()?;
+            Codec::Lz4 => with_whole(stored, |input| {
+                lz4_flex::block::decompress_into(input, output).map_err(Error::damaged)
+            })?,
+            Codec::Zstd => with_whole(stored, |input| {
                 ZSTD.with_borrow_mut(|decoder| decoder.decode_all(input, output))
-                    .map_err(Error::damaged)?
-            }
-            Codec::Deflate => inflate(stored.all()?, output)?,
+                    .map_err(Error::damaged)
+            })?,
+            Codec::Deflate => with_whole(stored, |input| inflate(input, output))?,
             Codec::Zlib
             | Codec::Deflate64
             | Codec::Gzip
@@ -250,7 +249,7 @@ impl Packing {
         let mut buffer = Vec::new();
         let outcome = self.stream(stored, &mut |piece| {
             claim(piece.len() as u64)?;
-            buffer.extend(piece);
+            buffer.extend_from_slice(piece);
             Ok(())
         });
         let damage = match outcome {
@@ -268,7 +267,7 @@ impl Packing {
     fn stream_pieces(
         self,
         stored: Region<'_>,
-        on_piece: &mut dyn FnMut(Vec<u8>) -> Result<()>,
+        on_piece: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let check_limits = |size: u64| {
             if size > limits::STREAM_RATIO_FROM.most {
@@ -282,17 +281,19 @@ impl Packing {
         let mut decoder = self.decoder(stored)?.take(most_bytes);
         let mut total = 0;
         let mut crc = flate2::Crc::new();
+        let mut bytes = Vec::new();
         loop {
             // Small at first, so that a stream which is refused at once costs little.
             let piece_size = FIRST_PIECE_SIZE.max(total).min(PIECE_SIZE);
-            let mut bytes = Vec::with_capacity(piece_size as usize);
+            bytes.clear();
+            bytes.reserve(piece_size as usize);
             let outcome = decoder.by_ref().take(piece_size).read_to_end(&mut bytes);
             total += bytes.len() as u64;
             check_limits(total)?;
             if self.crc32.is_some() {
                 crc.update(&bytes);
             }
-            on_piece(bytes)?;
+            on_piece(&bytes)?;
             let bytes_read = outcome.map_err(stream_error)?;
             if bytes_read < piece_size as usize {
                 self.check_size(total)?;
@@ -302,7 +303,7 @@ impl Packing {
     }
 
     fn decoder<'a>(self, stored: Region<'a>) -> Result<Box<dyn Read + 'a>> {
-        let capacity = stored.size().min(LARGEST_INPUT_BUFFER) as usize;
+        let capacity = stored.size().min(stored.best_read_size()) as usize;
         let input = BufReader::with_capacity(capacity, stored.stream());
         // An LZMA decoder's own state counts too, and takes far less than this margin.
         let most_kib = (limits::STREAM_WINDOW.most >> 10) as u32 + 1024;
@@ -347,6 +348,16 @@ impl Packing {
     fn with_context(self, error: Error) -> Error {
         error.context(format_args!("cannot unpack the {} data", self.codec.name()))
     }
+}
+
+fn with_whole<T>(stored: Region<'_>, decode: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    INPUT_BUFFER.with_borrow_mut(|buffer| {
+        let outcome = stored.all_through(buffer).and_then(decode);
+        if buffer.len() as u64 > LARGE_BYTES / 4 {
+            *buffer = Vec::new();
+        }
+        outcome
+    })
 }
 
 /// Gives the size of the content, or more than `output` holds if it does not fit.

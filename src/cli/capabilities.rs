@@ -14,6 +14,9 @@ pub struct Capabilities {
     /// Only these products or targets, as in MI300X or sm_90
     #[arg(value_name = "GPU")]
     gpus: Vec<String>,
+    /// Changes nothing: the answer is JSON with or without it
+    #[arg(long)]
+    json: bool,
 }
 
 impl Capabilities {

@@ -13,7 +13,7 @@ use crate::answers::compare::{Builds, Comparison, SideBySide, Sides, find_kernel
 use crate::bytes::{Error, Result};
 use crate::export::comparison::{ComparisonReport, write_side_by_side};
 use crate::format::ReadOptions;
-use crate::model::Detail;
+use crate::model::{Detail, Log};
 use crate::native::Opened;
 use crate::text::counted;
 
@@ -56,10 +56,26 @@ impl Diff {
             Some(path) => Some(read_allow_list(path).map_err(in_file(path))?),
             None => None,
         };
-        let old = shell::open(from_ref(&self.old), ReadOptions::OUTLINES);
-        let new = shell::open(from_ref(&self.new), ReadOptions::OUTLINES);
-        let old_status = shell::conclude_check(&old.session.log(), from_ref(&self.old));
-        let new_status = shell::conclude_check(&new.session.log(), from_ref(&self.new));
+        // A filter that chooses a kernel can ask about any module's code.
+        let options = if self.pair.is_empty() {
+            ReadOptions::UNITS
+        } else {
+            ReadOptions::OUTLINES
+        };
+        let mut old = shell::open(from_ref(&self.old), options);
+        let mut new = shell::open(from_ref(&self.new), options);
+        let whole = self.pair.is_empty().then(|| {
+            Opened::compare(Sides {
+                old: &mut old,
+                new: &mut new,
+            })
+        });
+        let logs = Sides {
+            old: old.session.log(),
+            new: new.session.log(),
+        };
+        let old_status = shell::conclude_check(&logs.old, from_ref(&self.old));
+        let new_status = shell::conclude_check(&logs.new, from_ref(&self.new));
         let builds = Builds {
             old: &old.session.catalog,
             new: &new.session.catalog,
@@ -70,7 +86,7 @@ impl Diff {
         let chosen = self.chosen_kernels(builds)?;
         let mut found = match chosen {
             Some(kernels) => builds.compare_chosen(kernels),
-            None => builds.compare(),
+            None => whole.unwrap_or_default(),
         };
         for line in allow_list
             .iter()
@@ -94,7 +110,7 @@ impl Diff {
             }),
             None => None,
         };
-        self.print(builds, &found, side_by_side)?;
+        self.print(builds, &found, &logs, side_by_side)?;
         Ok(status)
     }
 
@@ -112,6 +128,7 @@ impl Diff {
         &self,
         builds: Builds<'_>,
         comparison: &Comparison,
+        logs: &Sides<Log>,
         side_by_side: Option<SideBySide>,
     ) -> Result<()> {
         let report = ComparisonReport {
@@ -120,10 +137,10 @@ impl Diff {
             comparison,
             lists_all: self.all,
         };
+        if self.json {
+            return shell::print_json(&report.json(logs));
+        }
         shell::print(|out| {
-            if self.json {
-                return report.write_json(out);
-            }
             if self.markdown {
                 return out.write_all(report.as_markdown().as_bytes());
             }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::names::NameFlags;
 use super::shell::{self, Status};
+use super::terminal;
 use crate::answers::catalog::{Catalog, Sort, Table};
 use crate::answers::filter::Filter;
 use crate::answers::user_names::NameRequest;
@@ -105,7 +106,7 @@ impl List {
             return Ok(());
         }
         shell::print(|out| {
-            export::table::write(catalog, &table, &mut *out)?;
+            export::table::write(catalog, &table, terminal::width(), &mut *out)?;
             write!(out, "{}", catalog.totals())?;
             if !filter.is_empty() {
                 write!(out, "; {} matching", grouped(table.kernel_count() as u64))?;

@@ -20,6 +20,9 @@ pub struct Metadata {
     /// Where to write the new code object
     #[arg(short, long, value_name = "OUT", requires = "set")]
     output: Option<PathBuf>,
+    /// Changes nothing: the answer is JSON with or without it
+    #[arg(long, conflicts_with = "set")]
+    json: bool,
 }
 
 impl Metadata {

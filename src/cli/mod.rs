@@ -18,6 +18,7 @@ mod repair;
 mod runs_on;
 mod shell;
 mod size;
+mod terminal;
 mod values;
 
 use std::num::NonZeroUsize;
@@ -107,5 +108,6 @@ pub fn main() -> ExitCode {
         Some(Command::Struct(host_struct)) => host_struct.run(),
         Some(Command::Values(values)) => values.run(),
     };
+    terminal::end_progress();
     ExitCode::from(outcome.unwrap_or_else(shell::report) as u8)
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::shell::{self, Status};
+use super::terminal;
 use crate::bytes::{Error, Result};
 use crate::format::rewrite::Rewrite;
 use crate::native::{Opened, write_named};
@@ -27,6 +28,8 @@ pub fn rewrite(opened: &Opened, rewrite: Rewrite) -> Result<Vec<u8>> {
 }
 
 pub fn save(opened: &Opened, module: &[u8], output: &Path) -> Result<Status> {
+    // The output can be the terminal.
+    terminal::end_progress();
     let write = || write_named(output, module, opened.files());
     // Opening a pipe waits for its reader, and must stay open to an interrupt.
     let is_special = output.metadata().is_ok_and(|file| !file.is_file());

@@ -30,6 +30,9 @@ pub struct Plan {
     /// Plan a debug build, which has no hardware buffers
     #[arg(long)]
     debug: bool,
+    /// Changes nothing: the answer is JSON with or without it
+    #[arg(long)]
+    json: bool,
 }
 
 impl Plan {

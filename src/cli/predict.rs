@@ -44,6 +44,9 @@ pub struct Predict {
     /// Print each kernel's layout as text, in place of the JSON report
     #[arg(short, long)]
     layout: bool,
+    /// Changes nothing: the answer is JSON with or without it
+    #[arg(long, conflicts_with = "layout")]
+    json: bool,
 }
 
 /// The value of one flag. Under its own name, clap would take a `Vec` for a flag that repeats.

@@ -6,15 +6,12 @@ use std::path::{Path, PathBuf};
 use encoding_rs::UTF_8;
 
 use super::shell::{self, Status};
-use crate::answers::catalog::runs_on::{AllowedGaps, Answer, AskedGpu};
-use crate::answers::vulkan::Profile;
-use crate::arch::device::Device;
+use crate::answers::catalog::runs_on::{AllowedGaps, AskedGpu};
 use crate::bytes::{Error, Result};
-use crate::export::runs_on::{Naming, RunsOnReport, write_generations, write_generations_json};
+use crate::export::runs_on::{
+    Naming, RunsOnQuestion, RunsOnReport, generations_json, write_generations,
+};
 use crate::format::ReadOptions;
-
-/// In place of a GPU, this asks for the verdict on each generation.
-const ALL_GPUS: &str = "all";
 
 const STATUSES: &str = "The status is 3 if the input is not built for the GPU, or has gaps that \
     --allow does not accept. It is 0 if the input is built for it, or if that is unchecked.";
@@ -44,38 +41,32 @@ pub struct RunsOn {
 
 impl RunsOn {
     pub fn run(self) -> Result<Status> {
-        if self.gpu.eq_ignore_ascii_case(ALL_GPUS) {
+        if self.gpu.eq_ignore_ascii_case(AskedGpu::ALL) {
             return self.run_for_all();
         }
-        let gpu = self.asked_gpu()?;
-        let allow_list = self.allow.as_deref().map(read_allow_list).transpose()?;
-        let opened = shell::open(&self.inputs, ReadOptions::ROWS.with_code(true));
-        let catalog = &opened.session.catalog;
-        let log = opened.session.log();
-
-        let answer = Answer::new(catalog, gpu, log.is_partial());
-        let has_allow_list = allow_list.is_some();
         let input_name = self.inputs[0].file_name().unwrap_or_default();
-        let allow_list = allow_list.unwrap_or_default();
-        let gate = allow_list.gate(&answer, catalog, &input_name.to_string_lossy());
-        let report = RunsOnReport {
-            catalog,
-            answer: &answer,
-            gate: has_allow_list.then_some(&gate),
+        let question = RunsOnQuestion {
+            gpu: self.asked_gpu()?,
+            allow_list: self.allow.as_deref().map(read_allow_list).transpose()?,
+            input_name: &input_name.to_string_lossy(),
             naming: self.naming(),
         };
+        let opened = shell::open(&self.inputs, ReadOptions::ROWS_WITH_CODE);
+        let catalog = &opened.session.catalog;
+        let log = opened.session.log();
+        let report = RunsOnReport::new(catalog, &log, question);
         if self.json {
-            shell::print(|out| report.write_json(out))?;
+            shell::print_json(&report.json())?;
         } else if !catalog.modules().is_empty() {
             shell::print(|out| report.write_text(out))?;
         }
-        for line in &gate.unused_lines {
+        for line in &report.gate.unused_lines {
             shell::say(&format!(
                 "warning: line {line} of the allow list matches no gap on this GPU"
             ));
         }
         match shell::conclude_check(&log, &self.inputs) {
-            Status::Done if !gate.passes => Ok(Status::CheckFailed),
+            Status::Done if !report.gate.passes => Ok(Status::CheckFailed),
             status => Ok(status),
         }
     }
@@ -87,13 +78,13 @@ impl RunsOn {
                 "--allow is for the check on one GPU; name that GPU",
             ));
         }
-        let opened = shell::open(&self.inputs, ReadOptions::ROWS.with_code(true));
+        let opened = shell::open(&self.inputs, ReadOptions::ROWS_WITH_CODE);
         let catalog = &opened.session.catalog;
         let log = opened.session.log();
-        let generations = catalog.generations(log.is_partial());
         if self.json {
-            shell::print(|out| write_generations_json(generations, out))?;
+            shell::print_json(&generations_json(catalog, &log))?;
         } else if !catalog.modules().is_empty() {
+            let generations = catalog.generations(log.is_partial());
             shell::print(|out| write_generations(generations, out))?;
         }
         Ok(shell::conclude(&log, &self.inputs))
@@ -121,8 +112,7 @@ impl RunsOn {
         {
             return Err(Error::usage("there is no such file").context(path.display()));
         }
-        let device = Device::named(&self.gpu.to_string_lossy()).map_err(Error::usage)?;
-        Ok(device.into())
+        AskedGpu::described(&self.gpu.to_string_lossy()).map_err(Error::usage)
     }
 }
 
@@ -135,10 +125,7 @@ fn gpu_in_file(path: &Path) -> Result<AskedGpu> {
             "this is a binary, and the GPU comes first: runs-on GPU INPUT...",
         ));
     }
-    if text.trim_start().starts_with('{') {
-        return Ok(AskedGpu::of_profile(Profile::parse(&bytes)?.into()));
-    }
-    Ok(Device::named(&text).map_err(Error::usage)?.into())
+    AskedGpu::described(&text)
 }
 
 fn read_allow_list(path: &Path) -> Result<AllowedGaps> {

@@ -1,15 +1,14 @@
 //! What every subcommand shares: opening inputs, the two output streams and the exit status.
 
-use std::cell::Cell;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
-use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use super::terminal;
 use crate::answers::filter::Filter;
 use crate::bytes::{Error, ErrorKind, Result, limits};
 use crate::format::ReadOptions;
@@ -17,9 +16,7 @@ use crate::model::{Log, StepKind};
 use crate::native::{self, Opened};
 use crate::text::printable;
 
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 const OUTPUT_BUFFER_BYTES: usize = 64 << 10;
-const CLEAR_LINE: &str = "\r\x1b[K";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -46,7 +43,7 @@ pub fn report(error: Error) -> Status {
 
 /// Prints one line on standard error.
 pub fn say(message: &str) {
-    writeln!(io::stderr(), "{}", printable(message)).ok();
+    terminal::print_message(&printable(message));
 }
 
 /// Runs `write` on standard output, buffered. A closed pipe is no failure, so that piping into
@@ -56,6 +53,10 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
         Err(error) if error.kind() == ErrorKind::ClosedPipe => Ok(()),
         outcome => outcome,
     }
+}
+
+pub fn print_json(answer: &serde_json::Value) -> Result<()> {
+    print(|out| writeln!(out, "{answer}"))
 }
 
 /// As [`print`], for output that is written while the input is read again. A closed pipe ends that
@@ -76,6 +77,7 @@ pub fn print_while_reading<T>(
 
 fn write_out<T>(write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T> {
     let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, io::stdout().lock());
+    terminal::prepare_for_output();
     let value = write(&mut out).map_err(Error::unwritable)?;
     out.flush().map_err(Error::unwritable)?;
     Ok(value)
@@ -123,8 +125,13 @@ pub fn uninterrupted(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
 
 /// Opens the inputs, and shows progress if standard error is a terminal.
 pub fn open(paths: &[PathBuf], options: ReadOptions) -> ManuallyDrop<Opened> {
+    terminal::start_progress();
     // Freeing a large catalog piece by piece would only delay the exit.
-    ManuallyDrop::new(open_with_progress(paths, options))
+    ManuallyDrop::new(Opened::with_progress(
+        paths,
+        options,
+        terminal::update_progress,
+    ))
 }
 
 /// As [`open`], and refuses a mistaken filter before anything is written. Output that streams
@@ -146,23 +153,6 @@ pub fn open_filtered(
         say(&format!("warning: {reason}"));
     }
     Ok(opened)
-}
-
-fn open_with_progress(paths: &[PathBuf], options: ReadOptions) -> Opened {
-    if !io::stderr().is_terminal() {
-        return Opened::new(paths, options);
-    }
-    let last_shown = Cell::new(Instant::now());
-    let opened = Opened::with_progress(paths, options, &|session| {
-        if last_shown.get().elapsed() > PROGRESS_INTERVAL {
-            last_shown.set(Instant::now());
-            let percent = 100.0 * session.progress();
-            let totals = session.catalog.totals();
-            write!(io::stderr(), "{CLEAR_LINE}{percent:.0}%  {totals}").ok();
-        }
-    });
-    write!(io::stderr(), "{CLEAR_LINE}").ok();
-    opened
 }
 
 /// Prints the diagnostics, and gives the status that they call for.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::shell::{self, Status};
+use super::terminal;
 use crate::answers::catalog::Breakdown;
 use crate::bytes::Result;
 use crate::export::size::SizeReport;
@@ -36,23 +37,20 @@ fn breakdown_parser() -> impl TypedValueParser<Value = Breakdown> {
 impl Size {
     pub fn run(self) -> Result<Status> {
         let opened = shell::open(&self.inputs, ReadOptions::ROWS);
-        let session = &opened.session;
-        let catalog = &session.catalog;
-        let report = SizeReport {
-            catalog,
-            input_size: session.logs.input_size(),
-            breakdown: self.by.unwrap_or_else(|| catalog.usual_breakdown()),
-        };
-        if !catalog.modules().is_empty() {
+        let catalog = &opened.session.catalog;
+        let log = opened.session.log();
+        if self.json || !catalog.modules().is_empty() {
+            let report = SizeReport::new(catalog, &log, self.by);
             shell::print(|out| self.write(&report, out))?;
         }
-        Ok(shell::conclude(&session.log(), &self.inputs))
+        Ok(shell::conclude(&log, &self.inputs))
     }
 
     fn write(&self, report: &SizeReport<'_>, out: &mut dyn Write) -> io::Result<()> {
         if self.json {
             return writeln!(out, "{:#}", report.json());
         }
-        report.write_text(&self.inputs[0].to_string_lossy(), self.all, out)
+        let name = self.inputs[0].to_string_lossy();
+        report.write_text(&name, self.all, terminal::width(), out)
     }
 }

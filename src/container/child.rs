@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Bookmark;
 use super::sidecar::Sidecar;
 use crate::bytes::unpack::Packing;
 use crate::bytes::{Error, Region};
@@ -30,6 +31,19 @@ pub trait Children {
 
     /// Whether the data being listed already has a [`StepKind::Bundle`] step of its own.
     fn is_bundle(&self) -> bool;
+
+    /// Where an earlier listing of this container paused. All before that has been reported.
+    fn bookmark(&self) -> Option<&Bookmark> {
+        None
+    }
+
+    /// Whether a listing may [`pause`](Self::pause).
+    fn takes_pauses(&self) -> bool {
+        false
+    }
+
+    /// Leaves the rest of the container to a later listing.
+    fn pause(&mut self, _at: Bookmark) {}
 }
 
 /// Puts layers, such as a section, between a container and all that it reports.

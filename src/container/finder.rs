@@ -9,7 +9,6 @@ use crate::bytes::{Region, Result, limits};
 
 /// Small enough to stay in the processor's cache while each magic is sought.
 const CHUNK_SIZE: u64 = 128 << 10;
-const FETCH_SIZE: u64 = 6 << 20;
 /// Smaller data gets the budget of data of this size.
 const SMALLEST_BUDGET: u64 = 1 << 20;
 /// What looking at one match counts as, in bytes.
@@ -27,6 +26,10 @@ impl SearchBudget {
             spent: Cell::new(0),
             size: data.size().max(SMALLEST_BUDGET),
         }
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent.get()
     }
 
     pub fn spend(&self, bytes: u64) -> Result<()> {
@@ -51,7 +54,9 @@ pub struct Finder<'a> {
     data: Region<'a>,
     magics: Vec<&'a [u8]>,
     budget: &'a SearchBudget,
-    chunk: Vec<u8>,
+    buffer: Vec<u8>,
+    /// No match is sought that starts at this offset or later.
+    end: u64,
     /// Every match that starts before this offset is in `matches`, or was passed.
     searched: u64,
     /// The data has been prefetched up to this offset.
@@ -66,10 +71,18 @@ impl<'a> Finder<'a> {
             data,
             magics,
             budget,
-            chunk: Vec::new(),
+            buffer: Vec::new(),
+            end: data.size(),
             searched: 0,
             fetched: 0,
             matches: Vec::new(),
+        }
+    }
+
+    pub fn before(self, end: u64) -> Self {
+        Self {
+            end: end.min(self.end),
+            ..self
         }
     }
 
@@ -82,7 +95,7 @@ impl<'a> Finder<'a> {
                     self.budget.spend(MATCH_COST)?;
                     return Ok(Some(found));
                 }
-                None if self.searched.max(from) >= self.data.size() => return Ok(None),
+                None if self.searched.max(from) >= self.end => return Ok(None),
                 None => self.search_chunk(self.searched.max(from))?,
             }
         }
@@ -95,18 +108,19 @@ impl<'a> Finder<'a> {
             .map(|magic| magic.len() as u64)
             .max()
             .unwrap_or(0);
-        let part = self.data.clipped(start, CHUNK_SIZE + overlap);
+        let size = CHUNK_SIZE.min(self.end - start);
+        let part = self.data.clipped(start, size + overlap);
         self.budget.spend(part.size())?;
-        if start + part.size() > self.fetched {
-            self.data.clipped(start, FETCH_SIZE).prefetch();
-            self.fetched = start + FETCH_SIZE;
+        if start + size > self.fetched {
+            let ahead = self.data.best_read_size().min(self.end - start + overlap);
+            self.data.clipped(start, ahead).prefetch();
+            self.fetched = start + ahead.saturating_sub(overlap);
         }
-        self.chunk.resize(part.size() as usize, 0);
-        part.copy_to(0, &mut self.chunk)?;
+        let chunk = part.all_through(&mut self.buffer)?;
         for (index, magic) in self.magics.iter().enumerate() {
-            for place in memmem::find_iter(&self.chunk, magic) {
+            for place in memmem::find_iter(chunk, magic) {
                 // A match that starts in the overlap belongs to the next chunk.
-                if (place as u64) < CHUNK_SIZE {
+                if (place as u64) < size {
                     self.matches.push(Match {
                         offset: start + place as u64,
                         magic: index,
@@ -115,7 +129,7 @@ impl<'a> Finder<'a> {
             }
         }
         self.matches.sort_by_key(|&found| Reverse(found));
-        self.searched = start + CHUNK_SIZE;
+        self.searched = start + size;
         Ok(())
     }
 }

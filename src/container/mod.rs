@@ -19,11 +19,14 @@ mod search;
 mod series;
 pub mod sidecar;
 mod spelled;
+mod stretch;
 mod zip;
 
 pub use child::{Child, Children, Expect, Hint, Nested};
+pub use host::elf::{holds_only_host_code, host_code};
 pub use host::{SectionUse, section_use};
 pub use other::OTHER;
+pub use stretch::Bookmark;
 
 use crate::bytes::{Region, Result};
 use crate::model::Format;

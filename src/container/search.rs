@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::finder::{Finder, Match, SearchBudget};
 use super::series::Series;
+use super::stretch::{Position, Stretch};
 use super::{Child, Children, Hint, bundle, fatbin, package, ptx_string};
 use crate::bytes::elf::{self, Elf};
 use crate::bytes::{Region, Result};
@@ -59,22 +60,24 @@ impl Candidate {
     }
 }
 
-/// `label` names what lies at an offset of the whole data.
+/// `label` names what lies at an offset of the whole data. Tells how far it has come.
 pub fn search(
     data: Region<'_>,
+    stretch: Stretch,
     budget: &SearchBudget,
     label: &dyn Fn(u64) -> Option<String>,
     out: &mut dyn Children,
-) -> Result<()> {
+) -> Result<Position> {
     let candidates = Candidate::all();
     let magics = candidates.iter().map(|(magic, _)| *magic).collect();
-    let mut finder = Finder::new(data, magics, budget);
-    let mut from = 0;
-    while let Some(Match { offset, magic }) = finder.next(from)? {
+    let mut finder = Finder::new(data, magics, budget).before(stretch.end);
+    let mut last_end = stretch.from.last_end;
+    while let Some(Match { offset, magic }) = finder.next(last_end.max(stretch.from.offset))? {
         let Some((_, candidate)) = candidates.get(magic) else {
             continue;
         };
-        let Some(range) = data.scoped(|data| candidate.locate(data, from, offset, budget)) else {
+        let Some(range) = data.scoped(|data| candidate.locate(data, last_end, offset, budget))
+        else {
             continue;
         };
         let found = data.clipped(range.start, range.end - range.start);
@@ -84,10 +87,15 @@ pub fn search(
             ..Hint::default()
         };
         out.push(Child::new(StepKind::Embedded, name, found).hinted(hint));
-        from = range.end;
+        last_end = range.end;
     }
     // A candidate that ran out of budget looks like a false match, so report the limit here.
-    budget.check()
+    budget.check()?;
+    Ok(Position {
+        offset: last_end.max(stretch.end),
+        last_end,
+        wrappers: 0,
+    })
 }
 
 fn elf_size(data: Region<'_>, budget: &SearchBudget) -> Option<u64> {

@@ -1,6 +1,7 @@
 //! Wrappers that lie end to end, one for each source file. A damaged one costs only itself.
 
 use super::finder::{Finder, Match, SearchBudget};
+use super::stretch::{Position, Stretch};
 use super::{Child, Children, Nested};
 use crate::bytes::{Error, Region, Result};
 use crate::model::{Step, StepKind};
@@ -39,19 +40,22 @@ impl Series {
     }
 
     pub fn list(&self, data: Region<'_>, out: &mut dyn Children) -> Result<()> {
-        self.list_with(data, &SearchBudget::new(data), out)
+        self.list_stretch(data, Stretch::WHOLE, &SearchBudget::new(data), out)?;
+        Ok(())
     }
 
-    pub fn list_with(
+    /// Tells how far it has come.
+    pub fn list_stretch(
         &self,
         data: Region<'_>,
+        stretch: Stretch,
         budget: &SearchBudget,
         out: &mut dyn Children,
-    ) -> Result<()> {
+    ) -> Result<Position> {
         let mut finder = Finder::new(data, self.magics.to_vec(), budget);
-        let mut start = skip_zeros(data, 0, budget)?;
-        let mut number = 0;
-        while start < data.size() {
+        let mut start = skip_zeros(data, stretch.from.offset, budget)?;
+        let mut number = stretch.from.wrappers;
+        while start < data.size().min(stretch.end) {
             number += 1;
             let (mut parts, outcome) = self.parts(data.tail(start), budget);
             let stated_end = outcome.as_ref().map_or(data.size(), |size| start + size);
@@ -78,7 +82,11 @@ impl Series {
             );
             start = next;
         }
-        Ok(())
+        Ok(Position {
+            offset: start,
+            last_end: start,
+            wrappers: number,
+        })
     }
 
     fn parts(&self, data: Region<'_>, budget: &SearchBudget) -> (Parts, Result<u64>) {

@@ -5,10 +5,13 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use super::json::with_diagnostics;
 use super::markdown;
 use crate::answers::compare::{
-    Builds, Comparison, LayoutPair, Line, MarkedMap, Note, Side, SideBySide, Standing, producers,
+    Builds, Comparison, LayoutPair, Line, MarkedMap, Note, Side, SideBySide, Sides, Standing,
+    producers,
 };
+use crate::model::Log;
 use crate::text::{counted, grouped, printable};
 
 /// A longer row of the old layout pushes the new one aside, and does not widen the column.
@@ -75,18 +78,21 @@ impl ComparisonReport<'_> {
         text
     }
 
-    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn json(&self, logs: &Sides<Log>) -> Value {
         let comparison = self.comparison;
         let build = |side, name: &str| {
             let catalog = self.builds.catalog(side);
-            json!({
+            let contents = json!({
                 "name": name,
                 "modules": catalog.modules().len(),
                 "kernels": catalog.kernels().len(),
                 "compilers": producers(catalog),
-            })
+            });
+            with_diagnostics(contents, &logs[side])
         };
-        let document = json!({
+        let is_partial = logs.old.is_partial() || logs.new.is_partial();
+        json!({
+            "passes": !is_partial && !comparison.fails(),
             "old": build(Side::Old, self.names[0]),
             "new": build(Side::New, self.names[1]),
             "verdict": comparison.verdict(),
@@ -95,9 +101,7 @@ impl ComparisonReport<'_> {
             "unchanged": comparison.unchanged,
             "not_compared": comparison.untraced,
             "lines": self.lines().map(line_json).collect_vec(),
-        });
-        serde_json::to_writer(&mut *out, &document)?;
-        writeln!(out)
+        })
     }
 }
 

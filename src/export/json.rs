@@ -1,5 +1,7 @@
 //! The JSON report: one line for each module, then the diagnostics.
 
+use serde_json::{Value, json};
+
 use crate::model::{Log, Module, SCHEMA};
 
 /// Starts each module's piece, and is dropped from the first.
@@ -23,4 +25,15 @@ pub fn end(log: &Log, input_size: Option<u64>) -> String {
         .map(|size| format!(",\n\"input_size\":{size}"))
         .unwrap_or_default();
     format!("\n],\n\"diagnostics\":{diagnostics},\n\"skipped\":{skipped}{size}}}\n")
+}
+
+/// Adds what went wrong to an answer, since a script may never see standard error.
+pub(super) fn with_diagnostics(mut answer: Value, log: &Log) -> Value {
+    if log.is_partial() {
+        answer["partial"] = true.into();
+    }
+    if !log.diagnostics.is_empty() {
+        answer["diagnostics"] = json!(log.diagnostics);
+    }
+    answer
 }

@@ -4,6 +4,7 @@ pub mod comparison;
 pub mod csv;
 mod document;
 pub mod file_name;
+pub mod findings;
 pub mod host;
 mod json;
 mod layout;

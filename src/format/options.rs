@@ -44,6 +44,8 @@ impl ReadOptions {
         kernels: true,
         ..Self::UNITS
     };
+    /// What findings and "will it run" need.
+    pub const ROWS_WITH_CODE: Self = Self::ROWS.with_code(true);
     /// All that the JSON report holds.
     pub const REPORT: Self = Self {
         names: true,

@@ -2,7 +2,7 @@
 //! data.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -140,8 +140,22 @@ impl Sources for Files {
     fn append(&self, id: SourceId, bytes: &[u8]) -> Result<()> {
         self.temporary_file(id)
             .and_then(|mut file| file.write_all(bytes))
-            .map_err(|error| Error::unreadable(error).context("cannot write a temporary file"))
+            .map_err(cannot_write)
     }
+
+    fn append_zeros(&self, id: SourceId, count: usize) -> Result<()> {
+        let leave_hole = |mut file: Arc<File>| {
+            let end = file.seek(SeekFrom::End(count as i64))?;
+            file.set_len(end)
+        };
+        self.temporary_file(id)
+            .and_then(leave_hole)
+            .map_err(cannot_write)
+    }
+}
+
+fn cannot_write(error: io::Error) -> Error {
+    Error::unreadable(error).context("cannot write a temporary file")
 }
 
 impl Source for OpenFile {

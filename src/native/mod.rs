@@ -17,18 +17,25 @@ pub use self::files::{Files, copy_limited};
 pub use self::output::{write_named, write_new};
 use self::threads::Threads;
 pub use self::threads::use_threads;
+use crate::answers::compare::{Comparison, Sides};
 use crate::bytes::{Error, Result};
 use crate::export::Export;
+use crate::export::findings::FindingsReport;
 use crate::format::ReadOptions;
 use crate::model::{Log, Module};
 use crate::session::Session;
+use crate::session::comparing::{self, Build};
 use crate::session::driver::{self, Pass};
 use crate::session::jobs::{Job, ModuleTask, Query, Visit, Visited, WholeModules};
+
+/// Called often during a long reading, with a function for the share of it that is done.
+pub type Progress = fn(&Session, &dyn Fn() -> f64);
 
 /// Files and folders that have been opened.
 pub struct Opened {
     pub session: Session,
     threads: Threads,
+    progress: Progress,
     /// A reading that is cut short gives no log, so its errors are kept here.
     found_by_passes: RefCell<Log>,
 }
@@ -43,21 +50,21 @@ pub struct Exported {
 impl Opened {
     /// Each path is a file or a folder.
     pub fn new(paths: &[impl AsRef<Path>], options: ReadOptions) -> Self {
-        Self::with_progress(paths, options, &|_| ())
+        Self::with_progress(paths, options, |_, _| ())
     }
 
-    /// As [`new`](Self::new), and calls `progress` whenever more has been read.
+    /// As [`new`](Self::new), and calls `progress` whenever more has been read, now or later.
     pub fn with_progress(
         paths: &[impl AsRef<Path>],
         options: ReadOptions,
-        progress: &dyn Fn(&Session),
+        progress: Progress,
     ) -> Self {
         let (files, inputs) = Files::list(paths);
         let mut threads = Threads::new(files);
         let open = |threads: &Threads| {
             let session = RefCell::new(Session::new(&inputs, options));
             block_on(driver::open(&session, threads, &|| {
-                progress(&session.borrow())
+                tell(progress, &session)
             }));
             session.into_inner()
         };
@@ -76,6 +83,7 @@ impl Opened {
         Self {
             session,
             threads,
+            progress,
             found_by_passes: RefCell::default(),
         }
     }
@@ -103,6 +111,41 @@ impl Opened {
         block_on(driver::ask(&self.threads, query))
     }
 
+    /// The input must have been opened with its code.
+    pub fn findings(&self) -> FindingsReport<'_> {
+        block_on(self.session.findings(&self.threads))
+    }
+
+    /// Reads both builds as deeply as their comparison needs. They may have been opened with any
+    /// options.
+    pub fn compare(builds: Sides<&mut Self>) -> Comparison {
+        let Sides { old, new } = builds;
+        let sessions = Sides {
+            old: RefCell::new(old.take_session()),
+            new: RefCell::new(new.take_session()),
+        };
+        let builds = Sides {
+            old: Build {
+                session: &sessions.old,
+                workers: &old.threads,
+                on_change: &|| tell(old.progress, &sessions.old),
+            },
+            new: Build {
+                session: &sessions.new,
+                workers: &new.threads,
+                on_change: &|| tell(new.progress, &sessions.new),
+            },
+        };
+        let comparison = block_on(comparing::read_and_compare(&builds));
+        old.session = sessions.old.into_inner();
+        new.session = sessions.new.into_inner();
+        comparison
+    }
+
+    fn take_session(&mut self) -> Session {
+        std::mem::replace(&mut self.session, Session::new(&[], ReadOptions::UNITS))
+    }
+
     /// Does a task with every module, on all cores, and hands each unit's output to `take` in file
     /// order.
     /// Gives the diagnostics of that reading.
@@ -115,7 +158,8 @@ impl Opened {
         Visit<T>: Job<Reply = Visited<T::Output>>,
     {
         let pass = Pass::new(&self.session, task);
-        block_on(pass.run(&self.threads, |visited, _| {
+        block_on(pass.run(&self.threads, |visited, share| {
+            (self.progress)(&self.session, &|| share);
             self.note(visited.log);
             take(visited.output)
         }))
@@ -134,10 +178,16 @@ impl Opened {
     pub fn export(&self, export: Export, out: impl Write) -> io::Result<Exported> {
         let mut has_content = false;
         let pass = Pass::new(&self.session, export);
-        let log = block_on(pass.write(&self.threads, out, |part, _| {
+        let log = block_on(pass.write(&self.threads, out, |part, share| {
+            (self.progress)(&self.session, &|| share);
             has_content |= !part.output.is_empty();
             self.note(part.log);
         }))?;
         Ok(Exported { log, has_content })
     }
+}
+
+fn tell(progress: Progress, session: &RefCell<Session>) {
+    let session = session.borrow();
+    progress(&session, &|| session.progress());
 }

@@ -3,17 +3,21 @@
 
 use std::cell::RefCell;
 use std::io::Write;
+use std::ops::Range;
 
 use futures::channel::mpsc;
 use futures::future::{Either, select};
 use futures::stream::{self, FuturesUnordered, StreamExt};
 use serde_bytes::ByteBuf;
 
-use super::jobs::{Job, ModuleTask, Query, Unpack, Visit, Visited};
+use super::jobs::{
+    Appetite, ConfirmHostCode, Job, ModuleTask, Query, SurveyReply, Unpack, UnpackedPiece, Visit,
+    Visited,
+};
 use super::logs::UnitLogs;
-use super::{OpeningJob, Session};
+use super::{OpeningJob, Session, batch};
 use crate::bytes::{Error, Result};
-use crate::container::scan::SourceId;
+use crate::container::scan::{SourceId, Unit, UnitId};
 use crate::export::{DocumentWriter, Export};
 use crate::model::Log;
 
@@ -72,12 +76,18 @@ async fn run_opening_job(
 ) {
     match job {
         OpeningJob::Survey(survey) => {
+            // Backwards, since the units that a job keeps are read before those that it was given.
+            let mut backwards = ids_backwards(&survey.units);
             let mut accept = |reply| {
+                if let SurveyReply::Kept(units) = &reply {
+                    backwards.extend(ids_backwards(units));
+                }
                 session.borrow_mut().accept(reply);
                 changed();
             };
             let outcome = workers.run(&survey, &mut accept).await;
-            session.borrow_mut().finish_survey(&survey, outcome);
+            let units = backwards.into_iter().rev();
+            session.borrow_mut().finish_survey(units, outcome);
         }
         OpeningJob::Unpack(job) => {
             let (size, outcome) = unpack(workers, &job).await;
@@ -94,11 +104,33 @@ async fn run_opening_job(
     changed();
 }
 
+fn ids_backwards(units: &[Unit]) -> Vec<UnitId> {
+    units.iter().rev().map(|unit| unit.id.clone()).collect()
+}
+
 /// Also tells how many bytes were unpacked, since those before an error can still be of use.
 async fn unpack(workers: &impl Workers, job: &Unpack) -> (u64, Result<()>) {
-    let mut size = 0;
-    let outcome = workers.run(job, &mut |piece_size| size += piece_size).await;
-    (size, outcome)
+    let mut job = job.clone();
+    loop {
+        let mut size = 0;
+        let mut skipped: Option<Range<u64>> = None;
+        let mut count = |piece: UnpackedPiece| {
+            if piece.is_skipped {
+                skipped.get_or_insert(size..size).end += piece.size;
+            }
+            size += piece.size;
+        };
+        let outcome = workers.run(&job, &mut count).await;
+        let Some(range) = skipped else {
+            return (size, outcome);
+        };
+        let source = job.into;
+        if ask(workers, &ConfirmHostCode { source, range }).await == Ok(true) {
+            return (size, outcome);
+        }
+        workers.discard(source);
+        job.skips_host_code = false;
+    }
 }
 
 /// One more reading of an open input, which does a task with every module.
@@ -113,7 +145,8 @@ where
     Visit<T>: Job<Reply = Visited<T::Output>>,
 {
     pub fn new(session: &Session, task: T) -> Self {
-        let batches = session.batches_for_a_pass();
+        let appetite = Appetite::of(task.options());
+        let batches = batch::divide(session.leaves.values(), T::BATCH_BYTES, appetite);
         let jobs = batches
             .into_iter()
             .map(|units| Visit {

@@ -1,6 +1,7 @@
 //! Workers for a caller that has no threads, such as the JavaScript API or a fuzzer.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -10,53 +11,66 @@ use super::jobs::{Job, Sources};
 use crate::bytes::{Error, Result, Shared, Source};
 use crate::container::scan::SourceId;
 
-/// Runs each job in the caller's thread, on one input file. Unpacked data is kept in memory, in a
-/// `Buffer`.
-pub struct InThread<Buffer> {
+/// Runs each job in the caller's thread, on one input file.
+pub struct InThread {
     input: Box<dyn Source>,
-    unpacked: RefCell<FxHashMap<SourceId, Rc<Buffer>>>,
+    new_store: NewStore,
+    unpacked: RefCell<FxHashMap<SourceId, Rc<dyn Appendable>>>,
 }
 
+/// Makes an empty source for unpacked data.
+pub type NewStore = fn() -> Result<Rc<dyn Appendable>>;
+
 /// A source that can grow.
-pub trait Appendable: Source + Clone + Default {
-    fn append(&mut self, bytes: &[u8]);
+pub trait Appendable: Source {
+    fn append(&mut self, bytes: &[u8]) -> Result<()>;
 }
 
 impl Appendable for Vec<u8> {
-    fn append(&mut self, bytes: &[u8]) {
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.extend_from_slice(bytes);
+        Ok(())
     }
 }
 
-impl<Buffer> InThread<Buffer> {
+impl InThread {
+    /// Keeps unpacked data in memory.
     pub fn new(input: Box<dyn Source>) -> Self {
+        Self::with_store(input, || Ok(Rc::new(Vec::new())))
+    }
+
+    pub fn with_store(input: Box<dyn Source>, new_store: NewStore) -> Self {
         Self {
             input,
+            new_store,
             unpacked: RefCell::default(),
         }
     }
 }
 
-impl<Buffer: Appendable> Sources for InThread<Buffer> {
+impl Sources for InThread {
     fn open(&self, id: SourceId) -> Result<Box<dyn Source + '_>> {
         if id == 0 {
             return Ok(Box::new(Shared(&*self.input)));
         }
         match self.unpacked.borrow().get(&id) {
-            Some(buffer) => Ok(Box::new(Shared(buffer.clone()))),
+            Some(store) => Ok(Box::new(Shared(store.clone()))),
             None => Err(Error::unreadable("the file is closed")),
         }
     }
 
     fn append(&self, id: SourceId, bytes: &[u8]) -> Result<()> {
         let mut unpacked = self.unpacked.borrow_mut();
-        // Nothing reads a source while it grows, so this does not copy it.
-        Rc::make_mut(unpacked.entry(id).or_default()).append(bytes);
-        Ok(())
+        let store = match unpacked.entry(id) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert((self.new_store)()?),
+        };
+        let store = Rc::get_mut(store).expect("nothing reads a source while it grows");
+        store.append(bytes)
     }
 }
 
-impl<Buffer: Appendable> Workers for InThread<Buffer> {
+impl Workers for InThread {
     fn count(&self) -> usize {
         1
     }

@@ -83,6 +83,7 @@ pub(super) fn file_units(inputs: &[Input]) -> Vec<Unit> {
                 },
                 unpack_allowance: share(nested_bytes, file.size, total),
                 sidecar_files: Vec::new(),
+                resumption: None,
             });
         }
     }

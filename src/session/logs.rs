@@ -74,6 +74,11 @@ impl UnitLogs {
         }
     }
 
+    /// Whether the unit was read without a message of any kind.
+    pub fn is_clean(&self, unit: &UnitId) -> bool {
+        !self.logs.contains_key(unit)
+    }
+
     /// Takes the memory to keep this value. If there is too little, gives `false` and refuses the
     /// rest of the input.
     pub fn reserve(&mut self, value: &(impl Footprint + ?Sized)) -> bool {

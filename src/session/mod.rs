@@ -4,21 +4,26 @@
 //! brings the replies.
 
 mod batch;
+pub mod comparing;
 pub mod driver;
+mod findings;
 mod in_thread;
 mod input;
 pub mod jobs;
 mod logs;
+mod queue;
 
 use std::collections::BTreeMap;
 
-pub use in_thread::{Appendable, InThread};
+pub use in_thread::{Appendable, InThread, NewStore};
 pub use input::{Input, InputFile};
 
 use self::batch::Batch;
-use self::jobs::{Demangle, ModuleAddress, ReadDetail, Survey, SurveyReply, Unpack};
+use self::jobs::{Appetite, Demangle, ModuleAddress, ReadDetail, Survey, SurveyReply, Unpack};
 use self::logs::UnitLogs;
+use self::queue::Queue;
 use crate::answers::catalog::{Catalog, KernelId};
+use crate::answers::row::ModuleSummary;
 use crate::bytes::{Budget, Error, ErrorKind, Result, limits};
 use crate::container::scan::{SourceId, Unit, UnitId};
 use crate::format::ReadOptions;
@@ -26,11 +31,12 @@ use crate::model::{Log, Severity};
 use crate::model::{Step, demangle::Demangled};
 use crate::text::shortened;
 
+#[derive(Clone)]
 pub struct Session {
     pub catalog: Catalog,
     pub logs: UnitLogs,
     options: ReadOptions,
-    waiting: BTreeMap<UnitId, Unit>,
+    waiting: Queue,
     running: BTreeMap<UnitId, Unit>,
     /// The units that hold modules and not other units. A later pass reads these again.
     leaves: BTreeMap<UnitId, Unit>,
@@ -61,7 +67,7 @@ impl Session {
             catalog: Catalog::new(options.code),
             logs: UnitLogs::new(inputs),
             options,
-            waiting: BTreeMap::new(),
+            waiting: Queue::default(),
             running: BTreeMap::new(),
             leaves: BTreeMap::new(),
             unpack_budget: Budget::in_proportion(input::total_size(inputs), limits::INPUT_RATIO),
@@ -87,15 +93,10 @@ impl Session {
 
     /// The share of the known work that is done. It can fall as more work is found.
     pub fn progress(&self) -> f64 {
-        let bytes_of = |units: &BTreeMap<_, Unit>| {
-            units
-                .values()
-                .map(|unit| unit.child.size as f64)
-                .sum::<f64>()
-        };
-        let done = bytes_of(&self.leaves);
-        let all = done + bytes_of(&self.waiting) + bytes_of(&self.running);
-        done / all.max(1.0)
+        let bytes = |unit: &Unit| unit.bytes_left() as f64;
+        let done: f64 = self.leaves.values().map(bytes).sum();
+        let pending = self.waiting.units().chain(self.running.values());
+        done / (done + pending.map(bytes).sum::<f64>()).max(1.0)
     }
 
     /// All diagnostics so far, in file order. Once the session is done, an input without modules
@@ -148,19 +149,19 @@ impl Session {
         })
     }
 
-    /// Every unit that holds modules, in file order. The batches are small, since their output
-    /// waits in memory.
-    fn batches_for_a_pass(&self) -> Vec<Vec<Unit>> {
-        let mut batches = Vec::new();
-        let mut units = self.leaves.values().peekable();
-        while units.peek().is_some() {
-            let mut batch = Batch::new(batch::USUAL_BYTES / 4);
-            while let Some(unit) = units.next_if(|unit| batch.has_room_for(unit)) {
-                batch.push(unit.clone());
+    /// Queues some of the units that hold modules, for the driver to read with these options.
+    fn read_again(&mut self, options: ReadOptions, is_wanted: impl Fn(&Self, &UnitId) -> bool) {
+        let leaves = self.leaves.keys();
+        let wanted: Vec<_> = leaves.filter(|id| is_wanted(self, id)).cloned().collect();
+        for id in wanted {
+            if let Some(unit) = self.leaves.remove(&id) {
+                self.waiting.push(unit);
             }
-            batches.push(batch.units);
         }
-        batches
+        self.options = options;
+        if options.code && self.leaves.is_empty() {
+            self.catalog.mark_code_as_read();
+        }
     }
 
     /// `None` when nothing can start now. More may come while other jobs run.
@@ -181,11 +182,8 @@ impl Session {
     }
 
     fn next_units(&mut self) -> Option<OpeningJob> {
-        let mut batch = Batch::new(self.next_batch_bytes());
-        while let Some(entry) = self.waiting.first_entry()
-            && batch.has_room_for(entry.get())
-        {
-            let unit = entry.remove();
+        let mut batch = Batch::new(self.next_batch_bytes(), Appetite::of(self.options));
+        while let Some(unit) = self.waiting.pop_if(|unit| batch.has_room_for(unit)) {
             self.running.insert(unit.id.clone(), unit.clone());
             batch.push(unit);
         }
@@ -197,6 +195,7 @@ impl Session {
             return Some(OpeningJob::Unpack(Box::new(Unpack {
                 unit: first.clone(),
                 into,
+                skips_host_code: true,
             })));
         }
         Some(OpeningJob::Survey(Survey {
@@ -208,7 +207,7 @@ impl Session {
     fn next_batch_bytes(&self) -> u64 {
         // Larger reads cost less for each byte, but the last batches must be small to keep every
         // worker busy.
-        let backlog = (self.waiting.len() / batch::MOST_UNITS).clamp(1, 4) as u64;
+        let backlog = (self.waiting.units().len() / batch::MOST_UNITS).clamp(1, 4) as u64;
         // The first batches are small, so that the first rows come at once.
         let halvings = 5_u32.saturating_sub(self.batches_started / 2);
         (backlog * batch::USUAL_BYTES) >> halvings
@@ -218,7 +217,16 @@ impl Session {
         match reply {
             SurveyReply::Found(units) => {
                 for unit in units {
-                    self.admit(unit);
+                    if self.admit(&unit) {
+                        self.enqueue(unit);
+                    }
+                }
+            }
+            SurveyReply::Kept(units) => {
+                for unit in units {
+                    if self.admit(&unit) {
+                        self.running.insert(unit.id.clone(), unit);
+                    }
                 }
             }
             SurveyReply::Split { unit, log } => {
@@ -226,20 +234,32 @@ impl Session {
                 self.logs.record(unit, 0, log);
             }
             SurveyReply::Read { unit, modules, log } => {
-                if self.logs.reserve(modules.as_slice()) {
-                    self.logs.record(unit.clone(), modules.len(), log);
-                    self.catalog.add(&unit, modules);
-                    self.leaves.extend(self.running.remove_entry(&unit));
+                if let Some(unit) = self.running.remove(&unit) {
+                    self.accept_modules(unit, modules, log);
                 }
             }
         }
     }
 
+    fn accept_modules(&mut self, unit: Unit, modules: Vec<ModuleSummary>, log: Log) {
+        let is_known = self.catalog.modules_of(&unit.id).is_some();
+        if !is_known && !self.logs.reserve(modules.as_slice()) {
+            return;
+        }
+        self.logs.record(unit.id.clone(), modules.len(), log);
+        if is_known {
+            self.catalog.deepen(&unit.id, modules);
+        } else if self.options.kernels {
+            self.catalog.add(&unit.id, modules);
+        }
+        self.leaves.insert(unit.id.clone(), unit);
+    }
+
     /// A failure costs the first unit that has no reply yet. The units after it are queued again.
-    fn finish_survey(&mut self, job: &Survey, outcome: Result<()>) {
+    fn finish_survey(&mut self, units: impl Iterator<Item = UnitId>, outcome: Result<()>) {
         let mut failure = outcome.err();
-        for unit in &job.units {
-            let Some(unanswered) = self.running.remove(&unit.id) else {
+        for unit in units {
+            let Some(unanswered) = self.running.remove(&unit) else {
                 continue;
             };
             match failure.take() {
@@ -311,27 +331,26 @@ impl Session {
     fn finish_job(&mut self) {
         self.jobs_running -= 1;
         if self.logs.is_refused() {
-            self.waiting.clear();
+            self.waiting = Queue::default();
         }
     }
 
-    /// Queues a unit that was found in a container, if the limits allow it.
-    fn admit(&mut self, unit: Unit) {
+    /// Whether the limits allow a unit that was found in a container.
+    fn admit(&mut self, unit: &Unit) -> bool {
         if self.logs.is_refused() || !self.logs.reserve(&unit.child) {
-            return;
+            return false;
         }
-        match self.unpack_budget.claim(unit.stated_size()) {
-            Ok(()) => self.enqueue(unit),
-            Err(error) => {
-                self.has_run_out = true;
-                self.record_failure(&unit, &error);
-            }
+        let claim = self.unpack_budget.claim(unit.stated_size());
+        if let Err(error) = &claim {
+            self.has_run_out = true;
+            self.record_failure(unit, error);
         }
+        claim.is_ok()
     }
 
     fn enqueue(&mut self, unit: Unit) {
         if self.options.kernels || unit.may_split() || unit.is_stream() {
-            self.waiting.insert(unit.id.clone(), unit);
+            self.waiting.push(unit);
         } else {
             self.leaves.insert(unit.id.clone(), unit);
         }

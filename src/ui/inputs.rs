@@ -20,8 +20,8 @@ use super::samples::{Sample, SampleFiles};
 use super::state::{OpenDocument, Ptr};
 use super::waits::{Wait, Waits};
 use crate::answers::vulkan::Profile;
-use crate::format::ReadOptions;
 use crate::web::address;
+use crate::web::comparing::SideInput;
 use crate::web::document::{Document, Progress, Update};
 use crate::web::input::PickedInput;
 
@@ -76,7 +76,17 @@ impl OpenInputs {
     }
 
     fn pair_sides(&self) -> impl Iterator<Item = &Rc<Document>> {
-        self.pair.iter().flat_map(|pair| &pair.sides)
+        self.pair.iter().flat_map(|pair| pair.sides())
+    }
+
+    /// A side that is the open input starts from what has been read of it.
+    fn side_input(&self, picked: PickedInput) -> SideInput {
+        let is_copy = self.copy.get() == Some(&picked);
+        let is_known = |document: &Rc<Document>| {
+            document.session().is_done() && (is_copy || document.picked() == picked)
+        };
+        let known = self.document.clone().filter(is_known);
+        SideInput { picked, known }
     }
 
     fn documents(&self) -> impl Iterator<Item = &Rc<Document>> {
@@ -199,7 +209,7 @@ impl InputController {
     fn open(&self, picked: PickedInput, origin: Origin, offer: Option<Offer>) {
         self.stop_all_work();
         self.pass_route_to(&Owner::Input(picked.chosen_names()), origin);
-        let document = Document::open(picked, ReadOptions::ROWS, self.paced_redraw());
+        let document = Document::open(picked, self.paced_redraw());
         let copy = copy_once_read(&document);
         self.change(|inputs| {
             *inputs = OpenInputs {
@@ -248,6 +258,7 @@ impl InputController {
             side.cancel();
         }
         self.navigator.go(&[(route::VIEW, "compare")]);
+        let sides = sides.map(|picked| self.inputs().side_input(picked));
         let pair = BuildPair::open(sides, self.paced_redraw());
         self.change(|inputs| {
             inputs.pair = Some(pair.into());

@@ -15,7 +15,6 @@ use super::route::Navigator;
 use super::selection::Selection;
 use super::state::{Actions, OpenDocument, Ptr};
 use super::waits::Waits;
-use crate::format::ReadOptions;
 use crate::web::document::Document;
 use crate::web::input::PickedInput;
 use crate::web::{address, fetch};
@@ -55,7 +54,7 @@ pub async fn rehearse(navigator: Navigator) {
 async fn read_whole(picked: PickedInput) -> OpenDocument {
     let (sender, mut updates) = mpsc::unbounded();
     let on_update = move |_| _ = sender.unbounded_send(());
-    let document = Document::open(picked, ReadOptions::ROWS, on_update);
+    let document = Document::open(picked, on_update);
     while !document.is_settled() {
         updates.next().await;
     }

@@ -96,8 +96,10 @@ pub struct TabPanelProps {
 
 #[component]
 pub fn TabPanel(props: &TabPanelProps) -> Html {
+    // The key keeps one tab's scroll position from passing to the next.
     html! {
         <div
+            key={props.tab}
             class={classes!("panel", format!("panel-{}", props.tab))}
             role="tabpanel"
             aria-labelledby={tab_id(props.tab)}

@@ -44,6 +44,12 @@ impl Blobs {
         Ok(parts[0].clone())
     }
 
+    pub fn add_missing(&mut self, other: &Self) {
+        for (&id, parts) in &other.parts {
+            self.parts.entry(id).or_insert_with(|| parts.clone());
+        }
+    }
+
     pub fn append(&mut self, id: SourceId, part: Blob) {
         self.unpacked_bytes += part.size();
         self.parts.entry(id).or_default().push(part);

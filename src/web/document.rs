@@ -33,8 +33,8 @@ const FRAME_MS: u32 = 20;
 pub struct Document {
     pub input: Input,
     files: Vec<Blob>,
-    workers: PageWorkers,
-    session: RefCell<Session>,
+    pub(super) workers: PageWorkers,
+    pub(super) session: RefCell<Session>,
     activity: RefCell<Option<Activity>>,
     /// Reading the code, which goes on quietly once the rows are there.
     code_reading: RefCell<Option<CodeReading>>,
@@ -75,7 +75,7 @@ struct CodeReading {
 }
 
 #[derive(Clone, Copy)]
-enum Task {
+pub(super) enum Task {
     Reading,
     Exporting { progress: f64 },
 }
@@ -91,11 +91,27 @@ struct Revision {
 
 impl Document {
     /// Starts reading at once.
-    pub fn open(
+    pub fn open(picked: PickedInput, on_update: impl Fn(Update) + 'static) -> Rc<Self> {
+        let document = Rc::new(Self::new(picked, ReadOptions::ROWS, on_update));
+        let reading = document.begin(Task::Reading, document.clone().read());
+        let weak_document = Rc::downgrade(&document);
+        wasm_bindgen_futures::spawn_local(async move {
+            if reading.await.is_some() {
+                join(
+                    Self::read_code(weak_document.clone()),
+                    Self::settle(weak_document),
+                )
+                .await;
+            }
+        });
+        document
+    }
+
+    pub(super) fn new(
         picked: PickedInput,
         options: ReadOptions,
         on_update: impl Fn(Update) + 'static,
-    ) -> Rc<Self> {
+    ) -> Self {
         let input_files = picked.files.iter().map(|(name, blob)| InputFile {
             name: name.clone(),
             size: blob.size() as u64,
@@ -106,7 +122,7 @@ impl Document {
             files: input_files.collect(),
         };
         let files: Vec<_> = picked.files.into_iter().map(|(_, blob)| blob).collect();
-        let document = Rc::new(Self {
+        Self {
             session: Session::new(std::slice::from_ref(&input), options).into(),
             input,
             workers: PageWorkers::new(files.clone()),
@@ -120,20 +136,7 @@ impl Document {
                 ..Revision::default()
             }),
             on_update: Box::new(on_update),
-        });
-        let reading = document.begin(Task::Reading, document.clone().read());
-        let weak_document = Rc::downgrade(&document);
-        wasm_bindgen_futures::spawn_local(async move {
-            // The sides of a comparison are not shown in the other views.
-            if reading.await.is_some() && !options.outlines {
-                join(
-                    Self::read_code(weak_document.clone()),
-                    Self::settle(weak_document),
-                )
-                .await;
-            }
-        });
-        document
+        }
     }
 
     async fn read(self: Rc<Self>) {
@@ -320,7 +323,7 @@ impl Document {
 
     /// Shows the progress bar while `work` runs, in place of any other activity. `None` if it is
     /// cancelled.
-    fn begin<T, F: Future<Output = T>>(
+    pub(super) fn begin<T, F: Future<Output = T>>(
         self: &Rc<Self>,
         task: Task,
         work: F,
@@ -341,7 +344,7 @@ impl Document {
         }
     }
 
-    fn session_changed(&self) {
+    pub(super) fn session_changed(&self) {
         let shown = self.revision.get();
         let now = self.next_revision();
         let has_first_rows = shown.kernel_count == 0 && now.kernel_count > 0;
@@ -359,7 +362,7 @@ impl Document {
         (self.on_update)(update);
     }
 
-    fn new_revision(&self) {
+    pub(super) fn new_revision(&self) {
         self.revision.set(self.next_revision());
     }
 

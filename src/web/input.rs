@@ -24,7 +24,7 @@ pub const MOST_COPIED_BYTES: u64 = 64_000_000;
 const MOST_COPIED_FILES: usize = 2000;
 
 /// One input, not yet read.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct PickedInput {
     pub name: String,
     pub is_collection: bool,

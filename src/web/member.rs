@@ -50,10 +50,12 @@ async fn unpacked(file: Blob, step: &Step, codec: Codec) -> Result<Blob> {
         child,
         unpack_allowance: 0,
         sidecar_files: Vec::new(),
+        resumption: None,
     };
     let job = Unpack {
         unit,
         into: UNPACKED,
+        skips_host_code: false,
     };
     let workers = PageWorkers::new(vec![file]);
     workers.run(&job, &mut drop).await?;

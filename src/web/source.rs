@@ -40,17 +40,19 @@ impl Source for BlobSource {
         let contents = self.reader.read_as_array_buffer(&slice).map_err(js_error)?;
         let bytes = Uint8Array::new(&contents);
         if bytes.length() as usize != buffer.len() {
-            return Err(
-                Error::unreadable("the file has become shorter since it was opened").at(offset),
-            );
+            return Err(shortened_file(offset));
         }
         bytes.copy_to(buffer);
         Ok(())
     }
 }
 
+pub fn shortened_file(offset: u64) -> Error {
+    Error::unreadable("the file has become shorter since it was opened").at(offset)
+}
+
 /// Byte arrays, read as if they lay end to end.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Chunks {
     /// Each array with the offset at which it starts.
     chunks: Vec<(u64, Uint8Array)>,
@@ -63,8 +65,9 @@ impl Chunks {
 }
 
 impl Appendable for Chunks {
-    fn append(&mut self, bytes: &[u8]) {
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.push(bytes.into());
+        Ok(())
     }
 }
 

@@ -52,6 +52,13 @@ impl PageWorkers {
         }
     }
 
+    /// Takes on the data that has been unpacked from another copy of the same files.
+    pub fn share_unpacked(&self, other: &Self) {
+        self.sources
+            .borrow_mut()
+            .add_missing(&other.sources.borrow());
+    }
+
     pub fn blob(&self, id: SourceId) -> Result<Blob> {
         self.sources.borrow_mut().get(id)
     }

@@ -2,11 +2,12 @@
 //! spirv-cross's.
 
 use std::io::Write;
+use std::path::Path;
 
 use serde_json::Value;
 
 use crate::support::{
-    Run, corpus, kernscope, patched, read, report, samples, temporary_file, utf16,
+    Run, corpus, folder, kernscope, patched, read, report, samples, temporary_file, utf16, zipped,
 };
 
 const OLD: &str = "builds/old.hipfb";
@@ -127,6 +128,47 @@ fn shaders_that_are_all_named_main_pair_by_their_files() {
             && lines[1].contains("/b: params resized"),
         "{lines:?}"
     );
+}
+
+#[test]
+fn modules_that_both_builds_have_are_still_compared_where_they_pair_with_others() {
+    let [old, new] = ["builds/old.spv", "builds/new.spv"].map(read);
+    let before = folder(&[("a.spv", old.clone()), ("b.spv", new.clone())]);
+    let swapped = folder(&[("a.spv", new), ("b.spv", old)]);
+    let run = kernscope(["diff".as_ref(), before.path(), swapped.path()]);
+    run.assert_prints(&[
+        "params.bias moved from 0x4 to 0x1c",
+        "moved from 0x1c to 0x4",
+    ]);
+}
+
+#[test]
+fn builds_that_share_modules_compare_as_their_reports_do() {
+    let inputs: Vec<_> = samples().into_iter().step_by(7).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut build = || {
+        let mut content = || std::fs::read(random.choice(&inputs).unwrap()).unwrap();
+        ["a", "b", "c"].map(|name| (name, content()))
+    };
+    for _ in 0..12 {
+        let old = build();
+        let mut new = build();
+        new[0].1 = old[0].1.clone();
+        new[1].1 = old[2].1.clone();
+        let [old, new] = [old, new].map(|files| temporary_file(zipped(&files)));
+        let exported = [&old, &new].map(|build| {
+            let run = kernscope(["--json".as_ref(), "--code".as_ref(), build.path()]);
+            temporary_file(run.stdout)
+        });
+        let lines = |old: &Path, new: &Path| {
+            let flags = ["diff", "--all", "--json"].map(Path::new);
+            kernscope([&flags[..], &[old, new]].concat()).json()["lines"].take()
+        };
+        assert_eq!(
+            lines(old.path(), new.path()),
+            lines(exported[0].path(), exported[1].path())
+        );
+    }
 }
 
 fn diff_of(old: &[u8], new: &[u8]) -> Run {

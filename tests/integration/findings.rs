@@ -37,6 +37,21 @@ fn reported(input: &str, filter: &str) -> Vec<String> {
         .collect()
 }
 
+#[test]
+fn the_json_counts_what_each_finding_s_filter_lists() {
+    for input in [HANDWRITTEN, WIDE, PRESSURE, PRINTING] {
+        let answer = kernscope(["findings", input, "--json"]).json();
+        let findings = answer["findings"].as_array().unwrap();
+        assert!(!findings.is_empty(), "{input}");
+        for finding in findings {
+            let listed = reported(input, finding["filter"].as_str().unwrap());
+            assert_eq!(finding["kernels"], listed.len(), "{finding}");
+            let example = finding["examples"][0]["name"].as_str().unwrap();
+            assert!(listed.iter().any(|name| name == example), "{finding}");
+        }
+    }
+}
+
 fn ptx_layout(sm: u32, parameters: &str) -> Run {
     let text = format!(
         ".version 8.1\n.target sm_{sm}\n.address_size 64\n\

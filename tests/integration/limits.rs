@@ -62,19 +62,14 @@ fn assert_refused(run: &Run, limit: Limit) {
 
 #[test]
 fn the_manual_lists_every_limit() {
-    let manual = include_str!("../../docs/trust.md");
-    let rows = manual
-        .lines()
-        .skip_while(|line| *line != "| Limit | Counts |")
-        .skip(2)
-        .take_while(|line| !line.is_empty());
-    let expected = limits::ALL
-        .iter()
-        .map(|limit| format!("| {} | {} |", limit.amount(), limit.what));
-    assert_eq!(
-        rows.collect::<Vec<_>>().join("\n"),
-        expected.collect::<Vec<_>>().join("\n")
-    );
+    let manual = include_str!("../../docs/limits.md");
+    let in_bold = manual.split("**").skip(1).step_by(2);
+    let is_amount = |text: &&str| text.starts_with(|first: char| first.is_ascii_digit());
+    let mut listed: Vec<_> = in_bold.filter(is_amount).collect();
+    let mut expected: Vec<_> = limits::ALL.iter().map(|limit| limit.amount()).collect();
+    listed.sort_unstable();
+    expected.sort_unstable();
+    assert_eq!(listed, expected);
 }
 
 #[test]

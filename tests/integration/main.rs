@@ -25,6 +25,7 @@ mod gpu_names;
 mod host_structs;
 mod intel;
 mod intel_predict;
+mod large_hosts;
 mod layout;
 mod limits;
 mod lookup;
@@ -45,6 +46,8 @@ mod struct_check;
 mod struct_check_random;
 mod support;
 mod templates;
+#[cfg(unix)]
+mod terminal;
 mod triton;
 mod typed;
 mod user_names;

@@ -1,13 +1,14 @@
 //! Inputs as people download them, and as today's toolchains write them.
 
-use std::io::Write;
 use std::process::{Command, Stdio};
 
 use object::write::{Object, Symbol, SymbolSection};
 use object::{Architecture, BinaryFormat, Endianness, SectionKind, SymbolKind, SymbolScope};
 use serde_json::{Value, json};
 
-use crate::support::{Run, corpus, folder, kernscope, patched, read, report, temporary_file};
+use crate::support::{
+    Run, corpus, folder, kernscope, patched, read, report, temporary_file, zipped,
+};
 
 const LIBRARY: &str = "amdhsa/containers/libthree-bundles.so";
 const SHADER: &str = "spirv/vulkan/gaps.spv";
@@ -25,16 +26,6 @@ fn each(run: &Run, key: &str) -> Vec<Value> {
 
 fn of_file(name: &str, key: &str) -> Vec<Value> {
     each(&kernscope(["--json", name]), key)
-}
-
-fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, bytes) in members {
-        let options = zip::write::SimpleFileOptions::default();
-        archive.start_file(*name, options).unwrap();
-        archive.write_all(bytes).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
 }
 
 fn host_with(data: &[u8], other_sections: usize) -> Vec<u8> {

@@ -1,6 +1,7 @@
 //! Running the command as a user does.
 
 use std::ffi::OsStr;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -118,6 +119,16 @@ pub fn folder(files: &[(&str, Vec<u8>)]) -> tempfile::TempDir {
     folder
 }
 
+pub fn zipped(members: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in members {
+        let options = zip::write::SimpleFileOptions::default();
+        archive.start_file(*name, options).unwrap();
+        archive.write_all(bytes.as_ref()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
 /// UTF-16 with a byte-order mark, as Windows PowerShell saves text.
 pub fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}")
@@ -136,7 +147,6 @@ pub fn patched(mut bytes: Vec<u8>, old: &[u8], new: &[u8]) -> Vec<u8> {
 /// Runs `--json` on a file with these bytes.
 pub fn report(bytes: &[u8]) -> Run {
     let file = temporary_file(bytes);
-    std::fs::write(&file, bytes).unwrap();
     kernscope(["--json".as_ref(), file.path()])
 }
 

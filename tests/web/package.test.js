@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { corpus, kernscope, launchBrowser, root, samples, scratch, serveSite } from "./support.js";
@@ -31,8 +31,22 @@ test("the packed package installs, reads a file in Node and in a browser, and ha
   assert.deepEqual(await page.evaluate(inBrowser, `${site.url}node_modules/kernscope/www/api/browser.js`), expected);
 
   // A key that the types lack is an error in an object literal.
-  const reports = samples().map((path, index) => `export const report${index}: Report = ${kernscope("--json", path)};`);
-  writeFileSync(join(folder, "reports.ts"), `import type { Report } from "kernscope";\n${reports.join("\n")}`);
+  const builds = [corpus("builds/old.hipfb"), corpus("builds/new.hipfb")];
+  const allowList = join(root, "tests/stored/allow-list-1.txt");
+  const cut = join(folder, "cut");
+  writeFileSync(cut, Buffer.concat([readFileSync(builds[0]), readFileSync(builds[1]).subarray(0, -100)]));
+  const commands = {
+    Report: [...samples(), cut].map((input) => ["--code", input]),
+    Findings: [corpus(""), sample, cut].map((input) => ["findings", input]),
+    Sizes: ["template", "target", "library", "module", "kernel", "duplicates"].map((by) => ["size", "--by", by, cut, sample]),
+    RunsOn: ["RTX 4090", "MI300X", "dg2"].flatMap((gpu) => [corpus(""), sample, cut].map((input) => ["runs-on", gpu, input, "--all"])),
+    Generations: [corpus(""), corpus("spirv/vulkan"), cut].map((input) => ["runs-on", "all", input]),
+    Comparison: [builds, builds.toReversed(), [...builds, "--allow", allowList], [builds[1], cut]].map((args) => ["diff", ...args]),
+  };
+  const constants = Object.entries(commands).flatMap(([type, runs]) =>
+    runs.map((args, index) => `export const a${type}${index}: kernscope.${type} = ${kernscope(...args, "--json")};`),
+  );
+  writeFileSync(join(folder, "reports.ts"), `import type * as kernscope from "kernscope";\n${constants.join("\n")}`);
   const check = spawnSync(join(root, "node_modules/.bin/tsc"), ["--noEmit", "--strict", "--module", "nodenext", "reports.ts"], { cwd: folder, encoding: "utf8" });
   assert.equal(check.status, 0, check.stdout.slice(0, 2000));
 });

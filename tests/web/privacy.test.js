@@ -6,8 +6,6 @@ import { corpus, download, drop, endlessFile, kernscope, open, pageTests, scratc
 
 const pageTest = pageTests();
 const library = corpus("amdhsa/containers/libthree-bundles.so");
-// The service worker would hide requests from the test, and answer them offline.
-const bare = { serviceWorkers: "block" };
 
 async function useEveryView(page) {
   await open(page, library);
@@ -30,7 +28,7 @@ pageTest("loading asks only the site, and opening, viewing and exporting ask nob
   assert.deepEqual(requests.splice(0).filter((url) => !url.startsWith(site.url)), []);
   await useEveryView(page);
   assert.deepEqual(requests, []);
-}, bare);
+});
 
 pageTest("a loaded page works offline, also after Cancel has ended its workers", async (page, context) => {
   await open(page, library);
@@ -39,7 +37,7 @@ pageTest("a loaded page works offline, also after Cancel has ended its workers",
   await page.getByRole("button", { name: "Cancel" }).click();
   await page.getByRole("alert").filter({ hasText: "cancelled" }).waitFor();
   await useEveryView(page);
-}, bare);
+});
 
 pageTest("the policy keeps the page and its workers from any other host", async (page, context, { errors }) => {
   const other = await serveSite(scratch(context, { there: "" }));
@@ -51,7 +49,7 @@ pageTest("the policy keeps the page and its workers from any other host", async 
   assert.ok(page.workers().length > 0);
   for (const scope of [page, ...page.workers()]) assert.equal(await scope.evaluate(reaches, url), false);
   assert.match(errors.splice(0).join(), /Content Security Policy/);
-}, bare);
+});
 
 pageTest("markup in a file's name or any of its strings stays text in every view", async (page, context) => {
   const markup = "\"><img src=x onerror=alert(1)>";

@@ -9,6 +9,7 @@ import { corpus, drop, open, pageTests, root, serveSite } from "./support.js";
 
 const pageTest = pageTests();
 const siteFiles = (ending) => readdirSync(join(root, "dist"), { recursive: true }).filter((name) => ending.test(name)).map((name) => join(root, "dist", name));
+const withOfflineCache = { serviceWorkers: "allow" };
 const shader = corpus("spirv/vulkan/layouts.spv");
 
 /** Another origin on this machine, which serves one shader to anyone and counts its requests. */
@@ -83,7 +84,7 @@ pageTest("after one visit the site loads with its server gone", async (page) => 
   await page.getByText("Its offsets follow std140").waitFor();
   await page.goto(`${site.url}manual/docs/compare.html`);
   await page.getByRole("heading", { name: "Compare builds" }).waitFor();
-});
+}, withOfflineCache);
 
 pageTest("a visit to the manual alone keeps the site for use offline", async (page) => {
   const site = await serveSite();
@@ -92,4 +93,4 @@ pageTest("a visit to the manual alone keeps the site for use offline", async (pa
   site.close();
   await page.getByRole("navigation").getByRole("link", { name: "Using the page" }).click();
   await page.getByRole("heading", { name: "Using the page" }).waitFor();
-});
+}, withOfflineCache);

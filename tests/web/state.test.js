@@ -7,8 +7,6 @@ const pageTest = pageTests();
 const library = corpus("amdhsa/containers/libthree-bundles.so");
 const codeObject = corpus("amdhsa/scale-v5-gfx940.hsaco");
 const shader = corpus("spirv/vulkan/layouts.spv");
-// The service worker would hide requests from the test.
-const bare = { serviceWorkers: "block" };
 const button = (page, name) => page.getByRole("button", { name });
 const titled = (page, title) => eventually(async () => assert.equal(await page.title(), title));
 const keys = (page) => [...new URLSearchParams(new URL(page.url()).hash.slice(1)).keys()];
@@ -65,7 +63,7 @@ pageTest("a file replaces a download, which ends and leaves the address", async 
   await open(page, library);
   await ended;
   assert.equal(new URL(page.url()).search, "");
-}, bare);
+});
 
 pageTest("a download can be cancelled", async (page, context, { site }) => {
   const { ended } = await startSlowDownload(page, site);
@@ -73,7 +71,7 @@ pageTest("a download can be cancelled", async (page, context, { site }) => {
   await ended;
   await page.getByRole("progressbar").waitFor({ state: "hidden" });
   assert.equal(await page.getByRole("alert").count(), 0);
-}, bare);
+});
 
 pageTest("a save and a struct check can be cancelled", async (page) => {
   await open(page, codeObject);
@@ -209,6 +207,18 @@ pageTest("Back to a shared layout leaves two ways to the table", async (page) =>
     await page.getByRole("grid").waitFor();
   }
 }, withClipboard);
+
+pageTest("a view starts at its top, however far the one before was scrolled", async (page) => {
+  await open(page, corpus("amdhsa/containers/libthree-bundles.so"));
+  const panel = page.getByRole("tabpanel").first();
+  await showTab(page, "Overview");
+  await page.getByText("Where the bytes go").waitFor();
+  await panel.evaluate((element) => element.scrollBy(0, 100));
+  assert.ok(await panel.evaluate((element) => element.scrollTop > 0));
+  await showTab(page, "Capabilities");
+  await page.getByText("Kernels by target").waitFor();
+  assert.equal(await panel.evaluate((element) => element.scrollTop), 0);
+}, { viewport: { width: 1440, height: 400 } });
 
 pageTest("Escape in a menu gives the focus back to its button", async (page) => {
   await open(page, shader);

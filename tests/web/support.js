@@ -81,6 +81,24 @@ export async function open(page, ...paths) {
   await page.getByRole("progressbar").waitFor({ state: "hidden" });
 }
 
+/** Notes the ranges that the page's workers read from now on. It gives a function that lists them. */
+export async function noteReads(page) {
+  await page.evaluate(() => {
+    window.ranges = [];
+    window.channel = Object.assign(new BroadcastChannel("reads"), { onmessage: ({ data }) => window.ranges.push(data) });
+  });
+  const reportSlices = () => {
+    const channel = new BroadcastChannel("reads");
+    const slice = Blob.prototype.slice;
+    Blob.prototype.slice = function (...range) {
+      channel.postMessage(range);
+      return slice.apply(this, range);
+    };
+  };
+  for (const worker of page.workers()) await worker.evaluate(reportSlices);
+  return () => page.evaluate(() => window.ranges);
+}
+
 export const showTab = (page, name) => page.getByRole("tab", { name, exact: true }).click();
 
 /** Clicks a button, and gives the name and bytes of what it downloads. */
@@ -133,7 +151,8 @@ export function pageTests(browserFlags = []) {
   });
   return (name, body, options = {}) =>
     test(name, async (context) => {
-      const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, ...options });
+      // The offline cache would fetch the whole site for each test, and hide requests from those that watch them.
+      const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, serviceWorkers: "block", ...options });
       context.after(() => page.context().close());
       const errors = [];
       page.on("pageerror", (error) => errors.push(error.message));

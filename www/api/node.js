@@ -1,7 +1,9 @@
-import { readFileSync } from "node:fs";
-import { initSync } from "../../pkg/app.js";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { initSync, useNode } from "../../pkg/app.js";
 
 // Node cannot fetch a file: URL, which is how a browser loads the wasm.
-initSync({ module: readFileSync(new URL("../../pkg/app_bg.wasm", import.meta.url)) });
+initSync({ module: fs.readFileSync(new URL("../../pkg/app_bg.wasm", import.meta.url)) });
+useNode(fs, tmpdir());
 
-export { inspect } from "./browser.js";
+export * from "./browser.js";

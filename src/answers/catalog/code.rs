@@ -33,18 +33,20 @@ pub struct CodeTally {
 impl Catalog {
     /// Adds what a second reading has found. A unit that now reads otherwise stays without code.
     pub fn add_code(&mut self, units: Vec<(UnitId, UnitCode)>) {
-        let modules_by_unit = self.modules.iter().into_group_map_by(|entry| &entry.unit);
         for (unit, code) in &units {
-            let entries = modules_by_unit.get(unit).map_or(&[][..], Vec::as_slice);
-            let lengths = entries.iter().map(|entry| entry.kernels.len());
-            if !lengths.eq(code.iter().map(Vec::len)) {
+            let Some(modules) = self.modules_read_again(unit, code.iter().map(Vec::len)) else {
                 continue;
-            }
+            };
+            let entries = &self.modules[modules];
             let kernels = entries.iter().flat_map(|entry| entry.kernels.clone());
             for (kernel, summary) in kernels.zip(code.iter().flatten()) {
                 self.kernels[kernel].row.set_code(*summary);
             }
         }
+        self.mark_code_as_read();
+    }
+
+    pub fn mark_code_as_read(&mut self) {
         self.is_code_read = true;
         self.derived.forget_code();
     }

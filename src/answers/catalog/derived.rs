@@ -24,6 +24,13 @@ pub struct Derived {
     version_free_names: OnceLock<Vec<u64>>,
 }
 
+/// A copy of a catalog is made to be changed, so it starts without these answers.
+impl Clone for Derived {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 impl Derived {
     /// Drops what depends on the kernels' code.
     pub fn forget_code(&mut self) {

@@ -42,7 +42,7 @@ struct Gap {
 pub struct FindingTally {
     pub finding: Finding,
     pub count: usize,
-    templates: usize,
+    pub templates: usize,
     /// The worst cases, each of another template.
     pub worst: Vec<KernelId>,
 }

@@ -7,6 +7,7 @@ mod findings;
 mod fold;
 mod lines;
 mod names;
+mod outlines;
 pub mod requirements;
 pub mod runs_on;
 mod size;
@@ -45,6 +46,7 @@ use crate::text::counted;
 /// reports.
 pub type KernelId = usize;
 
+#[derive(Clone)]
 pub struct ModuleEntry {
     pub unit: UnitId,
     /// Without kernels or buffers.
@@ -54,6 +56,8 @@ pub struct ModuleEntry {
     pub kernels: Range<KernelId>,
     /// Empty unless outlines were asked for.
     pub variables: Vec<Declaration>,
+    /// A hash of its bytes, if the other build of a comparison has the same.
+    pub fingerprint: Option<u64>,
 }
 
 impl ModuleEntry {
@@ -80,6 +84,7 @@ impl ModuleEntry {
     }
 }
 
+#[derive(Clone)]
 pub struct KernelEntry {
     pub name: NameId,
     pub module: usize,
@@ -108,13 +113,14 @@ impl std::fmt::Display for Variant {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Catalog {
     modules: Vec<ModuleEntry>,
+    modules_by_unit: FxHashMap<UnitId, Range<usize>>,
     kernels: Vec<KernelEntry>,
     names: names::Names,
-    /// One for each kernel, or none at all.
-    outlines: Vec<Arc<Outline>>,
+    /// By kernel, as far as the last that has one.
+    outlines: Vec<Option<Arc<Outline>>>,
     distinct_outlines: FxHashSet<Arc<Outline>>,
     variants: Vec<Variant>,
     variant_numbers: FxHashMap<Variant, usize>,
@@ -138,10 +144,8 @@ impl Catalog {
 
     pub fn add(&mut self, unit: &UnitId, summaries: Vec<ModuleSummary>) {
         self.derived = Derived::default();
+        let first_module = self.modules.len();
         for summary in summaries {
-            let outlines = summary.outlines.unwrap_or_default();
-            let (outlines, variables) = outlines.unpack(|outline| self.intern_outline(outline));
-            self.outlines.extend(outlines);
             let first = self.kernels.len();
             for (name, row) in summary.kernels {
                 self.add_kernel(name, row);
@@ -152,9 +156,33 @@ impl Catalog {
                 module: summary.module,
                 variant,
                 kernels: first..self.kernels.len(),
-                variables,
+                variables: Vec::new(),
+                fingerprint: None,
             });
+            if let Some(outlines) = summary.outlines {
+                self.set_outlines(self.modules.len() - 1, outlines);
+            }
         }
+        let modules = first_module..self.modules.len();
+        self.modules_by_unit.insert(unit.clone(), modules);
+    }
+
+    /// The indices of the unit's modules. `None` if it has not been read.
+    pub fn modules_of(&self, unit: &UnitId) -> Option<Range<usize>> {
+        self.modules_by_unit.get(unit).cloned()
+    }
+
+    /// As [`modules_of`](Self::modules_of), if a second reading, which found these numbers of
+    /// kernels, agrees with the first.
+    fn modules_read_again(
+        &self,
+        unit: &UnitId,
+        kernel_counts: impl Iterator<Item = usize>,
+    ) -> Option<Range<usize>> {
+        let modules = self.modules_of(unit)?;
+        let entries = self.modules[modules.clone()].iter();
+        let known_counts = entries.map(|entry| entry.kernels.len());
+        known_counts.eq(kernel_counts).then_some(modules)
     }
 
     /// Adds a kernel of the module that will be pushed next.
@@ -184,20 +212,6 @@ impl Catalog {
         self.variants.push(variant.clone());
         self.variant_numbers.insert(variant, number);
         Some(number)
-    }
-
-    fn intern_outline(&mut self, outline: Outline) -> Arc<Outline> {
-        if let Some(known) = self.distinct_outlines.get(&outline) {
-            return known.clone();
-        }
-        let outline = Arc::new(outline);
-        self.distinct_outlines.insert(outline.clone());
-        outline
-    }
-
-    /// Only in a catalog that was read with outlines.
-    pub fn outline(&self, kernel: KernelId) -> &Outline {
-        &self.outlines[kernel]
     }
 
     /// Its index in [`variants`](Self::variants).

@@ -13,6 +13,7 @@ const BATCH_NAMES: usize = 512;
 /// An index into [`Catalog::names`](super::Catalog::names).
 pub type NameId = usize;
 
+#[derive(Clone)]
 pub struct Name {
     pub mangled: Arc<str>,
     /// Absent until a worker has answered, and for names that are not mangled.
@@ -39,7 +40,7 @@ impl Name {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names {
     all: Vec<Name>,
     numbers: FxHashMap<Arc<str>, NameId>,

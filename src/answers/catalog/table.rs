@@ -81,6 +81,7 @@ fn unknown_column(word: &str) -> Error {
 pub struct Table {
     kernels: Vec<KernelId>,
     rows: Vec<TableRow>,
+    pub sort: Option<Sort>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -99,7 +100,10 @@ impl Table {
         accepts: impl Fn(KernelId) -> bool,
         sort: Option<Sort>,
     ) -> Self {
-        let mut table = Self::default();
+        let mut table = Self {
+            sort,
+            ..Self::default()
+        };
         for (index, group) in groups.iter().enumerate() {
             let start = table.kernels.len();
             table

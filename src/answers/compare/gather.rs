@@ -118,7 +118,8 @@ impl<'a> Gatherer<'a> {
             }
             let old_kernel = &old.kernels()[kernels.old];
             let new_kernel = &new.kernels()[kernels.new];
-            if seen_modules.insert((old_kernel.module, new_kernel.module)) {
+            let has_variables = self.builds.outlines(kernels).is_some();
+            if has_variables && seen_modules.insert((old_kernel.module, new_kernel.module)) {
                 self.add_variables(kernels);
             }
             let changes = self.builds.changes(kernels, bond);

@@ -25,7 +25,7 @@ pub struct Candidate {
     /// The number of all that must be equal besides the name: target, format, stage and label.
     pub context: usize,
     pub home: Home,
-    /// A hash of its numbers and its outline.
+    /// A hash of its fingerprint, or else of its numbers and its outline.
     pub content: u64,
     pub has_target: bool,
     /// An application loads it by its file or symbol, whatever its entry point is called.

@@ -39,10 +39,11 @@ use self::gather::Gatherer;
 use self::libraries::Libraries;
 use self::targets::Targets;
 use crate::answers::catalog::{Catalog, KernelId, Name};
+use crate::answers::outline::Outline;
+use crate::container::scan::UnitId;
 use crate::text::{counted, grouped};
 
-/// The two builds to compare. Both were read with
-/// [`ReadOptions::OUTLINES`](crate::format::ReadOptions::OUTLINES).
+/// The two builds to compare. Each module has either outlines or a fingerprint.
 #[derive(Clone, Copy)]
 pub struct Builds<'a> {
     pub old: &'a Catalog,
@@ -72,6 +73,9 @@ pub struct Comparison {
     pub is_unrelated: bool,
     /// Either build has its code in several files, so that each entry must name its own.
     pub has_several_files: bool,
+    /// The units that must be read with outlines before this comparison is whole. A kernel of each
+    /// is paired with one that has other bytes.
+    pub lacks_outlines: Sides<FxHashSet<UnitId>>,
 }
 
 impl ChangedItem {
@@ -195,21 +199,40 @@ impl<'a> Builds<'a> {
         let both_have_kernels = !self.old.kernels().is_empty() && !self.new.kernels().is_empty();
         let is_related =
             !pairing.pairs.is_empty() || pairing.shares_a_name || self.shares_a_template();
+        let pairs = pairing.pairs.iter().map(|(pair, _)| *pair);
+        let differing = pairs
+            .filter(|&pair| !self.have_same_bytes(pair))
+            .collect_vec();
         let mut comparison = Comparison {
             entries: gatherer.entries,
             pairs: bonds.filter(|&bond| bond != Bond::Substitute).count(),
             unchanged,
             untraced: pairing.untraced.iter().unique().count(),
-            without_code: self.count_without_code(pairing.pairs.iter().map(|(pair, _)| *pair)),
+            without_code: self.count_without_code(&differing),
             is_unrelated: both_have_kernels && !is_related && pairing.untraced.is_empty(),
             has_several_files: libraries.has_several_files,
+            lacks_outlines: Sides::from_fn(|side| self.units_without_outlines(side, &differing)),
         };
         comparison.sort();
         comparison
     }
 
-    fn count_without_code(self, pairs: impl IntoIterator<Item = Sides<KernelId>>) -> usize {
-        let is_one_sided = |kernels: &Sides<KernelId>| {
+    fn have_same_bytes(self, kernels: Sides<KernelId>) -> bool {
+        let old = self.old.fingerprint(kernels.old);
+        old.is_some() && old == self.new.fingerprint(kernels.new)
+    }
+
+    fn units_without_outlines(self, side: Side, pairs: &[Sides<KernelId>]) -> FxHashSet<UnitId> {
+        let catalog = self.catalog(side);
+        let kernels = pairs.iter().map(|pair| pair[side]);
+        let lacking = kernels.filter(|&kernel| catalog.outline(kernel).is_none());
+        lacking
+            .map(|kernel| catalog.module_of(kernel).unit.clone())
+            .collect()
+    }
+
+    fn count_without_code(self, pairs: &[Sides<KernelId>]) -> usize {
+        let is_one_sided = |kernels: &&Sides<KernelId>| {
             let has_code = |side| {
                 self.catalog(side).kernels()[kernels[side]]
                     .row
@@ -218,7 +241,7 @@ impl<'a> Builds<'a> {
             };
             has_code(Side::Old) != has_code(Side::New)
         };
-        pairs.into_iter().filter(is_one_sided).count()
+        pairs.iter().filter(is_one_sided).count()
     }
 
     fn shares_a_template(self) -> bool {
@@ -244,7 +267,7 @@ impl<'a> Builds<'a> {
             entries: if is_same { Vec::new() } else { vec![entry] },
             pairs: 1,
             unchanged: is_same.into(),
-            without_code: self.count_without_code([kernels]),
+            without_code: self.count_without_code(&[kernels]),
             ..Comparison::default()
         };
         comparison.sort();
@@ -252,10 +275,23 @@ impl<'a> Builds<'a> {
     }
 
     fn changes(self, kernels: Sides<KernelId>, bond: Bond) -> Vec<Change> {
-        let outlines = Sides::from_fn(|side| self.catalog(side).outline(kernels[side]));
-        let rows = Sides::from_fn(|side| &self.catalog(side).kernels()[kernels[side]].row);
-        let mut changes = kernel::changes(outlines, rows);
+        let mut changes = Vec::new();
+        if !self.have_same_bytes(kernels) {
+            let unread = Outline::default();
+            let outlines = self.outlines(kernels);
+            let outlines = outlines.unwrap_or(Sides::from_fn(|_| &unread));
+            let rows = Sides::from_fn(|side| &self.catalog(side).kernels()[kernels[side]].row);
+            changes = kernel::changes(outlines, rows);
+        }
         bond.qualify(&mut changes);
         changes
+    }
+
+    /// `None` unless both kernels have one.
+    fn outlines(self, kernels: Sides<KernelId>) -> Option<Sides<&'a Outline>> {
+        Some(Sides {
+            old: self.old.outline(kernels.old)?,
+            new: self.new.outline(kernels.new)?,
+        })
     }
 }

@@ -182,14 +182,13 @@ impl<'a, 'b> Numbering<'a, 'b> {
                         label: entry.module.label.as_deref(),
                     });
                     let (name, stable_name) = names[own.name];
-                    let outline = self.outline_hash(catalog.outline(kernel));
                     candidates.push(Candidate {
                         kernel,
                         name,
                         stable_name,
                         context,
                         home: self.libraries.homes[side][module],
-                        content: FxBuildHasher.hash_one((&own.row.values, outline)),
+                        content: self.content(catalog, kernel),
                         has_target: targets.is_some(),
                         is_named_by_file: is_loaded_by_file
                             && entry.kernels.len() == 1
@@ -228,6 +227,14 @@ impl<'a, 'b> Numbering<'a, 'b> {
             pause().await;
         }
         names
+    }
+
+    fn content(&mut self, catalog: &Catalog, kernel: KernelId) -> u64 {
+        if let Some(fingerprint) = catalog.fingerprint(kernel) {
+            return FxBuildHasher.hash_one(fingerprint);
+        }
+        let outline = catalog.outline(kernel).map(|own| self.outline_hash(own));
+        FxBuildHasher.hash_one((&catalog.kernels()[kernel].row.values, outline))
     }
 
     fn outline_hash(&mut self, outline: &Outline) -> u64 {

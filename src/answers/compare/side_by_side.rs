@@ -10,7 +10,7 @@ use crate::answers::filter::Filter;
 use crate::answers::layout::ByteMap;
 use crate::answers::outline::{Declaration, Outline, blocks_of, variables_of};
 use crate::answers::row::{Column, Row, Values};
-use crate::bytes::Result;
+use crate::bytes::{Error, Result};
 use crate::model::{Buffer, Detail, Kernel};
 
 pub struct SideBySide {
@@ -221,6 +221,11 @@ impl MarkedMap {
 pub fn find_kernels(catalog: &Catalog, text: &str) -> Result<Vec<KernelId>> {
     let filter = Filter::parse(text)?;
     catalog.check_filter(&filter)?;
+    if filter.needs_code() && !catalog.is_code_read() {
+        return Err(Error::usage(
+            "not all of this build's code has been read, so choose the kernel by its name",
+        ));
+    }
     let modules = catalog.file_order().into_iter();
     let kernels = modules.flat_map(|module| catalog.modules()[module].kernels.clone());
     let passes = catalog.matcher(&filter);

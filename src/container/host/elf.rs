@@ -1,6 +1,10 @@
 //! ELF files for a CPU.
 
-use object::elf::{ET_CORE, ET_DYN, ET_EXEC, PT_INTERP, SHT_PROGBITS};
+use std::ops::Range;
+
+use object::elf::{
+    EM_AARCH64, EM_PPC64, EM_X86_64, ET_CORE, ET_DYN, ET_EXEC, PT_INTERP, SHT_PROGBITS,
+};
 
 use super::{Host, Section, Symbol, salvage, search_whole, sycl};
 use crate::bytes::elf::{self, Elf};
@@ -18,7 +22,8 @@ const TABLES: &[&str] = &[
 ];
 
 /// The machine numbers that AMD's Catalyst driver gives its x86 builds.
-const CATALYST_CPU: std::ops::Range<u16> = 2001..3000;
+const CATALYST_CPU: Range<u16> = 2001..3000;
+const HOST_MACHINES: [u16; 3] = [EM_X86_64.0, EM_AARCH64.0, EM_PPC64.0];
 
 pub const CONTAINER: Container = Container {
     name: "an ELF file of a kind that kernscope does not read",
@@ -41,9 +46,46 @@ fn children(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
     let mut host = Host::new(data, sections, || symbols(&elf));
     match sycl::listed_images(&elf) {
         Ok(images) => host.sycl_images = images,
-        Err(error) => out.error(Vec::new(), error),
+        Err(error) if out.bookmark().is_none() => out.error(Vec::new(), error),
+        Err(_) => {}
     }
+    host.symbol_bytes = elf.symbol_bytes();
     host.list(out)
+}
+
+/// Where the CPU's own code seems to lie, by the segments that `head` lists. A linker that keeps
+/// code apart from data starts the file with a segment that is not executable.
+pub fn host_code(head: &[u8]) -> Option<Range<u64>> {
+    let header = elf::Header::parse(head)?;
+    if !HOST_MACHINES.contains(&header.machine) {
+        return None;
+    }
+    let segments = header.segments(head.into()).ok()?.into_iter();
+    let code = segments
+        .filter(|segment| segment.kind == elf::PT_LOAD && segment.is_executable)
+        .filter(|segment| segment.offset >= header.segment_table_end)
+        .max_by_key(|segment| segment.file_size)?;
+    Some(code.offset..code.offset.checked_add(code.file_size)?)
+}
+
+/// Whether the file's sections confirm that nothing in this range would ever be read.
+pub fn holds_only_host_code(data: Region<'_>, range: &Range<u64>) -> bool {
+    let Ok(elf) = Elf::parse(data) else {
+        return false;
+    };
+    let end_of = |own: &elf::Section<'_>| own.offset.saturating_add(own.size);
+    let inside: Vec<_> = elf
+        .sections
+        .iter()
+        .filter(|own| own.kind != elf::SHT_NOBITS && own.size > 0)
+        .filter(|own| own.offset < range.end && range.start < end_of(own))
+        .collect();
+    let is_code = |own: &&elf::Section<'_>| {
+        own.flags & elf::SHF_EXECINSTR != 0
+            && own.kind == SHT_PROGBITS.0
+            && section(own).reader().is_none()
+    };
+    !inside.is_empty() && inside.iter().all(is_code)
 }
 
 fn describe(elf: &Elf<'_>) -> Option<&'static str> {

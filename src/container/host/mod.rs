@@ -2,21 +2,32 @@
 //! search of the others.
 
 pub mod elf;
+mod listing;
 mod sycl;
 pub mod windows;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
+use self::SectionReader::{Fatbins, Whole};
+use self::SectionUse::{LinkerInputs, OffloadPackages, Runtime};
 use super::finder::SearchBudget;
 use super::search::search;
 use super::series::Series;
-use super::{Children, Nested, bundle, fatbin, intel, kpack, package};
+use super::stretch::{Position, Stretch};
+use super::{Children, Nested, bundle, intel, kpack, package};
 use crate::bytes::{Error, Region, Result, text_until_nul};
-use crate::model::{Step, StepKind};
 use crate::text::shortened;
 
-type SectionReader = fn(&Host<'_>, &Section<'_>, &mut Nested<'_>) -> Result<()>;
+#[derive(Clone, Copy)]
+enum SectionReader {
+    /// It needs few of the section's bytes, and so lists all of it at once.
+    Whole(fn(&Host<'_>, &Section<'_>, &mut Nested<'_>) -> Result<()>),
+    Fatbins {
+        are_linked: bool,
+    },
+    Search,
+}
 
 /// What the GPU code in a section is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,14 +46,14 @@ pub enum SectionUse {
 
 /// By the start of the name, since a PE image cuts names to 8 bytes. The first that fits is taken.
 const GPU_SECTIONS: &[(&str, SectionUse, SectionReader)] = &[
-    (".hip_fat", SectionUse::Runtime, hip_bundles),
-    (KPACK_REFERENCES[0], SectionUse::Runtime, kpack_reference),
-    (KPACK_REFERENCES[1], SectionUse::Runtime, kpack_reference),
-    (".llvm.of", SectionUse::OffloadPackages, offload_packages),
-    (LINKED_FATBINS, SectionUse::Runtime, linked_fatbins),
-    ("__nv_rel", SectionUse::LinkerInputs, unlinked_fatbins),
-    (sycl::SECTION, SectionUse::Runtime, sycl::images),
-    (bundle::MAGIC, SectionUse::Runtime, bare_entry),
+    (".hip_fat", Runtime, Whole(hip_bundles)),
+    (KPACK_REFERENCES[0], Runtime, Whole(kpack_reference)),
+    (KPACK_REFERENCES[1], Runtime, Whole(kpack_reference)),
+    (".llvm.of", OffloadPackages, Whole(offload_packages)),
+    (LINKED_FATBINS, Runtime, Fatbins { are_linked: true }),
+    ("__nv_rel", LinkerInputs, Fatbins { are_linked: false }),
+    (sycl::SECTION, Runtime, Whole(sycl::images)),
+    (bundle::MAGIC, Runtime, Whole(bare_entry)),
 ];
 const INTEL_SECTIONS: [&str; 3] = [".spv", "SPIRV Object", "Intel(R) OpenCL Device Binary"];
 
@@ -67,6 +78,8 @@ pub struct Host<'a> {
     pub sections: Vec<Section<'a>>,
     sycl_images: Vec<sycl::Image>,
     budget: SearchBudget,
+    /// The size of the tables that `symbols` reads.
+    symbol_bytes: u64,
     symbols: LazyCell<Vec<Symbol<'a>>, Box<dyn FnOnce() -> Vec<Symbol<'a>> + 'a>>,
 }
 
@@ -115,35 +128,9 @@ impl<'a> Host<'a> {
             sections,
             sycl_images: Vec::new(),
             budget: SearchBudget::new(data),
+            symbol_bytes: 0,
             symbols: LazyCell::new(Box::new(sorted)),
         }
-    }
-
-    fn list(&self, out: &mut dyn Children) -> Result<()> {
-        // The named sections come first: their modules can be read while the search goes on.
-        let named = self
-            .sections
-            .iter()
-            .filter_map(|section| Some((section, section.reader()?)));
-        let others = self
-            .sections
-            .iter()
-            .filter(|section| section.is_data && section.reader().is_none())
-            .map(|section| (section, search_section as SectionReader));
-        for (section, read) in named.chain(others) {
-            self.budget.check()?;
-            let (offset, size) = section.range.unwrap_or_default();
-            let step = Step::new(
-                StepKind::Section,
-                &section.name,
-                self.data.clipped(offset, size),
-            );
-            let mut out = Nested::new(out, vec![step]);
-            if let Err(error) = read(self, section, &mut out) {
-                out.error(Vec::new(), error);
-            }
-        }
-        Ok(())
     }
 
     /// As much of the section as the file has. It reports what is missing.
@@ -159,18 +146,26 @@ impl<'a> Host<'a> {
         self.data.clipped(offset, size)
     }
 
-    /// Searches a part of the host, and labels what it finds by the host's symbols.
     pub fn search(&self, data: Region<'_>, out: &mut dyn Children) -> Result<()> {
-        search(
-            data,
-            &self.budget,
-            &|offset| self.label(offset - self.data.start()),
-            out,
-        )
+        self.search_stretch(data, Stretch::WHOLE, out)?;
+        Ok(())
+    }
+
+    /// Searches a part of the host, and labels what it finds by the host's symbols.
+    fn search_stretch(
+        &self,
+        data: Region<'_>,
+        stretch: Stretch,
+        out: &mut dyn Children,
+    ) -> Result<Position> {
+        let label = |offset| self.label(offset - self.data.start());
+        search(data, stretch, &self.budget, &label, out)
     }
 
     fn series(&self, series: &Series, section: &Section<'_>, out: &mut dyn Children) -> Result<()> {
-        series.list_with(self.content(section, out), &self.budget, out)
+        let content = self.content(section, out);
+        series.list_stretch(content, Stretch::WHOLE, &self.budget, out)?;
+        Ok(())
     }
 
     fn has_section(&self, name_start: &str) -> bool {
@@ -190,10 +185,6 @@ impl<'a> Host<'a> {
             inside => (inside < symbol.size).then(|| format!("{name}+{inside:#x}")),
         }
     }
-}
-
-fn search_section(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
-    host.search(host.content(section, out), out)
 }
 
 fn hip_bundles(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
@@ -222,15 +213,6 @@ fn offload_packages(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>
     host.series(&package::SERIES, section, out)
 }
 
-fn linked_fatbins(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
-    host.series(&fatbin::SERIES, section, out)
-}
-
-fn unlinked_fatbins(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
-    out.outer.hint.unlinked_copy = host.has_section(LINKED_FATBINS);
-    host.series(&fatbin::SERIES, section, out)
-}
-
 /// In an object file, a section named after a bundle's entry is that entry. A linker joins such
 /// sections.
 fn bare_entry(host: &Host<'_>, section: &Section<'_>, out: &mut Nested<'_>) -> Result<()> {
@@ -252,5 +234,7 @@ fn salvage(data: Region<'_>, damage: Error, out: &mut dyn Children) -> Result<()
 }
 
 pub fn search_whole(data: Region<'_>, out: &mut dyn Children) -> Result<()> {
-    search(data, &SearchBudget::new(data), &|_| None, out)
+    let budget = SearchBudget::new(data);
+    search(data, Stretch::WHOLE, &budget, &|_| None, out)?;
+    Ok(())
 }

@@ -9,12 +9,13 @@ mod walk;
 
 pub use footprint::Footprint;
 pub use split::split;
-pub use unit::{SidecarFile, SourceId, Unit, UnitId, share};
-pub use walk::{Visitor, walk};
+pub use unit::{Resumption, SidecarFile, SourceId, Unit, UnitId, share};
+pub use walk::{Visitor, place, walk};
 
 use crate::bytes::{Budget, Error, ErrorKind, Region, Result, limits};
 use crate::container::{
-    CONTAINERS, Child, Children, Container, Expect, HEAD_SIZE, HOSTS, OTHER, report, sidecar,
+    Bookmark, CONTAINERS, Child, Children, Container, Expect, HEAD_SIZE, HOSTS, OTHER, report,
+    sidecar,
 };
 use crate::model::{Diagnostic, Format, Log, Severity, Skipped, Step, StepKind};
 
@@ -103,24 +104,38 @@ pub fn diagnose_unread(path: Vec<Step>, warning: &Error) -> Diagnostic {
     }
 }
 
-/// Runs a container, handing on its children as they come and logging the rest.
+/// Whether a listing may pause, and where it starts.
+#[derive(Clone, Copy)]
+enum Pace<'a> {
+    AllAtOnce,
+    InStretches(Option<&'a Resumption>),
+}
+
+/// Runs a container, handing on its children as they come and logging the rest. Tells where to go
+/// on, if it has paused.
 fn list(
     container: &Container,
     parent: &Child,
+    pace: Pace<'_>,
     data: Region<'_>,
     log: &mut Log,
     findings: &mut Budget,
     found: &mut dyn FnMut(Child),
-) {
+) -> Option<Resumption> {
+    let earlier = match pace {
+        Pace::InStretches(resumption) => resumption,
+        Pace::AllAtOnce => None,
+    };
     let mut listing = Listing {
         parent,
+        pace,
+        paused_at: None,
         log,
         findings,
         found,
         held: Vec::new(),
         refusal: None,
-        children: 0,
-        problems: 0,
+        count: earlier.map_or(0, |earlier| earlier.listed),
         unclaimed: data.size(),
         description: container.name.into(),
     };
@@ -135,16 +150,24 @@ fn list(
             .log
             .diagnostics
             .push(diagnose(Severity::Error, parent.path.clone(), &error));
-    } else if listing.children + listing.problems == 0 {
+    } else if let Some(bookmark) = listing.paused_at {
+        return Some(Resumption {
+            bookmark,
+            listed: listing.count,
+        });
+    } else if listing.count == 0 {
         listing.log.skipped.push(Skipped {
             path: parent.path.clone(),
             reason: listing.description,
         });
     }
+    None
 }
 
 struct Listing<'a> {
     parent: &'a Child,
+    pace: Pace<'a>,
+    paused_at: Option<Bookmark>,
     log: &'a mut Log,
     findings: &'a mut Budget,
     found: &'a mut dyn FnMut(Child),
@@ -152,8 +175,8 @@ struct Listing<'a> {
     held: Vec<Child>,
     /// The limit that ended the list.
     refusal: Option<Error>,
-    children: u64,
-    problems: u64,
+    /// The children and problems so far.
+    count: u64,
     /// The container's size less that of its children so far. Overlapping children are refused,
     /// because they could multiply the work at each level.
     unclaimed: u64,
@@ -168,7 +191,7 @@ impl Listing<'_> {
         }
         let finding = make(self.parent);
         let outcome = limits::MEMBERS
-            .check(self.children + self.problems)
+            .check(self.count)
             .and_then(|()| self.findings.spend(finding.footprint()));
         if let Err(error) = outcome {
             self.refusal = Some(error);
@@ -179,7 +202,7 @@ impl Listing<'_> {
 
     /// `path` leads from the container to the problem, and `diagnose` is given the whole path.
     fn report(&mut self, path: Vec<Step>, diagnose: impl FnOnce(Vec<Step>) -> Diagnostic) {
-        self.problems += 1;
+        self.count += 1;
         let diagnostic = self.admit(|parent| diagnose([parent.path.clone(), path].concat()));
         self.log.diagnostics.extend(diagnostic);
     }
@@ -196,7 +219,7 @@ impl Children for Listing<'_> {
             );
         };
         self.unclaimed = unclaimed;
-        self.children += 1;
+        self.count += 1;
         let is_member = child
             .path
             .last()
@@ -225,7 +248,7 @@ impl Children for Listing<'_> {
     }
 
     fn recorded(&mut self, log: Log) {
-        self.problems += (log.diagnostics.len() + log.skipped.len()) as u64;
+        self.count += (log.diagnostics.len() + log.skipped.len()) as u64;
         if let Some(log) = self.admit(|_| log) {
             self.log.append(log);
         }
@@ -240,5 +263,20 @@ impl Children for Listing<'_> {
             .path
             .last()
             .is_some_and(|step| step.kind == StepKind::Bundle)
+    }
+
+    fn bookmark(&self) -> Option<&Bookmark> {
+        match self.pace {
+            Pace::InStretches(earlier) => Some(&earlier?.bookmark),
+            Pace::AllAtOnce => None,
+        }
+    }
+
+    fn takes_pauses(&self) -> bool {
+        matches!(self.pace, Pace::InStretches(_))
+    }
+
+    fn pause(&mut self, at: Bookmark) {
+        self.paused_at = Some(at);
     }
 }

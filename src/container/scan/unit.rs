@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::bytes::unpack::LARGE_BYTES;
-use crate::bytes::{Error, Region, Result};
-use crate::container::Child;
+use crate::bytes::{Error, Region, Result, limits};
+use crate::container::{Bookmark, Child};
 use crate::model::{Log, Severity, StepKind};
 
 /// Smaller containers are read whole: handing out their pieces would cost more than it saves.
@@ -56,6 +56,15 @@ pub struct Unit {
     /// input's limit.
     pub unpack_allowance: u64,
     pub sidecar_files: Vec<SidecarFile>,
+    /// Present if the unit stands for the rest of a container whose listing has paused.
+    pub resumption: Option<Box<Resumption>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resumption {
+    pub bookmark: Bookmark,
+    /// The children and problems that the listing has reported so far.
+    pub listed: u64,
 }
 
 /// Where a unit's [sidecar](crate::container::sidecar) lies, if that is another input file.
@@ -74,7 +83,40 @@ impl Unit {
             child: self.child.clone().unpacked(size),
             unpack_allowance: self.unpack_allowance,
             sidecar_files: Vec::new(),
+            resumption: None,
         }
+    }
+
+    /// The id that the children's ids extend, which is the same in every stretch.
+    pub(super) fn container_id(&self) -> UnitId {
+        let mut id = self.id.clone();
+        if self.resumption.is_some() {
+            id.places.pop();
+        }
+        id
+    }
+
+    /// Its id comes before those of the children, which all lie after the host's header. So it is
+    /// taken up first, and its messages keep their order.
+    pub(super) fn resumed_at(&self, rest: Resumption) -> Self {
+        let number = match (&self.resumption, self.id.places.last()) {
+            (Some(_), Some(&(_, number))) => number + 1,
+            // No child has so high a number.
+            _ => 2 * limits::MEMBERS.most,
+        };
+        Self {
+            id: self.container_id().child(0, number),
+            sidecar_files: Vec::new(),
+            resumption: Some(rest.into()),
+            ..self.clone()
+        }
+    }
+
+    /// The stored bytes that are still to be listed or read, as far as the unit can tell.
+    pub fn bytes_left(&self) -> u64 {
+        let done = self.resumption.as_ref();
+        let done = done.map_or(0, |rest| rest.bookmark.stretch.from.offset);
+        self.child.size.saturating_sub(done)
     }
 
     /// The part of the allowance that falls to `size` of this unit's bytes.

@@ -2,7 +2,7 @@
 
 use super::unpack_budget::UnpackBudget;
 use super::{
-    Content, Footprint, Unit, detect, diagnose, diagnose_unread, list, packed_at, reported,
+    Content, Footprint, Pace, Unit, detect, diagnose, diagnose_unread, list, packed_at, reported,
 };
 use crate::bytes::{Budget, Error, Region, Result, limits};
 use crate::container::{Child, Container, Expect};
@@ -130,6 +130,7 @@ impl Walk<'_> {
         list(
             container,
             parent,
+            Pace::AllAtOnce,
             data,
             &mut self.log,
             &mut self.findings,
@@ -148,15 +149,13 @@ impl Walk<'_> {
         let module = outcome.map_err(|error| error.context(format.title()))?;
         let mut module = Module {
             target: module.target.or_else(|| child.hint.target.clone()),
-            path: child.path.clone(),
-            offset: packed_at(&child.path).unwrap_or(child.offset),
             size: data.size(),
-            stored_size: stored_size(&child.path, data.size()),
             label: child.hint.label.clone(),
             kpack_key: child.hint.kpack_key.clone(),
             unlinked_copy: child.hint.unlinked_copy,
             ..module
         };
+        place(&mut module, child);
         for sidecar in &child.hint.sidecars {
             match sidecar.apply(&mut module, self.visitor.options) {
                 Ok(()) => {}
@@ -210,6 +209,13 @@ fn leads_to(path: &[Step], wanted: &[Step]) -> bool {
             .iter()
             .zip(wanted)
             .all(|(step, wanted)| step.offset == wanted.offset && step.name == wanted.name)
+}
+
+/// Notes where the module lies, which its own bytes do not say.
+pub fn place(module: &mut Module, child: &Child) {
+    module.path = child.path.clone();
+    module.offset = packed_at(&child.path).unwrap_or(child.offset);
+    module.stored_size = stored_size(&child.path, module.size);
 }
 
 /// The bytes that a module takes in the file. `None` if it was compressed together with other data.

@@ -2,8 +2,13 @@
 
 use std::io::{self, Write};
 
+use serde_json::{Value, json};
+
 use super::line;
+use crate::answers::catalog::Catalog;
 use crate::answers::catalog::runs_on::{Generation, Verdict};
+use crate::export::json::with_diagnostics;
+use crate::model::Log;
 
 /// A line for each generation.
 pub fn write_generations(generations: &[Generation], out: &mut dyn Write) -> io::Result<()> {
@@ -44,9 +49,10 @@ pub fn write_generations(generations: &[Generation], out: &mut dyn Write) -> io:
     Ok(())
 }
 
-pub fn write_generations_json(generations: &[Generation], out: &mut dyn Write) -> io::Result<()> {
+pub fn generations_json(catalog: &Catalog, log: &Log) -> Value {
+    let generations = catalog.generations(log.is_partial());
     let entry = |generation: &Generation| {
-        serde_json::json!({
+        json!({
             "vendor": generation.vendor().word(),
             "generation": generation.title(),
             "targets": generation.gpus.iter().map(|gpu| &gpu.target).collect::<Vec<_>>(),
@@ -55,9 +61,9 @@ pub fn write_generations_json(generations: &[Generation], out: &mut dyn Write) -
         })
     };
     let entries: Vec<_> = generations.iter().map(entry).collect();
-    let mut document = serde_json::json!({ "generations": entries });
+    let mut document = json!({ "generations": entries });
     if generations.is_empty() {
         document["verdict"] = Verdict::Unchecked.word().into();
     }
-    writeln!(out, "{document}")
+    with_diagnostics(document, log)
 }

@@ -1,18 +1,19 @@
 //! The answer for one GPU as JSON.
 
-use std::io::{self, Write};
-
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::{MOST_GROUPS, Naming, RunsOnReport, is_worth_naming};
 use crate::answers::catalog::TemplateKernels;
 use crate::answers::catalog::runs_on::{Counts, Group, Library, Verdict};
+use crate::export::json::with_diagnostics;
 
 const MOST_TEMPLATES: usize = 20;
 
 impl RunsOnReport<'_> {
-    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let answer = self.answer;
+    pub fn json(&self) -> Value {
+        let answer = &self.answer;
+        let gate = self.has_allow_list.then_some(&self.gate);
         let other_vendors = answer
             .other_vendors
             .iter()
@@ -25,9 +26,9 @@ impl RunsOnReport<'_> {
             verdict: answer.verdict,
             headline: answer.headline(self.catalog),
             notes: answer.notes(self.catalog),
-            partial: answer.is_partial,
-            allowed_gaps: self.gate.map(|gate| gate.allowed),
-            open_gaps: self.gate.map(|gate| gate.open.len()),
+            passes: self.gate.passes && !answer.is_partial,
+            allowed_gaps: gate.map(|gate| gate.allowed),
+            open_gaps: gate.map(|gate| gate.open.len()),
             libraries: answer
                 .libraries
                 .iter()
@@ -35,8 +36,7 @@ impl RunsOnReport<'_> {
                 .collect(),
             other_vendors: other_vendors.collect(),
         };
-        serde_json::to_writer(&mut *out, &document)?;
-        writeln!(out)
+        with_diagnostics(json!(document), self.log)
     }
 
     fn library_json<'a>(&'a self, library: &'a Library) -> LibraryJson<'a> {
@@ -101,8 +101,7 @@ struct AnswerJson<'a> {
     verdict: Verdict,
     headline: String,
     notes: Vec<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    partial: bool,
+    passes: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     allowed_gaps: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]

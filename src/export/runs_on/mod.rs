@@ -4,12 +4,15 @@ mod generations;
 mod json;
 mod text;
 
-pub use generations::{write_generations, write_generations_json};
+pub use generations::{generations_json, write_generations};
 
 use std::io::{self, Write};
 
 use crate::answers::catalog::Catalog;
-use crate::answers::catalog::runs_on::{Answer, Gate, Library, Status, Verdict};
+use crate::answers::catalog::runs_on::{
+    AllowedGaps, Answer, AskedGpu, Gate, Library, Status, Verdict,
+};
+use crate::model::Log;
 use crate::text::printable;
 
 /// For one library. It keeps the usual answer to about a screenful.
@@ -23,12 +26,21 @@ pub enum Naming {
     EveryKernel,
 }
 
-pub struct RunsOnReport<'a> {
-    pub catalog: &'a Catalog,
-    pub answer: &'a Answer,
-    /// Present if the user gave an allow list.
-    pub gate: Option<&'a Gate>,
+pub struct RunsOnQuestion<'a> {
+    pub gpu: AskedGpu,
+    pub allow_list: Option<AllowedGaps>,
+    /// What the allow list calls a library that is the whole input.
+    pub input_name: &'a str,
     pub naming: Naming,
+}
+
+pub struct RunsOnReport<'a> {
+    catalog: &'a Catalog,
+    log: &'a Log,
+    answer: Answer,
+    pub gate: Gate,
+    has_allow_list: bool,
+    naming: Naming,
 }
 
 /// Writes lines in which text from a file cannot drive the terminal.
@@ -44,7 +56,21 @@ fn is_worth_naming(status: Status) -> bool {
     )
 }
 
-impl RunsOnReport<'_> {
+impl<'a> RunsOnReport<'a> {
+    pub fn new(catalog: &'a Catalog, log: &'a Log, question: RunsOnQuestion<'_>) -> Self {
+        let answer = Answer::new(catalog, question.gpu, log.is_partial());
+        let has_allow_list = question.allow_list.is_some();
+        let allow_list = question.allow_list.unwrap_or_default();
+        Self {
+            catalog,
+            log,
+            gate: allow_list.gate(&answer, catalog, question.input_name),
+            answer,
+            has_allow_list,
+            naming: question.naming,
+        }
+    }
+
     fn at_most(&self, usual: usize) -> usize {
         if self.naming == Naming::EveryKernel {
             usize::MAX

@@ -15,7 +15,7 @@ const LONGEST_NAME: usize = 110;
 
 impl RunsOnReport<'_> {
     pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let answer = self.answer;
+        let answer = &self.answer;
         line(
             out,
             &format!(
@@ -27,8 +27,8 @@ impl RunsOnReport<'_> {
         for note in answer.notes(self.catalog) {
             line(out, &note)?;
         }
-        if let Some(gate) = self.gate {
-            self.write_gate(gate, out)?;
+        if self.has_allow_list {
+            self.write_gate(&self.gate, out)?;
         }
         let libraries: Vec<_> = answer
             .worst_first()

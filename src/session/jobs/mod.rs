@@ -1,6 +1,8 @@
 //! The work that a web worker or a thread can be given. Each job has its own type of reply.
 
+mod fingerprint;
 mod queries;
+mod span;
 mod survey;
 mod tasks;
 mod units;
@@ -10,12 +12,14 @@ mod visit;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use fingerprint::Fingerprint;
 pub use queries::{CheckStruct, Demangle, ModuleAddress, ReadDetail, ReadSignature, RewriteModule};
+pub use span::{Appetite, MOST_FETCHED_BYTES, Span};
 pub use survey::{Survey, SurveyReply};
 pub use tasks::{
     ExtractModules, FindBlocks, FindLayouts, FoundLayout, ModuleFile, ReadCode, WholeModules,
 };
-pub use unpack::Unpack;
+pub use unpack::{ConfirmHostCode, Unpack, UnpackedPiece};
 pub use visit::{ModuleTask, Visit, Visited};
 
 use crate::bytes::{Result, Source};
@@ -28,6 +32,11 @@ pub trait Sources {
 
     /// Adds unpacked bytes to the end of a source. The first call for an `id` makes that source.
     fn append(&self, id: SourceId, bytes: &[u8]) -> Result<()>;
+
+    /// As [`append`](Self::append), with zeros that need take no room.
+    fn append_zeros(&self, id: SourceId, count: usize) -> Result<()> {
+        self.append(id, &vec![0; count])
+    }
 }
 
 /// Work that gives any number of replies. Run again, it gives the same replies in the same order.
@@ -36,6 +45,11 @@ pub trait Job: Clone + Send + Into<AnyJob> + 'static {
 
     /// The sources that it reads, each once.
     fn sources(&self) -> Vec<SourceId>;
+
+    /// What it will read in full. A shell for which a read is costly fetches these beforehand.
+    fn spans(&self) -> Vec<Span> {
+        Vec::new()
+    }
 
     /// The replies that come before an error are sound.
     fn run(&self, sources: &dyn Sources, reply: &mut dyn FnMut(Self::Reply)) -> Result<()>;
@@ -94,6 +108,12 @@ macro_rules! any_job {
         }
 
         impl AnyJob {
+            pub fn spans(&self) -> Vec<Span> {
+                match self {
+                    $(Self::$variant(job) => job.spans(),)*
+                }
+            }
+
             pub fn run_with<R: JobRunner>(self, runner: R) -> R::Output {
                 match self {
                     $(Self::$variant(job) => runner.run(*job),)*
@@ -112,7 +132,9 @@ macro_rules! any_job {
 any_job! {
     Survey(Survey),
     Unpack(Unpack),
+    ConfirmHostCode(ConfirmHostCode),
     Demangle(Demangle),
+    Fingerprint(Fingerprint),
     ReadDetail(ReadDetail),
     ReadSignature(ReadSignature),
     RewriteModule(RewriteModule),

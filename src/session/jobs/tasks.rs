@@ -44,8 +44,11 @@ pub struct ReadCode;
 impl ModuleTask for ReadCode {
     type Output = UnitCode;
 
+    /// A kernel gives only a few bytes.
+    const BATCH_BYTES: u64 = 64 << 20;
+
     fn options(&self) -> ReadOptions {
-        ReadOptions::ROWS.with_code(true)
+        ReadOptions::ROWS_WITH_CODE
     }
 
     fn visit(&self, module: Module, _: Region<'_>, visited: &mut Visited<UnitCode>) -> Result<()> {

@@ -4,14 +4,13 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
-use super::Sources;
+use super::{Sources, Span};
 use crate::bytes::{Region, Result, Source};
 use crate::container::scan::{SidecarFile, SourceId, Unit};
 use crate::container::sidecar;
 
-/// Uncompressed units up to this size are fetched in one read. Of larger ones, a reader fetches
-/// only what it needs.
-const READ_WHOLE_BYTES: u64 = 512 << 10;
+/// A shell that fetches nothing beforehand still gets neighbours of up to this size in one read.
+const SMALL_UNIT_BYTES: u64 = 512 << 10;
 
 /// The sources that hold these units and their sidecars, each once.
 pub fn sources_of(units: &[Unit]) -> Vec<SourceId> {
@@ -63,24 +62,18 @@ pub fn with_sidecars<'a>(unit: &'a Unit, sources: &dyn Sources) -> Cow<'a, Unit>
     Cow::Owned(unit)
 }
 
-fn is_read_whole(unit: &Unit) -> bool {
-    unit.child.packing.is_some() || unit.child.size <= READ_WHOLE_BYTES
+fn is_small(unit: &Unit) -> bool {
+    unit.child.size <= SMALL_UNIT_BYTES
 }
 
 fn share_a_read(unit: &Unit, next: &Unit) -> bool {
-    let gap = next
-        .child
-        .offset
-        .checked_sub(unit.child.offset + unit.child.size);
-    let is_near = gap.is_some_and(|gap| gap < READ_WHOLE_BYTES);
-    is_near && is_read_whole(unit) && is_read_whole(next)
+    is_small(unit) && is_small(next) && Span::of(unit).joined(Span::of(next)).is_some()
 }
 
 fn prefetch(source: &dyn Source, neighbours: &[Unit]) {
     let first = &neighbours[0];
     let last = &neighbours[neighbours.len() - 1];
-    if is_read_whole(first) {
-        let end = last.child.offset + last.child.size;
-        source.prefetch(first.child.offset, end - first.child.offset);
+    if is_small(first) {
+        source.prefetch(first.child.offset, Span::of(last).end - first.child.offset);
     }
 }

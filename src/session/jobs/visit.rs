@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::units::{each_unit, sources_of};
-use super::{AnyJob, Job, Sources};
+use super::{AnyJob, Appetite, Job, Sources, Span};
 use crate::bytes::{Error, Region, Result};
 use crate::container::scan::{self, SourceId, Unit, UnitId, Visitor};
 use crate::format::ReadOptions;
@@ -14,6 +14,9 @@ use crate::model::{Log, Module};
 pub trait ModuleTask: Clone + Send + 'static {
     /// What the modules of one unit add up to.
     type Output: Default + Serialize + DeserializeOwned + Send + 'static;
+
+    /// About how many bytes of modules one job takes. Its output waits in memory, so it is small.
+    const BATCH_BYTES: u64 = 8 << 20;
 
     fn options(&self) -> ReadOptions;
 
@@ -66,6 +69,10 @@ where
 
     fn sources(&self) -> Vec<SourceId> {
         sources_of(&self.units)
+    }
+
+    fn spans(&self) -> Vec<Span> {
+        Appetite::of(self.task.options()).spans(&self.units)
     }
 
     fn run(&self, sources: &dyn Sources, reply: &mut dyn FnMut(Self::Reply)) -> Result<()> {

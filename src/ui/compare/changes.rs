@@ -86,7 +86,7 @@ pub fn ChangeList(ChangeListProps { pair }: &ChangeListProps) -> Html {
         let onpair = onpair.clone();
         html! { <Rows {key} pair={pair.clone()} entries={entries.clone()} {first_open} {onpair} /> }
     });
-    let is_partial = pair.sides.iter().any(|side| side.session().is_partial());
+    let is_partial = pair.sides().iter().any(|side| side.session().is_partial());
     let is_fine = summary.is_fine && !is_partial;
     let is_narrowed = choices.kind.is_some() || !choices.query.is_empty();
     html! {

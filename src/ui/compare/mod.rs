@@ -133,10 +133,10 @@ fn drop_zone(old: Option<&OpenDocument>, onpick: Callback<PickedInput>) -> Html 
 }
 
 fn result(pair: &Ptr<BuildPair>, onswap: &Callback<()>) -> Html {
-    let [old, new] = &pair.sides;
+    let [old, new] = pair.sides();
     let is_whole = pair.is_read();
     let has_code = pair
-        .sides
+        .sides()
         .iter()
         .all(|side| !side.session().catalog.modules().is_empty());
     let markdown = {

@@ -32,6 +32,7 @@ use crate::answers::catalog::Catalog;
 use crate::answers::vulkan::Profile;
 use crate::arch::device::Device;
 use crate::arch::gpu::Vendor;
+use crate::bytes::{Error, Result};
 use crate::model::Module;
 use crate::model::words;
 
@@ -77,6 +78,17 @@ pub struct Answer {
 }
 
 impl AskedGpu {
+    /// In place of a GPU, this asks for the verdict on each generation.
+    pub const ALL: &str = "all";
+
+    /// Takes a name, the listing of a tool such as `rocminfo`, or the JSON of `vulkaninfo`.
+    pub fn described(text: &str) -> Result<Self> {
+        if text.trim_start().starts_with('{') {
+            return Ok(Self::of_profile(Profile::parse(text.as_bytes())?.into()));
+        }
+        Ok(Device::named(text).map_err(Error::usage)?.into())
+    }
+
     /// The device's name tells which GPU it is, unless it is a driver for the CPU or is not known.
     pub fn of_profile(profile: Arc<Profile>) -> Self {
         Self {
