@@ -6,9 +6,10 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { corpus, drop, showTab } from "../web/support.js";
 import * as measure from "./measure.js";
-import { command, input, median, shell, timeAction, timeOpen, withPage } from "./measure.js";
+import { alternately, command, input, median, shell, timeAction, timeOpen, withPage } from "./measure.js";
 
 const rocsparse = input("librocsparse.so.0.1");
+const torch = input("torch.whl");
 const small = corpus("amdhsa/args-v5-gfx1100.hsaco");
 
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
@@ -35,17 +36,19 @@ async function peers() {
   const compare = async (name, title, runPeer, inPage, flag) => {
     // This also brings the file into the page cache.
     shell('cat "$1"', input(name));
-    const peer = await median(() => runPeer(input(name)));
-    const ours = [await inPage(input(name)), await measure.kernscope(flag, input(name))];
+    const path = input(name);
+    const [peer, ...ours] = await alternately(() => runPeer(path), () => inPage(path), () => measure.kernscope(flag, path));
     row(name, title, cost(peer), `${inPage === measure.open ? "" : "export: "}${beside(peer, ours[0])}`, `\`${flag}\`: ${beside(peer, ours[1])}`);
   };
   // llvm-objdump writes beside its input, hence the link.
   const llvm = (path) => shell('ln -s "$1" in && llvm-objdump-22 --offloading in && llvm-readelf-22 --notes in.*amdgcn*', path);
   const cuobjdump = (flag) => (path) => shell('exec "$@"', input("cuobjdump"), flag, path);
   await compare("librocsparse.so.0.1", "`llvm-objdump --offloading`, `llvm-readelf --notes`", llvm, measure.open, "--csv");
-  for (const name of ["libcublasLt.so.13", "libcublas.so.13", "libcusparse.so.12"]) {
+  for (const name of ["libcublasLt.so.13", "libcublas.so.13", "libcusparse.so.12", "libnccl.so.2"]) {
     await compare(name, "`cuobjdump -res-usage`", cuobjdump("-res-usage"), measure.open, "--csv");
   }
+  const unzipFirst = (path) => shell('unzip -qj "$2" "*/libtorch_cuda.so" && "$1" -res-usage libtorch_cuda.so', input("cuobjdump"), path);
+  await compare("torch.whl", "`unzip` of `libtorch_cuda.so`, `cuobjdump -res-usage`", unzipFirst, measure.open, "--csv");
   await compare("libcublas.so.13", "`cuobjdump -elf`", cuobjdump("-elf"), measure.exportJson, "--json");
   await withExtracted(input("libggml-vulkan.so"), (folder) => {
     const reflect = () => shell('for file in "$1"/*; do spirv-cross --reflect --output /dev/null "$file" 2>/dev/null; done; true', folder);
@@ -54,13 +57,14 @@ async function peers() {
 }
 
 async function feel() {
-  heading("In the page, with librocsparse", "Time");
+  heading("In the page, with torch.whl", "Time");
   const show = async (title, run) => row(title, time((await median(async () => ({ seconds: await run() }))).seconds));
-  await show("First rows", () => withPage((page) => timeAction(page, () => drop(page, rocsparse), "[role=gridcell]", null)));
+  await show("First rows", () => withPage((page) => timeAction(page, () => drop(page, torch), "[role=gridcell]", null)));
   await show("A 15 kB file, from the drop to its layout", () => withPage((page) => timeAction(page, () => drop(page, small), ".cell")));
   await withPage(async (page, memory) => {
-    await timeOpen(page, rocsparse);
-    const [filter, letters] = [page.getByRole("searchbox"), [..."csrmv_general"]];
+    await timeOpen(page, torch);
+    await showTab(page, "Kernels");
+    const [filter, letters] = [page.getByRole("searchbox"), [..."elementwise_kernel"]];
     await show("A keystroke in the filter", () => timeAction(page, () => filter.press(letters.shift()), "body", null));
     await filter.fill("");
     await show("A sort by name", () => timeAction(page, () => page.getByRole("columnheader", { name: "Kernel" }).click(), "body", null));
@@ -70,7 +74,7 @@ async function feel() {
       await show(`Changing to ${view}`, async () => (await showTab(page, other), timeAction(page, () => showTab(page, view))));
     }
     await showTab(page, "Capabilities");
-    const gpus = ["MI300X", "MI210", "RX 6800", "MI100", "gfx906"];
+    const gpus = ["RTX 5090", "H100", "T4", "A100", "GTX 1080"];
     await show("A verdict for a GPU", () => timeAction(page, () => page.getByLabel("Will it run on").fill(gpus.pop())));
     await showTab(page, "Kernels");
     row("Longest frame in 120 of scrolling", time(await page.evaluate(scroll)));
@@ -83,7 +87,7 @@ async function feel() {
       await page.waitForTimeout(500);
       sizes.push(Math.round(await memory("VmRSS")));
     }
-    row("The tab's memory after opening it again once, and ten times", `${sizes[0]} MB, ${sizes[9]} MB`);
+    row("The tab's memory after opening librocsparse once, and ten times", `${sizes[0]} MB, ${sizes[9]} MB`);
   });
 }
 
@@ -97,51 +101,78 @@ async function scroll() {
   return Math.max(...frames.slice(1).map((end, index) => end - frames[index])) / 1000;
 }
 
-async function features() {
-  heading("Feature", "15 kB file", "librocsparse");
-  const commands = [[], ["--layout"], ["findings"], ["runs-on", "MI300X"], ["struct", "--lang", "c"], ["extract", "-o", "out"], ["diff", "itself"]];
-  for (const args of commands) {
-    const on = (path) => measure.kernscope(...args.map((arg) => (arg === "itself" ? path : arg)), path);
-    row(`\`${["kernscope", ...args].join(" ")}\``, cost(await on(small)), cost(await on(rocsparse)));
-  }
-  const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
-  const inPage = {
-    "findings and size": (page) => timeAction(page, () => showTab(page, "Overview"), ".findings"),
-    coverage: (page) => timeAction(page, () => showTab(page, "Capabilities"), ".will-it-run"),
-    "will it run": async (page) => {
-      await showTab(page, "Capabilities");
-      return timeAction(page, () => page.getByLabel("Will it run on").fill("MI300X"));
-    },
-    "copy a struct": async (page) => {
-      await page.context().grantPermissions(["clipboard-write"]);
-      await page.getByText("Copy as…").click();
-      return timeAction(page, () => click(page, "C and C++"));
-    },
-    "save a module": async (page) => {
-      await showTab(page, "Metadata");
-      return measure.timeDownload(page, "Save module");
-    },
-    "compare with itself": (page, path) =>
-      timeAction(page, () => page.locator("header input[type=file]").last().setInputFiles(path), ".verdict"),
+const click = (page, name) => page.getByRole("button", { name, exact: true }).click();
+const typeInto = (page, label, text, present) => timeAction(page, () => page.getByLabel(label).fill(text), present);
+
+/** Each feature through each interface that has it, for one input. */
+function featuresOf(path, gpu) {
+  const inPage = (act) => () => measure.afterOpening(path, act);
+  const asCommand = (...args) => () => measure.kernscope(...args, path);
+  const asFunction = (name, ...args) => () => measure.inNode(name, ...args, path);
+  const overview = inPage((page) => timeAction(page, () => showTab(page, "Overview"), ".findings"));
+  const willItRun = async (page) => {
+    await showTab(page, "Capabilities");
+    return typeInto(page, "Will it run on", gpu);
   };
-  for (const [title, act] of Object.entries(inPage)) {
-    const on = async (path) => {
-      const { longestTask, ...result } = await measure.afterOpening(path, (page) => act(page, path));
-      return cost(result) + (longestTask ? `; longest task ${time(longestTask)}` : "");
-    };
-    row(`Page: ${title}`, await on(small), await on(rocsparse));
+  const compare = (page) => timeAction(page, () => page.locator("header input[type=file]").last().setInputFiles(path), ".verdict");
+  const filter = (page) => timeAction(page, () => page.getByRole("searchbox").fill("uses:tensor"));
+  const copyStruct = async (page) => {
+    await page.context().grantPermissions(["clipboard-write"]);
+    await page.getByText("Copy as…").click();
+    return timeAction(page, () => click(page, "C and C++"));
+  };
+  const values = async (page) => {
+    await click(page, "My bytes…");
+    return typeInto(page, "Dump", "01 ".repeat(64), ".my-value");
+  };
+  const checkStruct = async (page) => {
+    await click(page, "Check my struct…");
+    return typeInto(page, "C or C++ declarations", "struct Arguments { int n; float *x; };", "[aria-label='Check my struct'] table");
+  };
+  const saveModule = async (page) => {
+    await showTab(page, "Metadata");
+    return measure.timeDownload(page, "Save module");
+  };
+  return {
+    "The table": [() => measure.open(path), asCommand()],
+    "The report": [() => measure.exportJson(path), asCommand("--json"), asFunction("inspect")],
+    Findings: [overview, asCommand("findings"), asFunction("findings")],
+    Sizes: [overview, asCommand("size"), asFunction("size")],
+    "Will it run": [inPage(willItRun), asCommand("runs-on", gpu), asFunction("runsOn", gpu)],
+    "`uses:tensor`": [inPage(filter), asCommand("--filter", "uses:tensor")],
+    "Compare with itself": [inPage(compare), asCommand("diff", path), asFunction("diff", path)],
+    "A dump's values": [inPage(values)],
+    "Check a struct": [inPage(checkStruct)],
+    "Copy a struct; all structs": [inPage(copyStruct), asCommand("struct", "--lang", "c")],
+    "Save a module; extract all": [inPage(saveModule), asCommand("extract", "-o", "out")],
+  };
+}
+
+async function features() {
+  const inputs = [["A 15 kB file", small, "RX 7900 XTX"], ["librocsparse", rocsparse, "MI210"], ["libcusparse", input("libcusparse.so.12"), "H100"]];
+  for (const [title, path, gpu] of inputs) {
+    heading(title, "Page", "Command", "JavaScript");
+    for (const [feature, interfaces] of Object.entries(featuresOf(path, gpu))) {
+      const cells = ["", "", ""];
+      for (const [index, run] of interfaces.entries()) {
+        const result = await median(run);
+        cells[index] = cost(result) + (result.longestTask > 0.1 ? `; a task of ${time(result.longestTask)}` : "");
+      }
+      row(feature, ...cells);
+    }
   }
 }
 
 async function inputs() {
   heading("Input", "Page: open", "Page: export", "`kernscope --csv`", "`kernscope --json`", "`inspect` in Node");
   const throughAll = async (title, path, isFile = true) => {
-    const page = [await measure.open(path), await measure.exportJson(path)];
-    const costs = [...page, await measure.kernscope("--csv", path), await measure.kernscope("--json", path)];
-    row(title, ...costs.map(cost), isFile ? cost(await measure.inspect(path)) : "");
+    const runs = [measure.open, measure.exportJson, (path) => measure.kernscope("--csv", path), (path) => measure.kernscope("--json", path)];
+    if (isFile) runs.push((path) => measure.inNode("inspect", path));
+    const cells = ["", "", "", "", ""];
+    for (const [index, run] of runs.entries()) cells[index] = cost(await median(() => run(path)));
+    row(title, ...cells);
   };
-  await throughAll("A 15 kB file", small);
-  const names = ["librocsparse.so.0.1", "libccl.so.1.0", "bitsandbytes.whl", "amd_aiter.whl", "nvidia_curand.whl", "onemkl_sycl_dft.whl"];
+  const names = ["libccl.so.1.0", "bitsandbytes.whl", "amd_aiter.whl", "onemkl_sycl_dft.whl", "onnxruntime-directml.whl", "librocrand1.deb"];
   for (const name of names) await throughAll(name, input(name));
   await withExtracted(input("libccl.so.1.0"), (folder) => {
     readdirSync(folder).slice(5000).forEach((name) => rmSync(join(folder, name)));
@@ -157,10 +188,10 @@ async function inputs() {
 }
 
 async function floors() {
-  heading("Input", "The page", "Its reads", "Those reads alone, in plain JavaScript");
+  heading("Input", "The page's reads", "As many bytes in two reads, in plain JavaScript");
   for (const name of ["librocsparse.so.0.1", "libcublasLt.so.13", "libcublas.so.13", "libggml-vulkan.so"]) {
     const { seconds, reads, megabytes } = await median(() => measure.replayReads(input(name)));
-    row(name, time((await measure.open(input(name))).seconds), `${reads}, of ${Math.round(megabytes)} MB`, time(seconds));
+    row(name, `${reads}, of ${Math.round(megabytes)} MB`, time(seconds));
   }
 }
 

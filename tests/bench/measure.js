@@ -6,7 +6,7 @@ import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync }
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { drop, launchBrowser, root, serveSite } from "../web/support.js";
+import { drop, launchBrowser, noteReads, root, serveSite } from "../web/support.js";
 
 const RUNS = Number(process.env.KERNSCOPE_RUNS ?? 5);
 /** Once a measurement has taken this long in all, it is not repeated. */
@@ -15,13 +15,24 @@ const ENOUGH_SECONDS = 12;
 export const input = (name) => join(process.env.KERNSCOPE_INPUTS, name);
 export const command = process.env.KERNSCOPE_COMMAND;
 
+const middle = (results) => results.toSorted((a, b) => a.seconds - b.seconds)[(results.length - 1) >> 1];
+
 /** The run with the median time. Each gives `{ seconds, megabytes }`. */
 export async function median(run) {
   const results = [];
   while (results.length < RUNS && results.reduce((sum, { seconds }) => sum + seconds, 0) < ENOUGH_SECONDS) {
     results.push(await run());
   }
-  return results.sort((a, b) => a.seconds - b.seconds)[(results.length - 1) >> 1];
+  return middle(results);
+}
+
+/** The median of each rival. They take turns, so that a busy minute of the machine slows them all. */
+export async function alternately(...rivals) {
+  const results = rivals.map(() => []);
+  for (let round = 0; round < RUNS; round++) {
+    for (const [index, run] of rivals.entries()) results[index].push(await run());
+  }
+  return results.map(middle);
 }
 
 /** Runs a shell script in an empty folder, with its output discarded. Its arguments are `$1` and so on. */
@@ -37,15 +48,14 @@ export function shell(script, ...args) {
   return { seconds, megabytes: Number(run.stderr.trim().split("\n").at(-1)) / 1024 };
 }
 
-export const kernscope = (...args) => median(() => shell('exec "$@"', command, ...args));
+export const kernscope = (...args) => shell('exec "$@"', command, ...args);
 
-/** From starting Node to having the report as objects. */
-export function inspect(path) {
+/** From starting Node to having the answer of one of the package's functions as objects. */
+export function inNode(name, ...args) {
   const program = `
-    import { readFileSync } from "node:fs";
-    import { inspect } from ${JSON.stringify(join(root, "www/api/node.js"))};
-    await inspect(readFileSync(process.argv[1]));`;
-  return median(() => shell('exec node --max-old-space-size=8192 --input-type=module -e "$@"', program, path));
+    import { ${name} } from ${JSON.stringify(join(root, "www/api/node.js"))};
+    await ${name}(...process.argv.slice(1));`;
+  return shell('exec node --max-old-space-size=8192 --input-type=module -e "$@"', program, ...args);
 }
 
 /** Runs `use` on a freshly loaded page in a browser of its own. `memory` reads a field of the tab's process status. */
@@ -153,19 +163,17 @@ export const timeOpen = (page, ...paths) => timeAction(page, () => drop(page, ..
 
 /** From the drop to the last row. */
 export const open = (path) =>
-  median(() => withPage(async (page, memory) => ({ seconds: await timeOpen(page, path), megabytes: await memory("VmHWM") })));
+  withPage(async (page, memory) => ({ seconds: await timeOpen(page, path), megabytes: await memory("VmHWM") }));
 
 /** The time of one action, once the file is open and the page at rest. */
 export const afterOpening = (path, time) =>
-  median(() =>
-    withPage(async (page, memory) => {
-      await timeOpen(page, path);
-      await page.waitForTimeout(500);
-      await page.evaluate(() => (window.clock.longestTask = 0));
-      const seconds = await time(page);
-      return { seconds, megabytes: await memory("VmHWM"), longestTask: await page.evaluate(() => window.clock.longestTask / 1000) };
-    }),
-  );
+  withPage(async (page, memory) => {
+    await timeOpen(page, path);
+    await page.waitForTimeout(500);
+    await page.evaluate(() => (window.clock.longestTask = 0));
+    const seconds = await time(page);
+    return { seconds, megabytes: await memory("VmHWM"), longestTask: await page.evaluate(() => window.clock.longestTask / 1000) };
+  });
 
 /** From the click on a button to the start of its download. */
 export async function timeDownload(page, name) {
@@ -178,44 +186,36 @@ export async function timeDownload(page, name) {
 
 export const exportJson = (path) => afterOpening(path, (page) => timeDownload(page, "Export JSON"));
 
-/** Notes what the page's workers read of a file, then has three bare workers read the same and do nothing with it. */
+/** Counts what the page's workers read of a file, then has two bare workers read as many bytes in the fastest way. */
 export const replayReads = (path) =>
   withPage(async (page) => {
-    await page.evaluate(() => {
-      window.ranges = [];
-      window.channel = Object.assign(new BroadcastChannel("reads"), { onmessage: ({ data }) => window.ranges.push(data) });
-      addEventListener("drop", ({ dataTransfer }) => (window.file = dataTransfer.files[0]));
-    });
-    for (const worker of page.workers()) await worker.evaluate(noteReads);
+    await page.evaluate(() => addEventListener("drop", ({ dataTransfer }) => (window.file = dataTransfer.files[0])));
+    const reads = await noteReads(page);
     await timeOpen(page, path);
+    const ranges = await reads();
+    const bytes = ranges.reduce((sum, [start, end]) => sum + end - start, 0);
+    await page.getByRole("button", { name: "Close the file" }).click();
     await page.waitForTimeout(1000);
-    return page.evaluate(readAgain);
+    return { seconds: await page.evaluate(readBare, bytes), reads: ranges.length, megabytes: bytes / 1e6 };
   });
 
-/** Runs in a worker. */
-function noteReads() {
-  const [channel, slice] = [new BroadcastChannel("reads"), Blob.prototype.slice];
-  Blob.prototype.slice = function (...range) {
-    channel.postMessage(range);
-    return slice.apply(this, range);
-  };
-}
-
 /** Runs in the page. */
-async function readAgain() {
-  const { file, ranges } = window;
-  const script = `onmessage = ({ data: [file, ranges] }) => {
-    for (const range of ranges) new FileReaderSync().readAsArrayBuffer(file.slice(...range));
+async function readBare(bytes) {
+  const script = `let buffer = new ArrayBuffer(4 << 20);
+  onmessage = async ({ data: blob }) => {
+    self.reader = blob.stream().getReader({ mode: "byob" });
+    for (let piece; !piece?.done; buffer = piece.value.buffer) piece = await self.reader.read(new Uint8Array(buffer));
     postMessage(0);
   };`;
-  const workers = [0, 1, 2].map(() => new Worker(URL.createObjectURL(new Blob([script]))));
-  const read = (all) => Promise.all(workers.map((worker, own) => new Promise((done) => {
-    worker.onmessage = done;
-    worker.postMessage([file, all.filter((_, index) => index % workers.length === own)]);
-  })));
-  await read([]);
+  const workers = [0, 1].map(() => new Worker(URL.createObjectURL(new Blob([script]))));
+  const read = (worker, blob) =>
+    new Promise((done) => {
+      worker.onmessage = done;
+      worker.postMessage(blob);
+    });
+  const readHalves = (size) => Promise.all(workers.map((worker, index) => read(worker, window.file.slice(index * size, (index + 1) * size))));
+  await readHalves(1);
   const start = performance.now();
-  await read(ranges);
-  const megabytes = ranges.reduce((sum, [from, to]) => sum + to - from, 0) / 1e6;
-  return { seconds: (performance.now() - start) / 1000, reads: ranges.length, megabytes };
+  await readHalves(Math.round(Math.min(bytes, window.file.size) / 2));
+  return (performance.now() - start) / 1000;
 }
