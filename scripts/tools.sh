@@ -17,6 +17,21 @@ fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
 has() { command -v "$1" >/dev/null; }
 can_apt() { has apt-get && [ "$(id -u)" = 0 ]; }
 
+# Usage: start_in_background LABEL COMMAND. One at a time; it is stopped when the script ends.
+start_in_background() {
+  # Job control gives it a process group of its own, so that its children are stopped too.
+  set -m
+  ("$2" 2>&1 </dev/null | while IFS= read -r line; do echo "[$1] $line"; done) &
+  background_job=$!
+  set +m
+  trap 'kill -- -$background_job 2>/dev/null || true' EXIT
+}
+
+wait_for_background() {
+  wait "$background_job"
+  trap - EXIT
+}
+
 apt_install() {
   say "Installing $* with apt-get"
   apt-get update -qq
@@ -38,11 +53,21 @@ cargo_install() {
   hash -r
 }
 
+add_target() {
+  [ ! -d "$(rustc --print target-libdir --target "$1")" ] || return 0
+  say "Adding Rust's target $1 with rustup"
+  RUSTUP_MAX_RETRIES=0 rustup target add "$1" && [ -d "$(rustc --print target-libdir --target "$1")" ]
+}
+
+want_target() {
+  add_target "$1" && return
+  say "SKIPPED: the check for $1, since Rust's library for it cannot be had"
+  return 1
+}
+
 need_wasm_target() {
   has cargo || fail "Rust is needed: see https://rustup.rs"
-  [ ! -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] || return 0
-  say "Adding Rust's wasm target with rustup"
-  ! RUSTUP_MAX_RETRIES=0 rustup target add wasm32-unknown-unknown || return 0
+  ! add_target wasm32-unknown-unknown || return 0
   has micromamba || fail "rustup could not add wasm32-unknown-unknown, and there is no micromamba to get it with"
   # The wasm library must match its compiler, so this is a whole second toolchain.
   conda_install conda "rust=$conda_rust_version" "rust-std-wasm32-unknown-unknown=$conda_rust_version" "trunk=$trunk_version"
