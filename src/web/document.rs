@@ -14,6 +14,7 @@ use super::blob_writer::BlobWriter;
 use super::input::PickedInput;
 use super::pool::Pool;
 use super::workers::PageWorkers;
+use crate::answers::catalog::FindingTally;
 use crate::answers::struct_check::{Answer, Question};
 use crate::bytes::Result;
 use crate::export::Export;
@@ -157,19 +158,23 @@ impl Document {
             (document.on_update)(Update::Progress);
             Ok::<_, Infallible>(())
         };
-        let (work, abort) = abortable(pass.run(&document.workers, take));
+        let workers = document.workers.for_background();
+        let (work, abort) = abortable(pass.run(&workers, take));
         document.code_reading.replace(Some(CodeReading {
             progress: 0.0,
             abort,
         }));
         (document.on_update)(Update::Milestone);
         let is_whole = work.await.is_ok();
-        document.code_reading.take();
         Pool::bulk().shrink();
         if is_whole {
             document.session.borrow_mut().catalog.add_code(units);
+            Self::settle(Rc::downgrade(&document)).await;
+            // A click on Stop since then came too late.
+            document.is_code_stopped.set(false);
             document.new_revision();
         }
+        document.code_reading.take();
         (document.on_update)(Update::Milestone);
         Some(())
     }
@@ -201,7 +206,7 @@ impl Document {
     /// Fills the catalog's caches, which the first click or keystroke would otherwise wait for.
     /// The page can draw a frame before each step.
     async fn settle(document: Weak<Self>) {
-        let steps: [fn(&Self); 6] = [
+        let steps: [fn(&Self); 7] = [
             |document| _ = document.session().catalog.coverage(),
             |document| _ = document.session().catalog.cross_module_findings(),
             |document| {
@@ -217,6 +222,12 @@ impl Document {
             |document| {
                 let session = document.session();
                 session.catalog.generations(session.is_partial());
+            },
+            |document| {
+                let catalog = &document.session().catalog;
+                for tally in FindingTally::all(catalog, 1) {
+                    catalog.label_of(tally.worst[0]);
+                }
             },
         ];
         for step in steps {
@@ -334,6 +345,7 @@ impl Document {
         (self.on_update)(Update::Milestone);
         let document = self.clone();
         async move {
+            let _right_of_way = Pool::bulk().right_of_way();
             let outcome = work.await.ok();
             if outcome.is_some() {
                 document.activity.take();

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use async_lock::{Semaphore, SemaphoreGuard};
+use gloo::timers::future::TimeoutFuture;
 
 use super::worker_handle::WorkerHandle;
 use crate::bytes::Result;
@@ -13,6 +14,7 @@ const MOST_WORKERS: usize = 8;
 const REPLACE_ABOVE_BYTES: u32 = 256 << 20;
 /// Once all work is done, only workers below this size are kept.
 const KEEP_BELOW_BYTES: u32 = 48 << 20;
+const BACKGROUND_RETRY_MS: u32 = 50;
 
 thread_local! {
     static BULK: Rc<Pool> = {
@@ -29,7 +31,13 @@ pub struct Pool {
     permits: Semaphore,
     /// Workers share no memory, so it is here that they take turns at large entries.
     large_entry: Semaphore,
+    /// Its clones stand for the work that the user is waiting for.
+    right_of_way: RightOfWay,
 }
+
+/// No background job starts while one of these is held.
+#[derive(Clone, Default)]
+pub struct RightOfWay(Rc<()>);
 
 impl Pool {
     fn new(size: usize) -> Rc<Self> {
@@ -38,6 +46,7 @@ impl Pool {
             idle: RefCell::default(),
             permits: Semaphore::new(size),
             large_entry: Semaphore::new(1),
+            right_of_way: RightOfWay::default(),
         })
     }
 
@@ -49,6 +58,17 @@ impl Pool {
     /// One worker of its own, so that a click never waits behind a library.
     pub fn clicks() -> Rc<Self> {
         CLICKS.with(Rc::clone)
+    }
+
+    pub fn right_of_way(&self) -> RightOfWay {
+        self.right_of_way.clone()
+    }
+
+    /// Waits until nobody has the right of way.
+    pub async fn give_way(&self) {
+        while Rc::strong_count(&self.right_of_way.0) > 1 {
+            TimeoutFuture::new(BACKGROUND_RETRY_MS).await;
+        }
     }
 
     /// Waits for the right to use one worker.

@@ -33,6 +33,7 @@ pub async fn warm_up() -> Result<()> {
 pub struct PageWorkers {
     pool: Rc<Pool>,
     sources: Rc<RefCell<Blobs>>,
+    is_background: bool,
 }
 
 impl PageWorkers {
@@ -41,6 +42,7 @@ impl PageWorkers {
         Self {
             pool: Pool::bulk(),
             sources: Rc::new(RefCell::new(Blobs::new(files))),
+            is_background: false,
         }
     }
 
@@ -49,6 +51,16 @@ impl PageWorkers {
         Self {
             pool: Pool::clicks(),
             sources: self.sources.clone(),
+            is_background: false,
+        }
+    }
+
+    /// The same workers, for jobs that give way to the work that the user is waiting for.
+    pub fn for_background(&self) -> Self {
+        Self {
+            pool: self.pool.clone(),
+            sources: self.sources.clone(),
+            is_background: true,
         }
     }
 
@@ -116,6 +128,9 @@ impl Workers for PageWorkers {
     }
 
     async fn run<J: Job>(&self, job: &J, accept: &mut dyn FnMut(J::Reply)) -> Result<()> {
+        if self.is_background {
+            self.pool.give_way().await;
+        }
         let mut message = self.message_for(job)?;
         let _turn =
             OptionFuture::from(job.is_large().then(|| self.pool.turn_at_large_entry())).await;

@@ -115,7 +115,7 @@ function featuresOf(path, gpu) {
     return typeInto(page, "Will it run on", gpu);
   };
   const compare = (page) => timeAction(page, () => page.locator("header input[type=file]").last().setInputFiles(path), ".verdict");
-  const filter = (page) => timeAction(page, () => page.getByRole("searchbox").fill("uses:tensor"));
+  const filter = (page) => timeAction(page, () => page.getByRole("searchbox").fill("uses:tensor"), "body", ".code-sign");
   const copyStruct = async (page) => {
     await page.context().grantPermissions(["clipboard-write"]);
     await page.getByText("Copy as…").click();
