@@ -9,6 +9,7 @@ export PATH="$tools/bin:$tools/conda/bin:$tools/trunk/bin:$tools/node/bin:$tools
 
 # `quick` rebuilds much sooner and runs nearly as fast; `dev` rebuilds soonest.
 profile=${KERNSCOPE_PROFILE:-release}
+wasm_profile=${profile/#release/wasm}
 trunk_version=0.21.14
 conda_rust_version=1.96.0
 
@@ -157,16 +158,20 @@ want_clang() {
   if [ -z "$CLANG" ] && has micromamba && conda_install clang clang; then CLANG=$(find_clang); fi
 }
 
+# Just as Trunk would, so that it finds the work done.
+compile_wasm() {
+  cargo build --locked --profile "$wasm_profile" --target wasm32-unknown-unknown --features web --bin app "$@"
+}
+
 build_site() {
   say "Building the page into dist/"
-  trunk build --offline --locked --cargo-profile "${profile/#release/wasm}"
+  trunk build --offline --locked --cargo-profile "$wasm_profile"
 }
 
 # The package holds the page's own wasm, so after build_site this compiles nothing.
 build_package() {
   say "Building the JavaScript package's wasm into pkg/"
-  local wasm_profile=${profile/#release/wasm}
-  cargo build --locked --quiet --profile "$wasm_profile" --target wasm32-unknown-unknown --features web --bin app
+  compile_wasm --quiet
   rm -rf pkg
   wasm-bindgen --target web --out-dir pkg \
     "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/${wasm_profile/#dev/debug}/app.wasm"
