@@ -168,6 +168,29 @@ fn a_whole_header_is_read_around_what_is_not_known() {
 }
 
 #[test]
+fn a_launcher_s_struct_beside_the_kernel_s_own_signature_gets_the_verdict() {
+    let source = |name: &str, members: &str| {
+        format!(
+            "__global__ void saxpy(int n, float a, const float *x, float *y);
+             struct {name} {{ {members} }};"
+        )
+    };
+    let verdict = |name, members| check(HIP_SAMPLE, "saxpy", source(name, members), &[]);
+    verdict("Launch", "int n; float a; const float *x; float *y;")
+        .assert_prints(&["Launch matches"]);
+    let wrong = [
+        ("Launch", "int n; double a; const float *x; float *y;"),
+        ("SaxpyCall", "long count; float scale; float *in, *out;"),
+    ];
+    for (name, members) in wrong {
+        let run = verdict(name, members);
+        assert_eq!(run.status, 3, "{}{}", run.stdout, run.stderr);
+        run.assert_prints(&[&format!("{name} does not match")]);
+    }
+    verdict("Point", "float x, y;").assert_prints(&["saxpy matches"]);
+}
+
+#[test]
 fn a_signature_is_compared_by_its_types() {
     let signature = |a: &str| {
         format!("void other(int); __global__ void saxpy(int n, {a} a, const float *x, float *y) {{")

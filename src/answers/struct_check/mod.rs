@@ -74,6 +74,14 @@ impl Question {
             others = suggester.namesakes_beside(choice);
         }
         let mut comparison = compare_choice(choice, &parts, host)?;
+        let is_guessed_signature = choice.host.is_signature && self.host_struct.is_none();
+        if is_guessed_signature
+            && comparison.first_difference.is_none()
+            && let Some(launch) = suggester.launch_struct(choice)
+        {
+            choice = launch;
+            comparison = compare_choice(launch, &parts, host)?;
+        }
         // One argument that matches must not hide another that does not.
         for other in others {
             let other_comparison = compare_choice(other, &parts, host)?;
@@ -83,9 +91,10 @@ impl Question {
                 comparison = other_comparison;
             }
         }
-        let refusal = match self.host_struct {
-            Some(_) => None,
-            None => refusal(&comparison, &suggester.rivals(choice), &parts, host)?,
+        let refusal = if self.host_struct.is_some() || is_guessed_signature {
+            None
+        } else {
+            refusal(&comparison, &suggester.rivals(choice), &parts, host)?
         };
         let all_structs: Vec<_> = structs.iter().collect();
         Ok(Answer {

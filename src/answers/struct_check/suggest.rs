@@ -103,6 +103,28 @@ impl<'a> Suggester<'a> {
         choices
     }
 
+    /// The struct that packs a signature's parameters for a launch. A source file can have both, and
+    /// its signature would only be the kernel held against itself.
+    pub fn launch_struct(&self, signature: Choice<'a>) -> Option<Choice<'a>> {
+        let parameters = HostNames::of(signature.host).members;
+        let is_alike = |host: &HostStruct| {
+            let names = HostNames::of(host);
+            let shared = names.members.iter().filter(|own| parameters.contains(own));
+            let has_kernel_s_name = contains(&names.own, &self.traits[signature.part].owner);
+            2 * shared.count() > parameters.len().max(names.members.len())
+                || (has_kernel_s_name && names.members.len() == parameters.len())
+        };
+        let could_pack_them = |host: &&HostStruct| {
+            !host.is_signature
+                && host.size.is_some()
+                && !is_from_library(host)
+                && !signature.host.holds(host)
+                && is_alike(host)
+        };
+        let structs: Vec<_> = self.structs.iter().filter(could_pack_them).collect();
+        self.ranked(&structs, Some(signature.part)).first().copied()
+    }
+
     fn could_stand_for(&self, host: &HostStruct, names: &HostNames, index: usize) -> bool {
         let part = &self.parts[index];
         let traits = &self.traits[index];
