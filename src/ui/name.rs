@@ -6,7 +6,7 @@
 use yew::prelude::*;
 
 use crate::answers::catalog::{Catalog, KernelId};
-use crate::answers::naming::{clipped, cut_in_the_middle, without_namespaces};
+use crate::answers::naming::{clipped, core_of, cut_in_the_middle, without_namespaces};
 
 /// About as many as the table's name column shows.
 const MOST_FUNCTION_LETTERS: usize = 42;
@@ -99,8 +99,12 @@ pub fn marked_name(catalog: &Catalog, kernel: KernelId) -> Html {
             end = range.end;
         }
     }
+    let wrappers = &title[..core_of(title).start];
     html! {
         <>
+            if !wrappers.is_empty() {
+                <span class="quiet">{without_namespaces(wrappers)}</span>
+            }
             if !template.namespace.is_empty() {
                 <span class="quiet">{&template.namespace}{"::"}</span>
             }

@@ -45,6 +45,16 @@ fn a_template_is_its_function_in_a_namespace_without_versions() {
             "run::Fill<…>",
         ),
         ("run(int)::{lambda(item<1>)#2}", "run<…>"),
+        (
+            "cutlass::device_kernel<flash::enable_sm90_or_later<flash::Fwd<a<1, 2>, 3> > >",
+            "flash::Fwd<…>",
+        ),
+        (
+            "cutlass::Kernel2<cutlass_80_simt_sgemm_nn>",
+            "cutlass_80_simt_*",
+        ),
+        ("cutlass::Kernel<a<1>, b>", "cutlass::Kernel<…>"),
+        ("other::Kernel<c10::Half>", "other::Kernel<…>"),
         ("sm90_xmma_gemm_f16f16_tn_n", "sm90_xmma_gemm_*"),
         ("copy_the_rows_that_changed", "copy_the_rows_that_changed"),
         ("add_bias", "add_bias"),

@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::place::add_places;
 use super::template::{Form, TemplateName, is_version};
 use super::words::{self, Word, is_filler, top_level_parts, without_namespaces};
+use super::wrapper::core_of;
 
 /// About as many letters as the table's name column shows in a window of 1,280 px.
 const MOST_LETTERS: usize = 50;
@@ -113,8 +114,9 @@ fn mark_decisions(instances: &mut [Instance<'_>]) {
 
 impl<'a> Instance<'a> {
     fn new(template: &TemplateName, name: &'a str) -> Self {
+        let core = core_of(name);
         let words = match template.form {
-            Form::Family => words::of_family(name, template.end_in(name)),
+            Form::Family => words::of_family(&name[..core.end], template.end_in(name)),
             Form::Plain | Form::Template => words::of_template(name),
         };
         Self {
@@ -156,7 +158,7 @@ impl<'a> Instance<'a> {
     }
 
     fn label(&self, template: &TemplateName) -> Label {
-        let rest = &self.name[template.end_in(self.name)..];
+        let rest = &self.name[template.end_in(self.name)..core_of(self.name).end];
         let shown = self.shown_words();
         let arguments = match template.form {
             Form::Plain => String::new(),

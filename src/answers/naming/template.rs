@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHasher;
 
 use super::words::{ANONYMOUS, is_filler, top_level_parts};
+use super::wrapper::core_of;
 
 /// Generators such as Tensile and cuBLAS's write their parameters into the name, as in
 /// `sm90_xmma_gemm_f16f16_tn_n`. A name of this many words is taken to be such an instance.
@@ -37,6 +38,7 @@ pub(super) enum Form {
 impl TemplateName {
     /// `name` is demangled, and has no return type or parameters.
     pub fn of(name: &str) -> Self {
+        let name = &name[core_of(name)];
         let parts = top_level_parts(name).filter(|part| *part != ANONYMOUS);
         let mut form = Form::Plain;
         let mut identifiers = Vec::new();
@@ -89,9 +91,10 @@ impl TemplateName {
 
     /// Where the function ends in the name of one of its instances.
     pub fn end_in(&self, name: &str) -> usize {
-        let mut start = 0;
-        let mut end = name.len();
-        for part in top_level_parts(name) {
+        let core = core_of(name);
+        let mut start = core.start;
+        let mut end = core.end;
+        for part in top_level_parts(&name[core]) {
             if part.starts_with(&self.function) {
                 end = start + self.function.len();
             }
