@@ -335,3 +335,14 @@ fn an_arrays_element_is_printed_with_its_own_type() {
     let words: Vec<_> = row.unwrap().split_whitespace().collect();
     assert_eq!(words[2..5], ["unsigned", "char", "200"]);
 }
+
+#[test]
+fn a_hint_finds_a_narrower_integer_and_a_double_for_the_last_float() {
+    let halves = [4_u32.to_le_bytes(), 1.5_f32.to_le_bytes()].concat();
+    let found = hints(&BLEND, &blend_with(0x50, &halves));
+    assert!(found["p.seed"].contains("it is 4 and 1.5"), "{found:?}");
+
+    let ptx = temporary_file(".version 8.0\n.target sm_80\n.entry k(.param .f32 beta) {}\n");
+    let found = hints(&[ptx.path().to_str().unwrap(), "k"], &0.1_f64.to_le_bytes());
+    assert!(found["beta"].contains("the double 0.1"), "{found:?}");
+}

@@ -111,8 +111,9 @@ impl Judge<'_> {
     fn as_double(&self) -> Option<String> {
         let Value { offset, size, .. } = *self.value;
         let is_placed = size == WORD && (offset - self.span.origin).is_multiple_of(8);
-        let bits = self.span.number(offset, 8).filter(|_| is_placed)?;
-        let own = bits & LOWER_HALF;
+        let own = self.span.number(offset, WORD).filter(|_| is_placed)?;
+        let extra = self.span.extra_word.map(u64::from);
+        let bits = own | self.span.number(offset + WORD, WORD).or(extra)? << 32;
         if as_round_float(own, WORD).is_some() {
             return None;
         }
@@ -145,12 +146,16 @@ impl Judge<'_> {
         if let Some(float) = as_round_float(bits, size) {
             return Some(format!("As a {}, it is {float}.", float_name(size)));
         }
-        let halves = [bits & LOWER_HALF, bits >> 32];
-        if size == 8 && halves.iter().all(|half| (2..1 << 16).contains(half)) {
-            let [low, high] = halves;
+        let is_count = |half: u64| (2..1 << 16).contains(&half);
+        let low = Some(bits & LOWER_HALF).filter(|&low| size == 8 && is_count(low))?;
+        let high = bits >> 32;
+        if is_count(high) {
             return Some(format!("As two 32-bit integers, it is {low} and {high}."));
         }
-        None
+        let high = as_round_float(high, WORD)?;
+        Some(format!(
+            "As a 32-bit integer and a float, it is {low} and {high}."
+        ))
     }
 
     fn pointer(&self, address: u64) -> Option<String> {

@@ -23,6 +23,8 @@ pub struct Span {
     pub limit: Option<u64>,
     dump_size: u64,
     is_rest_zero: bool,
+    /// The first 4 bytes that the dump has too many.
+    pub extra_word: Option<u32>,
     /// The user said where it starts, so it need not reach the end.
     is_excerpt: bool,
 }
@@ -75,6 +77,7 @@ impl Span {
             limit,
             dump_size,
             is_rest_zero: rest.iter().all(|&byte| byte == 0),
+            extra_word: rest.first_chunk().copied().map(u32::from_le_bytes),
             is_excerpt: start_text.is_some() && origin != Some(start),
         })
     }
