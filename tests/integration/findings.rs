@@ -322,3 +322,10 @@ fn every_finding_of_every_sample_has_its_sentence() {
     run.assert_prints(&["fault: Compiler fault", "cost: Scratch"]);
     assert!(!run.stdout.contains("Cannot read it"), "{}", run.stdout);
 }
+
+#[test]
+fn a_member_that_one_stage_never_reads_is_not_called_free_to_leave_out() {
+    let run = kernscope(["findings", "dumps/launch/scene.spv"]);
+    run.assert_prints(&["never reads", "Another stage or shader"]);
+    assert!(!run.stdout.contains("any value"), "{}", run.stdout);
+}

@@ -89,7 +89,10 @@ impl Evidence<'_> {
                 "It writes nothing to memory. Unless it is meant only to wait, check or print, its \
                  source leaves the body out for this target or these template arguments.",
             ),
-            Finding::Unread => unread(unread_names(self.module, self.index, self.kernel).collect()),
+            Finding::Unread => {
+                let names = unread_names(self.module, self.index, self.kernel);
+                unread(names.collect(), self.kernel.stage.is_some())
+            }
             Finding::UndeclaredRead => undeclared(self.kernel),
             Finding::Spills => self.spills(),
             Finding::Scratch => format!(
@@ -161,16 +164,18 @@ impl Evidence<'_> {
     }
 }
 
-fn unread(mut names: Vec<String>) -> String {
+fn unread(mut names: Vec<String>, is_shader: bool) -> String {
     const MOST_NAMED: usize = 6;
     if names.len() > MOST_NAMED {
         let others = names.split_off(MOST_NAMED - 1);
         names.push(format!("{} more", grouped(others.len() as u64)));
     }
-    format!(
-        "Its code never reads {}, so the host may leave any value there.",
-        listed(&names)
-    )
+    let meaning = if is_shader {
+        ". Another stage or shader that shares the buffer may, so look there before you remove any"
+    } else {
+        ", so the host may leave any value there"
+    };
+    format!("Its code never reads {}{meaning}.", listed(&names))
 }
 
 fn undeclared(kernel: &Kernel) -> String {
