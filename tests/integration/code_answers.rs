@@ -129,6 +129,7 @@ fn a_stub_has_no_occupancy_and_is_counted_apart() {
     assert_eq!(answer["verdict"], "built");
     assert_eq!(answer["libraries"][0]["stubs"], 6);
     assert_eq!(answer["libraries"][0]["native"], 6);
+    kernscope(["runs-on", "all", STUBS]).assert_prints(&["50% of kernels are stubs"]);
     kernscope(["runs-on", "A100", gemm("").path().to_str().unwrap()])
         .assert_prints(&["Built for sm_80: the one kernel is a stub."]);
 }

@@ -50,6 +50,8 @@ export interface Library {
 
 export interface Generations extends Reading {
   generations: { vendor: string; generation: string; targets: string[]; verdict: Verdict; detail: string }[];
+  /** The whole input was read. No generation's verdict fails it. */
+  passes: boolean;
   /** The code is for no one vendor. */
   verdict?: "unchecked";
 }

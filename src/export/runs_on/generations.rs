@@ -61,7 +61,7 @@ pub fn generations_json(catalog: &Catalog, log: &Log) -> Value {
         })
     };
     let entries: Vec<_> = generations.iter().map(entry).collect();
-    let mut document = json!({ "generations": entries });
+    let mut document = json!({ "generations": entries, "passes": !log.is_partial() });
     if generations.is_empty() {
         document["verdict"] = Verdict::Unchecked.word().into();
     }

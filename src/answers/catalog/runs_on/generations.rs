@@ -11,6 +11,8 @@ use crate::arch::gpu::{Gpu, Vendor};
 use crate::text::{counted, grouped};
 
 const MOST_PRODUCTS: usize = 3;
+/// Most libraries have a few stubs, which would be noise beside each verdict.
+const NOTABLE_STUB_PERCENT: u64 = 10;
 
 /// GPUs of one architecture that fare alike, or neighbouring architectures that do.
 #[derive(Clone, Debug, PartialEq)]
@@ -197,6 +199,9 @@ fn detail(answer: &Answer, catalog: &Catalog) -> String {
             None => String::new(),
         },
         Verdict::Built => {
+            let stub_percent = 100 * counts.stubs / counts.kernels.max(1);
+            let stubs = (stub_percent >= NOTABLE_STUB_PERCENT)
+                .then(|| format!("{stub_percent}% of kernels are stubs"));
             // Of alternative libraries, which are equally large, a native one is the one to use.
             let counts = answer.deciding().map(|library| library.counts);
             let largest = counts.max_by_key(|counts| (counts.kernels, counts.native));
@@ -205,7 +210,7 @@ fn detail(answer: &Answer, catalog: &Catalog) -> String {
                 .map(|_| "compiled on load".into());
             let mut releases = answer.deciding().filter_map(|library| library.oldest_cuda);
             let driver = releases.all_equal_value().ok().map(driver_of);
-            compiled.into_iter().chain(driver).join("; ")
+            [stubs, compiled, driver].into_iter().flatten().join("; ")
         }
     }
 }
