@@ -12,6 +12,7 @@ mod kpack;
 mod other;
 mod package;
 mod ptx_string;
+mod qt;
 pub mod report;
 mod rpm;
 pub mod scan;
@@ -59,6 +60,7 @@ pub const CONTAINERS: &[Container] = &[
     kpack::CONTAINER,
     rpm::RPM,
     rpm::CPIO,
+    qt::CONTAINER,
 ];
 
 /// CPU programs. Tried after every format, since most GPU formats are ELF files too.

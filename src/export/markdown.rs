@@ -89,9 +89,7 @@ impl Provenance {
     pub fn of<'a>(input_name: &str, modules: impl IntoIterator<Item = &'a Module>) -> Self {
         let modules: Vec<_> = modules.into_iter().collect();
         let paths = modules.iter().map(|module| path_text(&module.path));
-        let compilers = modules
-            .iter()
-            .filter_map(|module| module.producer.clone().or(module.toolkit_version.clone()));
+        let compilers = modules.iter().filter_map(|module| module.compiler());
         Self {
             input_name: input_name.into(),
             paths: paths.filter(|path| !path.is_empty()).unique().collect(),

@@ -220,6 +220,25 @@ impl Module {
         }
     }
 
+    /// What built it, in words.
+    pub fn compiler(&self) -> Option<String> {
+        let toolkit = || Some(format!("CUDA {}", self.toolkit_version.as_ref()?));
+        self.producer.clone().or_else(toolkit)
+    }
+
+    /// The last step of its path or, if that only lies in a compressed file, the file's.
+    pub fn naming_step(&self) -> Option<&Step> {
+        match self.path.as_slice() {
+            [outer @ .., last] if last.kind == StepKind::Stream => outer.last(),
+            [outer @ .., stream, last]
+                if stream.kind == StepKind::Stream && last.kind == StepKind::Embedded =>
+            {
+                outer.last()
+            }
+            path => path.last(),
+        }
+    }
+
     /// Keeps the kernels with these sorted indices, and renumbers what refers to them. What only
     /// the other kernels use goes with them.
     pub fn keep_kernels(&mut self, kept: &[usize]) {

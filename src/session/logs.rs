@@ -195,6 +195,16 @@ fn excuse_split_libraries(log: &mut Log, in_kpacks: &HashMap<&str, usize>) -> bo
     log.skipped.len() > earlier
 }
 
+/// What to do, if most of the files are of one kind that has advice after a semicolon.
+fn usual_advice(files: &[Skipped]) -> Option<String> {
+    let counts = files.iter().counts_by(|file| &file.reason);
+    let (reason, _) = counts
+        .into_iter()
+        .find(|(_, count)| 2 * count > files.len())?;
+    let has_advice = reason.contains("; ");
+    has_advice.then(|| format!(": the usual one is {reason}"))
+}
+
 fn explain_emptiness(log: &mut Log, path: Vec<Step>) {
     // A warning here says where the code went, which is a better answer than that there is none.
     if let Some(warning) = log.diagnostics.first_mut() {
@@ -208,8 +218,9 @@ fn explain_emptiness(log: &mut Log, path: Vec<Step>) {
         }
         [only] => format!("no GPU code: the only file in it is {}", only.reason),
         several => format!(
-            "no GPU code in any of its {}",
-            counted(several.len() as u64, "file")
+            "no GPU code in any of its {}{}",
+            counted(several.len() as u64, "file"),
+            usual_advice(several).unwrap_or_default()
         ),
     };
     log.diagnostics.push(Diagnostic {

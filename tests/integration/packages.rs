@@ -1,5 +1,6 @@
 //! Inputs as people download them, and as today's toolchains write them.
 
+use std::io::Write;
 use std::process::{Command, Stdio};
 
 use object::write::{Object, Symbol, SymbolSection};
@@ -267,4 +268,27 @@ fn damage_in_a_kpack_archive_is_named() {
     let run = report(&patched(archive, b"ordinal\x02", b"ordinal\x7f"));
     run.assert_exits_saying(1, "libfill.so.2#0 gfx942");
     assert_eq!(run.json()["modules"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_qt_shader_pack_gives_its_shader_under_the_file_s_name() {
+    // The version and the stage, and then the shader at an odd offset.
+    let content = [b"\0\0\0\x09\0\0\0\x04\x01", &read(SHADER)[..]].concat();
+    let size = (content.len() as u32).to_be_bytes().to_vec();
+    let mut pack = flate2::write::ZlibEncoder::new(size, flate2::Compression::default());
+    pack.write_all(&content).unwrap();
+    let pack = pack.finish().unwrap();
+    assert_eq!(each(&report(&pack), "kernels"), of_file(SHADER, "kernels"));
+
+    let shaders = folder(&[("wave.qsb", pack), ("blur.spv", read(SHADER))]);
+    let found = kernscope([shaders.path().to_str().unwrap(), "--filter", "wave"]);
+    found.assert_prints(&["/wave.qsb]"]);
+    assert!(!found.stdout.contains("blur"), "{}", found.stdout);
+}
+
+#[test]
+fn a_folder_of_sources_is_told_how_to_compile_them() {
+    let source = || b"#version 450\nvoid main() {}\n".to_vec();
+    let sources = folder(&[("a.vert", source()), ("a.frag", source())]);
+    kernscope([sources.path()]).assert_exits_saying(1, "GLSL source; compile it with glslang");
 }

@@ -79,7 +79,7 @@ impl ModuleEntry {
         match (&self.module.label, self.variant) {
             (Some(label), _) => Some(label),
             (None, Some(_)) => None,
-            (None, None) => Some(&self.module.path.last()?.name),
+            (None, None) => Some(&self.module.naming_step()?.name),
         }
     }
 }

@@ -10,15 +10,14 @@ use crate::text::counted;
 
 /// The compilers that built an input, the most common first.
 pub fn producers(catalog: &Catalog) -> String {
-    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut counts: FxHashMap<String, usize> = FxHashMap::default();
     for entry in catalog.modules() {
-        let module = &entry.module;
-        if let Some(name) = module.producer.as_ref().or(module.toolkit_version.as_ref()) {
+        if let Some(name) = entry.module.compiler() {
             *counts.entry(name).or_default() += 1;
         }
     }
     let mut producers: Vec<_> = counts.into_iter().collect();
-    producers.sort_by_key(|&(name, count)| (Reverse(count), name));
+    producers.sort_by_key(|(name, count)| (Reverse(*count), name.clone()));
     match producers.as_slice() {
         [] => "compiler not recorded".into(),
         [(only, _)] => brief(only),

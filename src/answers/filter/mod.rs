@@ -18,7 +18,7 @@ use super::portability::declarations;
 use super::row::{Column, Row};
 use crate::bytes::{Error, Result};
 use crate::model::demangle::Demangled;
-use crate::model::{Module, Target, path_text};
+use crate::model::{Module, Step, StepKind, Target, path_text};
 use crate::text::typed::{Amount, folded};
 
 const MOST_TERMS: usize = u64::BITS as usize;
@@ -46,7 +46,7 @@ struct Term {
 
 #[derive(Clone, Debug)]
 enum Test {
-    /// Part of the mangled name, the demangled name or the module's label.
+    /// Part of the mangled name, the demangled name, the module's label or a shader's file.
     Word(String),
     Target(WantedTarget),
     Format(String),
@@ -203,7 +203,7 @@ impl Filter {
     pub fn module_hits(&self, module: &Module) -> Hits {
         let has = |text: &str, part: &str| folded(text).contains(part);
         self.hits(|test| match test {
-            Test::Word(word) => module.label.as_ref().is_some_and(|label| has(label, word)),
+            Test::Word(word) => own_name(module).is_some_and(|name| has(name, word)),
             Test::Target(wanted) => module
                 .target
                 .as_ref()
@@ -300,6 +300,14 @@ impl From<Filter> for String {
     fn from(filter: Filter) -> Self {
         filter.text
     }
+}
+
+/// The label or, for a module that is not built for a GPU, the file that the table calls it by.
+fn own_name(module: &Module) -> Option<&str> {
+    let is_file = |step: &&Step| matches!(step.kind, StepKind::File | StepKind::Member);
+    let file = module.naming_step().filter(is_file);
+    let file = file.filter(|_| module.build_target().is_none());
+    module.label.as_deref().or(file.map(|step| &*step.name))
 }
 
 /// Both spellings of a name, as words are matched against them.
