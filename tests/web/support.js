@@ -79,6 +79,8 @@ export async function open(page, ...paths) {
   await drop(page, ...paths);
   await close.waitFor();
   await page.getByRole("progressbar").waitFor({ state: "hidden" });
+  // Yew can give the browser a turn between drawing the header and drawing the view.
+  await page.evaluate(() => new Promise((idle) => requestIdleCallback(idle, { timeout: 500 })));
 }
 
 /** Notes the ranges that the page's workers read from now on. It gives a function that lists them. */
