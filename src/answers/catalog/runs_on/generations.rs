@@ -11,8 +11,8 @@ use crate::arch::gpu::{Gpu, Vendor};
 use crate::text::{counted, grouped};
 
 const MOST_PRODUCTS: usize = 3;
-/// Most libraries have a few stubs, which would be noise beside each verdict.
-const NOTABLE_STUB_PERCENT: u64 = 10;
+/// Sound libraries have many stubs, PyTorch up to a fifth, which would only alarm beside a verdict.
+const NOTABLE_STUB_PERCENT: u64 = 25;
 
 /// GPUs of one architecture that fare alike, or neighbouring architectures that do.
 #[derive(Clone, Debug, PartialEq)]
